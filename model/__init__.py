@@ -1,0 +1,1 @@
+"""Warpglass's numerics: `model.irl` (inverse reinforcement learning) and `model.bks` (kernel shaping)."""

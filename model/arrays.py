@@ -1,0 +1,20 @@
+"""Array types, and the check that users' arrays go through."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+
+
+def finite(values: ArrayLike, name: str) -> Floats:
+    """A float copy of `values`, or an error that names the first entry that is NaN or infinite."""
+    array = np.array(values, dtype=float, order="C")
+    if not np.isfinite(array).all():
+        where = np.argwhere(~np.isfinite(array))[0]
+        value = array[tuple(where)]
+        raise ValueError(
+            f"{name}{where.tolist()} is {'NaN' if np.isnan(value) else value}: it must be finite."
+        )
+    return array

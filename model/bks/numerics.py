@@ -1,0 +1,68 @@
+"""The small numba building blocks of kernel shaping."""
+
+import numpy as np
+from numba import njit
+
+from model.arrays import Floats
+
+# `nogil` lets callers run fits on threads. `parallel` is avoided: it aborts under concurrent callers.
+# Numba's cache watches only the entry point's own file: clear __pycache__ after editing this one.
+entry_point = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+# For what only numba calls: leaving out the Python wrappers shortens the first compilation.
+compiled = njit(fastmath=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+
+
+@compiled
+def decay(x: float) -> float:
+    """exp(x) for x <= 0, floored at exp(-60). Unlike the C library's, it vectorises."""
+    x = max(x, -60.0) * (1 / 256)
+    power = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720))))))
+    for _ in range(8):
+        power *= power
+    return power
+
+
+@compiled
+def weighted_dot(weights: Floats, left: Floats, right: Floats, count: int) -> float:
+    total = 0.0
+    for i in range(count):
+        total += weights[i] * left[i] * right[i]
+    return total
+
+
+@compiled
+def cholesky_solve(factor: Floats, vector: Floats, size: int) -> None:
+    """Solve L Lᵀ x = vector in place, on the leading `size` entries."""
+    for i in range(size):
+        for j in range(i):
+            vector[i] -= factor[i, j] * vector[j]
+        vector[i] /= factor[i, i]
+    for i in range(size - 1, -1, -1):
+        for j in range(i + 1, size):
+            vector[i] -= factor[j, i] * vector[j]
+        vector[i] /= factor[i, i]
+
+
+@compiled
+def ridge_regression(
+    basis: Floats, y: Floats, weights: Floats, ridge: Floats, size: int, factor: Floats, coefficients: Floats
+) -> None:
+    """Weighted least squares on the first `size` rows of `basis`. Writes the last two arguments."""
+    for i in range(size):
+        coefficients[i] = weighted_dot(weights, basis[i], y, len(y))
+        for j in range(i + 1):
+            entry = weighted_dot(weights, basis[i], basis[j], len(y))
+            for k in range(j):
+                entry -= factor[i, k] * factor[j, k]
+            factor[i, j] = np.sqrt(max(entry, 0.0) + ridge[i]) if i == j else entry / factor[j, j]
+    cholesky_solve(factor, coefficients, size)
+
+
+@compiled
+def write_residuals(basis: Floats, y: Floats, coefficients: Floats, size: int, residuals: Floats) -> None:
+    for i in range(len(y)):
+        residuals[i] = y[i] - coefficients[0]  # the first basis function is 1
+    for term in range(1, size):
+        row, coefficient = basis[term], coefficients[term]
+        for i in range(len(y)):
+            residuals[i] -= coefficient * row[i]

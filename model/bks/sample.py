@@ -1,0 +1,105 @@
+"""Everything that is learned from the data before any prior is chosen: units, a pilot width, the noise."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from model.arrays import Floats, Ints
+from model.bks.numerics import decay, entry_point
+
+MAD_TO_SD = 1.4826
+TRIMMED_VARIANCE = 0.973  # of a normal variable, cut at three SDs
+PILOT_POINTS = 300  # about how many rows the pilot width is cross-validated on
+
+
+class Sample:
+    """Training data in unit-free coordinates, sorted along the input that matters most locally."""
+
+    def __init__(self, X: Floats, y: Floats) -> None:
+        # An order that ignores how the rows came, yet is shuffled: tied x sorted by y would hide the noise.
+        rows = np.lexsort((y, *X.T))[np.random.default_rng(0).permutation(len(y))]
+        trimmed = np.clip(y, *np.percentile(y, [3, 97]))
+        self.y_centre = float(np.median(y))
+        self.y_scale = float(next((v.std() for v in (trimmed, y) if np.ptp(v)), abs(y[0]) or 1.0))
+        self._x_centre, spread = X.mean(0), np.where(np.ptp(X, axis=0) > 0, X.std(0), 1.0)
+        pilots = _pilot_widths(((X - self._x_centre) / spread)[rows], self._levels(trimmed)[rows])
+        self.pilot = float(pilots.min())
+        self.x_scale: Floats = spread * pilots / self.pilot  # shrinks the inputs that matter little
+        self.columns: Ints = np.argsort(pilots, kind="stable")
+        inputs = self.standardise(X)
+        self.rows: Ints = rows[np.argsort(inputs[rows, 0], kind="stable")]
+        self.tree = KDTree(inputs[self.rows])
+        self.inputs: Floats = np.ascontiguousarray(inputs[self.rows].T)
+        self.y = self._levels(y)[self.rows]
+        self._scatter = _scatter(self.tree, self.y)
+
+    def standardise(self, X: Floats) -> Floats:
+        return np.ascontiguousarray(((X - self._x_centre) / self.x_scale)[:, self.columns])
+
+    def noise_variance(self, neighbours: Ints) -> Floats:
+        """Near each row of `neighbours`: the geometric mean of a local and a global robust estimate."""
+        scatter = self._scatter[neighbours]
+        kept = scatter <= 3 * MAD_TO_SD * np.median(scatter, axis=1, keepdims=True)
+        local = (scatter**2).mean(1, where=kept) / TRIMMED_VARIANCE
+        overall = (MAD_TO_SD * np.median(self._scatter)) ** 2
+        return np.maximum(np.sqrt(local * overall), np.maximum(local / 4, 1e-6))
+
+    def _levels(self, y: Floats) -> Floats:
+        return (y - self.y_centre) / self.y_scale
+
+
+def _pilot_widths(X: Floats, y: Floats) -> Floats:
+    """One global width per input, by coordinate search on the leave-one-out error."""
+    inputs, widths = np.ascontiguousarray(X.T), np.full(X.shape[1], 0.5)
+    best = _leave_one_out_error(inputs, y, widths)
+    for stride in (4, 4, 2, 2, 2, 1.4, 1.2):
+        for column in range(len(widths)):
+            for factor in (1 / stride, stride):
+                trial = widths.copy()
+                trial[column] = np.clip(factor * widths[column], 1e-3, 10)
+                error = _leave_one_out_error(inputs, y, trial)
+                if error < best * (1 - 1e-9):
+                    best, widths = error, trial
+                    break
+    return widths
+
+
+@entry_point
+def _leave_one_out_error(inputs: Floats, y: Floats, widths: Floats) -> float:
+    """The absolute error of a Gaussian kernel average."""
+    exponent, error = np.empty(len(y)), 0.0
+    for held_out in range(0, len(y), max(1, len(y) // PILOT_POINTS)):
+        exponent[:] = 0.0
+        for column in range(len(widths)):
+            x, centre, rate = inputs[column], inputs[column, held_out], 0.5 / widths[column] ** 2
+            for i in range(len(y)):
+                exponent[i] -= rate * (x[i] - centre) * (x[i] - centre)
+        exponent[held_out] = -1e9
+        total = mass = 0.0
+        for i in range(len(y)):
+            weight = decay(exponent[i])
+            total += weight * y[i]
+            mass += weight
+        error += abs(total / mass - y[held_out])
+    return error
+
+
+def _scatter(tree: KDTree, y: Floats) -> Floats:
+    """Each y's distance from a line through its neighbours, scaled so that its spread is the noise SD."""
+    X = tree.data
+    n_rows, n_inputs = X.shape
+    if n_inputs == 1:
+        x = X[:, 0]
+        gap = x[2:] - x[:-2]
+        left = np.divide(x[2:] - x[1:-1], gap, out=np.full(n_rows - 2, 0.5), where=gap > 0)
+        miss = left * y[:-2] + (1 - left) * y[2:] - y[1:-1]
+        return np.pad(abs(miss) / np.sqrt(1 + left**2 + (1 - left) ** 2), 1, mode="edge")
+    count = min(n_rows - 1, 2 * n_inputs + 2)
+    nearest = tree.query(X, count + 1)[1]
+    itself_last = np.argsort(nearest == np.arange(n_rows)[:, None], axis=1, kind="stable")
+    nearest = np.take_along_axis(nearest, itself_last[:, :count], axis=1)
+    offsets = X[nearest] - X[:, None]
+    basis = np.concatenate([np.ones((n_rows, count, 1)), offsets], axis=2)
+    gram, slopes = basis.mT @ basis, np.arange(1, n_inputs + 1)
+    gram[:, slopes, slopes] += 0.02 * count * (offsets**2).mean((1, 2))[:, None] + 1e-9
+    shares = (basis @ np.linalg.inv(gram)[:, :, :1])[..., 0]
+    return abs(y - (shares * y[nearest]).sum(1)) / np.sqrt(1 + (shares**2).sum(1))

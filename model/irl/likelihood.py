@@ -1,0 +1,34 @@
+"""log p(demonstrations | reward) and its exact gradient."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from model.arrays import Floats
+from model.irl.mdp import MDP, Demos
+from model.irl.planning import soft_value_iteration
+from model.irl.solvers import policy_system
+
+
+class Likelihood:
+    """The likelihood as a function of the reward. Each call starts planning from the last call's `value`."""
+
+    def __init__(self, mdp: MDP, demos: Demos) -> None:
+        self.mdp, self.counts = mdp, demos.counts(mdp)
+        self.value = np.zeros(mdp.n_states)
+        self._taken = np.nonzero(self.counts)
+        # ν of (31), repaired: visits minus discounted arrivals. Its negative entries must stay.
+        self._net_starts = self.counts.sum(1) - mdp.discount * (mdp.transitions.T @ self.counts.ravel())
+
+    def __call__(self, reward: ArrayLike) -> tuple[float, Floats]:
+        mdp = self.mdp
+        self.value, q, policy = soft_value_iteration(mdp, reward, guess=self.value)
+        log_probability = self.counts[self._taken] @ (q[self._taken] - self.value[self._taken[0]])  # (6)
+        system = policy_system(mdp.transitions, policy, mdp.discount, mdp.band)
+        expected_visits = system.solve(self._net_starts, transpose=True)
+        gradient = self.counts - expected_visits[:, None] * policy
+        return float(log_probability), gradient if np.ndim(reward) == 2 else gradient.sum(1)
+
+
+def log_likelihood(mdp: MDP, demos: Demos, reward: ArrayLike) -> tuple[float, Floats]:
+    """Σ log π(a | s) over the demonstrated steps, and its gradient, which has the reward's shape."""
+    return Likelihood(mdp, demos)(reward)

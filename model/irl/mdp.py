@@ -1,0 +1,185 @@
+"""What an inverse RL problem is made of: an MDP, features of its states, and demonstrations."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from model.arrays import Bools, Floats, Ints, finite
+from model.irl.solvers import Band, narrow_band
+
+EXPECTED_AXES = (
+    "transitions must be dense with axes (state, action, next state), "
+    "or sparse with shape (S * A, S) and row s * A + a"
+)
+
+
+class MDP:
+    """A tabular Markov decision process without a reward, stored sparsely.
+
+    `transitions` is dense (S, A, S), or SciPy sparse (S * A, S) with row s * A + a. `available` (S, A) marks
+    the actions that can be taken. A `terminal` state pays its reward once and ends the episode. The rows of
+    unavailable actions and of terminal states are ignored.
+    """
+
+    def __init__(
+        self,
+        transitions: ArrayLike | sparse.sparray,
+        discount: float = 0.9,
+        available: ArrayLike | None = None,
+        terminal: ArrayLike | None = None,
+    ) -> None:
+        if not 0 <= discount < 1:
+            raise ValueError(f"discount must be at least 0 and below 1, not {discount}.")
+        matrix = _as_rows(transitions)
+        self.discount = float(discount)
+        self.n_states: int = matrix.shape[1]
+        self.n_actions: int = matrix.shape[0] // self.n_states
+        self.terminal = _mask(terminal, (self.n_states,), "terminal", default=False)
+        self.available = _mask(available, (self.n_states, self.n_actions), "available", default=True)
+        stuck = ~self.available.any(1)
+        if (stuck & ~self.terminal).any():
+            state = np.argmax(stuck & ~self.terminal)
+            raise ValueError(f"State {state} has no available action: give it one, or mark it terminal.")
+        self.available[stuck] = True
+        self.transitions = _normalised(matrix, self.available & ~self.terminal[:, None])
+
+    def __repr__(self) -> str:
+        return f"MDP({self.n_states} states, {self.n_actions} actions, discount={self.discount})"
+
+    @cached_property
+    def band(self) -> Band | None:
+        """A numbering of the states in which successors lie close together, if there is one."""
+        return narrow_band(self.transitions)
+
+    def checked_reward(self, reward: ArrayLike) -> Floats:
+        reward = finite(reward, "reward")
+        if reward.shape not in ((self.n_states,), self.available.shape):
+            raise ValueError(
+                f"reward must have shape ({self.n_states},) or {self.available.shape}, not {reward.shape}."
+            )
+        return reward
+
+
+class Task:
+    """An MDP with (S, F) features of its states.
+
+    `spatial` says that the first two features are a position on a map, in the same unit. DGP-IRL then warps
+    the map itself, and each further feature adds to the reward in the same way wherever it occurs.
+    """
+
+    def __init__(self, mdp: MDP, features: ArrayLike, spatial: bool = False) -> None:
+        self.mdp, self.features, self.spatial = mdp, finite(features, "features"), spatial
+        shape, fewest = self.features.shape, 2 if spatial else 1
+        if len(shape) != 2 or shape[0] != mdp.n_states or shape[1] < fewest:
+            raise ValueError(
+                f"features must have one row per state ({mdp.n_states}) and {fewest} or more columns, "
+                f"not shape {shape}."
+            )
+
+    def __repr__(self) -> str:
+        return f"Task({self.mdp}, {self.features.shape[1]} features)"
+
+
+class Demos:
+    """Demonstrations: each is a (T, 2) integer array of (state, action), and T may vary."""
+
+    def __init__(self, paths: Iterable[ArrayLike]) -> None:
+        self.paths = tuple(_as_path(path, number) for number, path in enumerate(paths))
+        if not self.paths:
+            raise ValueError("There are no demonstrations: give at least one path.")
+
+    @classmethod
+    def from_sequences(cls, states: Iterable[ArrayLike], actions: Iterable[ArrayLike]) -> Self:
+        """From separate sequences, each demonstration having T actions and either T or T + 1 states."""
+        visited, taken = [np.asarray(each) for each in states], [np.asarray(each) for each in actions]
+        if len(visited) != len(taken):
+            raise ValueError(f"There are {len(visited)} sequences of states but {len(taken)} of actions.")
+        for number, (s, a) in enumerate(zip(visited, taken, strict=True)):
+            if s.ndim != 1 or a.ndim != 1 or len(s) - len(a) not in (0, 1):
+                raise ValueError(
+                    f"Demonstration {number} needs T actions and T or T + 1 states, "
+                    f"not shapes {a.shape} and {s.shape}."
+                )
+        return cls(np.column_stack([s[: len(a)], a]) for s, a in zip(visited, taken, strict=True))
+
+    def __len__(self) -> int:
+        return len(self.paths)
+
+    def __repr__(self) -> str:
+        return f"Demos({len(self)} paths, {sum(map(len, self.paths))} steps)"
+
+    def counts(self, mdp: MDP) -> Floats:
+        """How often each action was taken in each state, as an (S, A) array."""
+        states, actions = np.concatenate(self.paths).T
+
+        def refuse(faulty: Bools, problem: str) -> None:
+            if faulty.any():
+                row, starts = faulty.argmax(), np.cumsum([0, *map(len, self.paths)])
+                number = np.searchsorted(starts, row, side="right") - 1
+                raise ValueError(
+                    f"Demonstration {number}, step {row - starts[number]} "
+                    f"(state {states[row]}, action {actions[row]}): {problem}."
+                )
+
+        refuse((states < 0) | (states >= mdp.n_states), f"states run from 0 to {mdp.n_states - 1}")
+        refuse((actions < 0) | (actions >= mdp.n_actions), f"actions run from 0 to {mdp.n_actions - 1}")
+        refuse(~mdp.available[states, actions], "that action is unavailable in that state")
+        counts = np.bincount(states * mdp.n_actions + actions, minlength=mdp.available.size)
+        return counts.reshape(mdp.available.shape).astype(float)
+
+
+def _as_rows(transitions: ArrayLike | sparse.sparray) -> sparse.csr_array:
+    if sparse.issparse(transitions):
+        matrix = sparse.csr_array(transitions, dtype=float, copy=True)
+        if matrix.ndim != 2 or 0 in matrix.shape or matrix.shape[0] % matrix.shape[1]:
+            raise ValueError(f"{EXPECTED_AXES}; got shape {matrix.shape}.")
+        matrix.sum_duplicates()
+        return matrix
+    dense = np.asarray(transitions, dtype=float)
+    if dense.ndim != 3 or not dense.size or dense.shape[0] != dense.shape[2]:
+        raise ValueError(f"{EXPECTED_AXES}; got shape {dense.shape}.")
+    return sparse.csr_array(dense.reshape(-1, len(dense)))
+
+
+def _mask(values: ArrayLike | None, shape: tuple[int, ...], name: str, default: bool) -> Bools:
+    mask = np.full(shape, default) if values is None else np.asarray(values)
+    if mask.shape != shape or not np.isin(mask, (0, 1)).all():
+        raise ValueError(f"{name} must be booleans of shape {shape}, not {mask.dtype} of shape {mask.shape}.")
+    return mask.astype(bool)
+
+
+def _normalised(matrix: sparse.csr_array, used: Bools) -> sparse.csr_array:
+    """Empty the unused rows, and check that the rest are distributions."""
+    rows = np.repeat(np.arange(used.size), np.diff(matrix.indptr))
+    matrix.data[~used.ravel()[rows]] = 0
+    invalid = ~(matrix.data >= 0)
+    if invalid.any():
+        state, action = divmod(rows[invalid.argmax()], used.shape[1])
+        raise ValueError(f"State {state}, action {action} has a negative or NaN transition probability.")
+    totals = matrix.sum(1)
+    wrong = used.ravel() & (abs(totals - 1) > 1e-5)
+    if wrong.any():
+        state, action = divmod(wrong.argmax(), used.shape[1])
+        raise ValueError(
+            f"The probabilities of state {state}, action {action} sum to {totals[wrong][0]:.6g}, not 1 "
+            f"({EXPECTED_AXES})."
+        )
+    matrix.data /= np.where(totals > 0, totals, 1)[rows]  # near discount 1, even rounding errors add up
+    matrix.eliminate_zeros()
+    return matrix
+
+
+def _as_path(path: ArrayLike, number: int) -> Ints:
+    pairs = np.asarray(path)
+    if pairs.ndim != 2 or pairs.shape[1] != 2 or not len(pairs):
+        raise ValueError(
+            f"Demonstration {number} must be a (T, 2) array of (state, action) with T >= 1, "
+            f"not shape {pairs.shape}."
+        )
+    if pairs.dtype.kind not in "iu" and (finite(pairs, f"Demonstration {number}") % 1).any():
+        raise ValueError(f"Demonstration {number} must hold whole numbers: states and actions are indices.")
+    return pairs.astype(np.int64)

@@ -1,0 +1,53 @@
+"""Following a policy through an MDP."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from model.arrays import Floats, finite
+from model.irl.mdp import MDP, Demos
+
+
+def sample_demos(mdp: MDP, policy: ArrayLike, count: int, length: int, seed: int = 0) -> Demos:
+    """`count` rollouts of `length` steps from uniform non-terminal starts. A terminal state ends one early."""
+    policy, rng, matrix = _checked(mdp, policy), np.random.default_rng(seed), mdp.transitions
+    if mdp.terminal.all():
+        raise ValueError("Every state is terminal, so no demonstration can start.")
+    paths = []
+    for state in rng.choice(np.flatnonzero(~mdp.terminal), count):
+        path: list[tuple[int, int]] = []
+        while len(path) < length and not mdp.terminal[state]:
+            action = rng.choice(mdp.n_actions, p=policy[state])
+            path.append((state, action))
+            outcomes = _outcomes(mdp, state, action)
+            state = rng.choice(matrix.indices[outcomes], p=matrix.data[outcomes])
+        paths.append(path)
+    return Demos(paths)
+
+
+def likeliest_path(mdp: MDP, policy: ArrayLike, start: int) -> list[int]:
+    """The states reached by the likeliest action and its likeliest outcome, until one ends or repeats."""
+    actions, matrix = _checked(mdp, policy).argmax(1), mdp.transitions
+    if not 0 <= start < mdp.n_states:
+        raise ValueError(f"start must be a state from 0 to {mdp.n_states - 1}, not {start}.")
+    path, state = dict.fromkeys([start]), start
+    while not mdp.terminal[state]:
+        outcomes = _outcomes(mdp, state, actions[state])
+        state = int(matrix.indices[outcomes][matrix.data[outcomes].argmax()])
+        if state in path:
+            break
+        path[state] = None
+    return list(path)
+
+
+def _outcomes(mdp: MDP, state: int, action: int) -> slice:
+    row = state * mdp.n_actions + action
+    return slice(*mdp.transitions.indptr[row : row + 2])
+
+
+def _checked(mdp: MDP, policy: ArrayLike) -> Floats:
+    policy = finite(policy, "policy")
+    if policy.shape != mdp.available.shape:
+        raise ValueError(f"policy must have shape {mdp.available.shape}, not {policy.shape}.")
+    if (policy < 0).any() or policy[~mdp.available].any() or abs(policy.sum(1) - 1).max() > 1e-6:
+        raise ValueError("Each row of policy must be a distribution over the available actions.")
+    return policy / policy.sum(1, keepdims=True)

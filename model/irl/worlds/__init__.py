@@ -1,0 +1,1 @@
+"""Worlds: each builds a Task."""

@@ -1,0 +1,119 @@
+"""A gridworld with walls and terrain, and paths on it as demonstrations."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from scipy.sparse.csgraph import dijkstra
+
+from model.arrays import Floats, Ints, finite
+from model.irl.mdp import MDP, Demos, Task
+
+Cell = tuple[int, int]  # (row, column), from the top left
+MOVES = ((0, 0), (0, 1), (1, 0), (0, -1), (-1, 0))  # the actions: stay, right, down, left, up
+DWELL = 5  # stays added to a path's end; without them the likelihood never sees that it stopped
+
+
+class Grid:
+    """A rows × columns world in which state = row * columns + column.
+
+    With probability `slip`, one of the four other moves happens instead of the chosen one. A move into a wall
+    or the edge stays put. `walls` and each array in `terrain` have the grid's shape.
+    """
+
+    def __init__(
+        self,
+        rows: int,
+        columns: int,
+        walls: ArrayLike | None = None,
+        terrain: Mapping[str, ArrayLike] | None = None,
+        slip: float = 0.0,
+        discount: float = 0.9,
+    ) -> None:
+        if min(rows, columns) < 1:
+            raise ValueError(f"A grid needs at least one row and one column, not {rows} × {columns}.")
+        if not 0 <= slip <= 1:
+            raise ValueError(f"slip must be a probability from 0 to 1, not {slip}.")
+        self.shape, self.slip, self.discount = (rows, columns), slip, discount
+        self.walls = np.zeros(self.shape, bool) if walls is None else self._layer(walls, "walls") != 0
+        self.terrain = {name: self._layer(layer, name) for name, layer in (terrain or {}).items()}
+        self.cells: Ints = np.indices(self.shape).reshape(2, -1).T  # each state's (row, column)
+
+    def __repr__(self) -> str:
+        return (
+            f"Grid({self.shape[0]} × {self.shape[1]}, {self.walls.sum()} walls, terrain {list(self.terrain)})"
+        )
+
+    @cached_property
+    def task(self) -> Task:
+        """The features are x (rightwards), y (upwards), and then each terrain."""
+        if self.walls.all():
+            raise ValueError("Every cell is a wall: erase some to make room for a path.")
+        n_states, n_moves = self._destinations.shape
+        chances = np.where(np.eye(n_moves), 1 - self.slip, self.slip / (n_moves - 1))
+        successors = np.repeat(self._destinations, n_moves, axis=0).ravel()
+        starts = np.arange(0, len(successors) + 1, n_moves)
+        transitions = sparse.csr_array(
+            (np.tile(chances.ravel(), n_states), successors, starts), shape=(n_states * n_moves, n_states)
+        )
+        row, column = self.cells.T
+        features = [column, self.shape[0] - 1 - row, *(layer.ravel() for layer in self.terrain.values())]
+        return Task(MDP(transitions, self.discount), np.column_stack(features), spatial=True)
+
+    def is_open(self, cell: Cell) -> bool:
+        return 0 <= cell[0] < self.shape[0] and 0 <= cell[1] < self.shape[1] and not self.walls[tuple(cell)]
+
+    def state(self, cell: Cell) -> int:
+        if not self.is_open(cell):
+            raise ValueError(f"Cell ({cell[0]}, {cell[1]}) is a wall or lies outside the grid.")
+        return int(cell[0] * self.shape[1] + cell[1])
+
+    def demos(self, paths: Iterable[Sequence[Cell]]) -> Demos:
+        """Paths of side-by-side cells as demonstrations that stop where they end."""
+        return Demos(self._steps(path, number) for number, path in enumerate(paths))
+
+    def route(self, *waypoints: Cell) -> list[Cell]:
+        """A path through `waypoints`: the shortest that avoids the walls, and of those the straightest."""
+        states = [self.state(cell) for cell in waypoints]
+        n_states, n_moves = self._destinations.shape
+        edges = np.repeat(np.arange(n_states), n_moves), self._destinations.ravel()
+        graph = sparse.csr_array((np.ones(n_states * n_moves), edges))
+        path = states[:1]
+        for origin, goal in pairwise(states):
+            distance = dijkstra(graph, indices=goal, unweighted=True)
+            if np.isinf(distance[origin]):
+                raise ValueError(
+                    f"Walls cut {self.cells[origin].tolist()} off from {self.cells[goal].tolist()}."
+                )
+            down, right = self.cells[goal] - self.cells[origin]
+            off_line = abs((self.cells - self.cells[origin]) @ (right, -down))
+            while path[-1] != goal:
+                path.append(min(self._destinations[path[-1]], key=lambda s: (distance[s], off_line[s])))
+        return [divmod(int(state), self.shape[1]) for state in path]
+
+    @cached_property
+    def _destinations(self) -> Ints:
+        """(S, 5): where each move leads."""
+        row, column = np.moveaxis(self.cells[:, None] + MOVES, 2, 0)
+        blocked = np.pad(self.walls, 1, constant_values=True)[row + 1, column + 1] | self.walls.reshape(-1, 1)
+        return np.where(blocked, np.arange(self.walls.size)[:, None], row * self.shape[1] + column)
+
+    def _steps(self, path: Sequence[Cell], number: int) -> list[tuple[int, int]]:
+        if len(path) < 2:
+            raise ValueError(f"Path {number} needs at least two cells.")
+        steps = []
+        for here, there in pairwise(path):
+            move = there[0] - here[0], there[1] - here[1]
+            if move not in MOVES:
+                raise ValueError(f"Path {number} jumps from {here} to {there}: Grid.route fills such gaps.")
+            steps.append((self.state(here), MOVES.index(move)))
+        return steps + [(self.state(path[-1]), 0)] * DWELL
+
+    def _layer(self, values: ArrayLike, name: str) -> Floats:
+        layer = finite(values, name)
+        if layer.shape != self.shape:
+            raise ValueError(f"{name} must have the grid's shape {self.shape}, not {layer.shape}.")
+        return layer
