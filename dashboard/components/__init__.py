@@ -1,0 +1,1 @@
+"""The parts that run in the browser: small JavaScript files beside their Python."""

@@ -1,0 +1,171 @@
+const ARROWS = {ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1]}
+const PAINTS = {wall: "#9aa0a8", mud: "#f0a35eaa", water: "#8fd8ffaa", grass: "#d2f5a8aa", erase: "#ffffff80"}
+const KEYS = "Arrow keys draw, Enter finishes, Shift+arrows move, Escape cancels."
+
+const same = (a, b) => a[0] === b[0] && a[1] === b[1]
+const clamp = (value, count) => Math.min(Math.max(value, 0), count - 1)
+
+// The side-by-side cells from `from` towards `to`, along the straight line. They slide along walls, and stop
+// where no open step leads closer.
+function cellsTowards(from, to, isOpen) {
+  const cells = []
+  const lengths = [0, 1].map((axis) => Math.abs(to[axis] - from[axis]))
+  for (let here = from; !same(here, to); cells.push(here)) {
+    const share = (axis) => (Math.abs(to[axis] - here[axis]) - 0.5) / lengths[axis]
+    const steps = [0, 1]
+      .filter((axis) => here[axis] !== to[axis])
+      .sort((a, b) => share(b) - share(a))
+      .map((axis) => here.with(axis, here[axis] + Math.sign(to[axis] - here[axis])))
+    here = steps.find(isOpen)
+    if (!here) break
+  }
+  return cells
+}
+
+export function render({model, view, el}) {
+  el.innerHTML = `<canvas tabindex="0" role="application" data-lm-suppress-shortcuts="true"></canvas><output></output>`
+  const [canvas, readout] = el.children
+  const [states, marker] = [model.states, model.marker].map((id) => view.model.document.get_model_by_id(id))
+
+  let stroke = null // {tool, cells, blocked} while one is being drawn
+  let pointer = null // the id of the pointer that draws it, or null for the keyboard
+  let unanswered = [] // strokes whose ink stays until Python has drawn them
+  let answered = model.answered
+  let cursor = [model.rows >> 1, model.columns >> 1]
+  let walls
+
+  const stateOf = ([row, column]) => row * model.columns + column
+  const inside = ([row, column]) => [clamp(row, model.rows), clamp(column, model.columns)]
+  const hover = (cell) => marker.setv({tags: cell ? [stateOf(cell)] : []}, {sync: false})
+
+  function cellAt({clientX, clientY}) {
+    const {left, top, width, height} = canvas.getBoundingClientRect()
+    return inside([((clientY - top) / height) * model.rows, ((clientX - left) / width) * model.columns].map(Math.floor))
+  }
+
+  function ink() {
+    canvas.width = canvas.clientWidth * devicePixelRatio
+    canvas.height = canvas.clientHeight * devicePixelRatio
+    const pen = canvas.getContext("2d")
+    const side = canvas.width / model.columns
+    pen.lineCap = pen.lineJoin = "round"
+    for (const {tool, cells} of stroke ? [...unanswered, stroke] : unanswered) {
+      pen.beginPath()
+      if (tool === "path") {
+        for (const [row, column] of [cells[0], ...cells]) pen.lineTo((column + 0.5) * side, (row + 0.5) * side)
+        for (const [colour, width] of [["#14181f", 7], ["white", 4]]) {
+          Object.assign(pen, {strokeStyle: colour, lineWidth: width * devicePixelRatio}).stroke()
+        }
+      } else {
+        for (const [row, column] of cells) pen.rect(column * side, row * side, side, side)
+        Object.assign(pen, {fillStyle: PAINTS[tool]}).fill()
+      }
+    }
+  }
+
+  function mark() {
+    const [state] = marker.tags
+    const [row, column] = [Math.floor(state / model.columns), state % model.columns]
+    const at = (name) => states.data[name][state] ?? NaN
+    marker.setv(
+      {data: {x: [column], y: [model.rows - 1 - row], latent_x: [at("latent_x")], latent_y: [at("latent_y")]}},
+      {sync: false},
+    )
+    const numbers = isNaN(at("reward")) ? "" : `: reward ${at("reward").toFixed(2)}, value ${at("value").toFixed(1)}`
+    const usingKeys = canvas.matches(":focus-visible") && state === stateOf(cursor)
+    readout.textContent = state === undefined ? "" : `Row ${row}, column ${column}${numbers}${usingKeys ? `\n${KEYS}` : ""}`
+    readout.classList.toggle("raised", row >= model.rows * 0.75)
+  }
+
+  function begin(cell) {
+    stroke = {tool: model.tool, cells: [cell], blocked: false}
+    cursor = cell
+  }
+
+  function extend(target) {
+    const isOpen = (cell) => stroke.tool !== "path" || !walls.has(stateOf(cell))
+    if (isOpen(cursor)) stroke.cells.push(...cellsTowards(cursor, target, isOpen))
+    cursor = stroke.cells.at(-1)
+    stroke.blocked = !same(cursor, target)
+  }
+
+  function end(send) {
+    if (stroke && send) {
+      unanswered.push(stroke)
+      model.send_msg(stroke)
+    }
+    stroke = pointer = null
+    ink()
+  }
+
+  canvas.onpointerdown = (event) => {
+    if (event.button !== 0 || pointer !== null) return
+    end(true)
+    canvas.setPointerCapture((pointer = event.pointerId))
+    begin(cellAt(event))
+    ink()
+  }
+  canvas.onpointermove = (event) => {
+    hover(cellAt(event))
+    if (event.pointerId !== pointer) return
+    for (const each of [...(event.getCoalescedEvents?.() ?? []), event]) extend(cellAt(each))
+    ink()
+  }
+  canvas.onpointerup = (event) => {
+    if (event.pointerId !== pointer) return
+    extend(cellAt(event))
+    end(true)
+  }
+  canvas.onpointercancel = (event) => event.pointerId === pointer && end(true)
+  canvas.onpointerleave = () => hover(null)
+  canvas.onfocus = () => canvas.matches(":focus-visible") && hover(cursor)
+  canvas.onblur = () => {
+    if (pointer === null) end(true)
+    hover(null)
+  }
+  canvas.onkeydown = (event) => {
+    const move = ARROWS[event.key]
+    if (event.key === "Escape") {
+      end(false)
+    } else if (pointer !== null) {
+      return
+    } else if (move) {
+      const target = inside([cursor[0] + move[0], cursor[1] + move[1]])
+      if (event.shiftKey) {
+        end(true)
+        cursor = target
+      } else {
+        if (!stroke) begin(cursor)
+        extend(target)
+        ink()
+      }
+    } else if (event.key === "Enter" || event.key === " ") {
+      if (!stroke) begin(cursor)
+      end(true)
+    } else if ((event.ctrlKey || event.metaKey) && /^[zy]$/i.test(event.key)) {
+      end(true)
+      model.send_msg({tool: event.shiftKey || /y/i.test(event.key) ? "redo" : "undo", cells: [], blocked: false})
+    } else {
+      return
+    }
+    hover(cursor)
+    mark()
+    event.preventDefault()
+    event.stopPropagation()
+  }
+
+  function reshape() {
+    walls = new Set(model.walls)
+    cursor = inside(cursor)
+    canvas.ariaLabel = `Gridworld, ${model.rows} rows by ${model.columns} columns. ${KEYS}`
+  }
+  model.on(["rows", "columns", "walls"], reshape)
+  model.on("answered", () => {
+    unanswered = unanswered.slice(model.answered - answered)
+    answered = model.answered
+    ink()
+  })
+  marker.properties.tags.change.connect(mark)
+  states.properties.data.change.connect(() => marker.tags.length && mark())
+  reshape()
+}

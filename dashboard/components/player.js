@@ -1,0 +1,121 @@
+const SPEEDS = [2, 5, 15, 30, 60]
+const USUAL_SPEED = 15
+const LOOP_REST = 2500 // ms
+const ICONS = {
+  play: "M8 5v14l11-7z",
+  pause: "M6 5h4v14H6zm8 0h4v14h-4z",
+  back: "M6 6h2v12H6zm3.5 6 8.5 6V6z",
+  forward: "M6 18l8.5-6L6 6zM16 6h2v12h-2z",
+}
+
+const icon = (name) => `<svg viewBox="0 0 24 24" aria-hidden="true"><path d="${ICONS[name]}"/></svg>`
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms))
+
+export function render({model, view, el}) {
+  el.innerHTML = `
+    <button aria-label="Previous step" title="Previous step">${icon("back")}</button>
+    <button class="main"></button>
+    <button aria-label="Next step" title="Next step">${icon("forward")}</button>
+    <input type="range" aria-label="Optimiser step" min="0" max="0" value="0">
+    <span class="counter"><span class="step">Step 0</span> <span class="total"></span></span>
+    <select aria-label="Speed">${SPEEDS.map((n) => `<option value="${n}">${n} steps/s</option>`).join("")}</select>`
+  const [back, toggle, forward, scrubber, step, total, speed] = el.querySelectorAll("button, input, .counter *, select")
+  speed.value = USUAL_SPEED
+
+  let reel = {frames: [], done: true}
+  let index = 0
+  let playing = false
+  let touched = false // the opening example repeats until then
+  let provisional = false // the scales on screen were set before the fit had finished
+  let playback = 0 // a playback ends when this changes
+  let plots = []
+  const last = () => Math.max(reel.frames.length - 1, 0)
+
+  function refreshControls() {
+    const action = playing ? "Pause" : "Play"
+    if (toggle.title !== action) {
+      toggle.title = toggle.ariaLabel = action
+      toggle.innerHTML = icon(action.toLowerCase())
+    }
+    for (const control of [back, toggle, forward, scrubber]) control.disabled = !reel.frames.length
+    scrubber.max = last()
+    scrubber.value = index
+    if (step.textContent !== `Step ${index}`) step.textContent = `Step ${index}`
+    total.textContent = `of ${last()}${reel.done ? "" : "…"}`
+  }
+
+  function show(wanted) {
+    index = Math.min(Math.max(wanted, 0), last())
+    applyPicture(view, reel.frames[index] ?? {})
+    refreshControls()
+  }
+
+  function rescale() {
+    applyPicture(view, reel.scales)
+    provisional = !reel.done
+  }
+
+  async function painted() {
+    if (!plots.length) plots = model.plots.map((id) => Bokeh.index.find_one_by_id(id))
+    await sleep(0) // Bokeh asks for its paint once it has taken in the data
+    await Promise.all(plots.map((plot) => plot.ready))
+  }
+
+  function pause() {
+    playing = false
+    playback++
+    if (provisional && reel.done) rescale()
+    refreshControls()
+  }
+
+  // A slow machine plays slower: no step is ever skipped.
+  async function play(from) {
+    const mine = ++playback
+    playing = true
+    show(from)
+    let due = performance.now()
+    while (true) {
+      await painted()
+      const resting = index === last() && reel.done
+      if (mine !== playback) return
+      if (resting && (touched || !reel.loop)) return pause()
+      const interval = 1000 / speed.value
+      due = Math.max(due + (resting ? LOOP_REST : interval), performance.now() - interval)
+      if (due > performance.now()) await sleep(due - performance.now())
+      if (mine !== playback) return
+      if (resting) show(0)
+      else if (index < last()) show(index + 1)
+    }
+  }
+
+  function load() {
+    if (!model.reel) return
+    const previous = reel
+    reel = unpack(model.reel)
+    const isNew = reel.run !== previous.run
+    const onlyGrew = !isNew && !previous.done
+    applyPicture(view, reel.blank)
+    if (!onlyGrew || !playing) rescale()
+    if (isNew && reel.frames.length) return play(0)
+    show(index)
+    if (!reel.frames.length) pause()
+  }
+
+  const stepTo = (wanted) => {
+    pause()
+    show(wanted)
+  }
+  const control = (action) => () => {
+    touched = true
+    action()
+  }
+  back.onclick = control(() => stepTo(index - 1))
+  forward.onclick = control(() => stepTo(index + 1))
+  scrubber.oninput = control(() => stepTo(scrubber.valueAsNumber))
+  toggle.onclick = control(() => (playing ? pause() : play(index === last() && reel.done ? 0 : index)))
+  el.dataset.lmSuppressShortcuts = true
+  model.on("reel", load)
+  model.on("remove", () => playback++)
+  refreshControls()
+  load()
+}

@@ -1,0 +1,49 @@
+"""An invisible component that shows the newest picture on a lab's figures."""
+
+from collections.abc import Callable
+from threading import Lock
+
+import panel as pn
+import param
+from panel.custom import JSComponent
+
+from dashboard.components.pictures import pack, read
+from dashboard.plots.style import Picture
+
+
+class Screen(JSComponent):
+    """Keeps at most one picture in flight, so that a slow browser or link never builds a backlog."""
+
+    picture = param.Dict(default=None)
+
+    _esm = read("pictures.js", "screen.js")
+
+    def __init__(self, on_ready: Callable[[], None]) -> None:
+        super().__init__(margin=0, width=0, height=0)
+        self._on_ready, self._lock = on_ready, Lock()
+        self._waiting: Picture | None = None
+        self._in_flight = False
+
+    def show(self, picture: Picture) -> None:
+        with self._lock:
+            self._waiting = picture
+        self._send()
+
+    def _handle_msg(self, message: str) -> None:
+        if message == "ready":
+            pn.state.onload(self._start)  # Panel drops updates that are made before the whole page has loaded
+        else:
+            self._in_flight = False
+            self._send()
+
+    def _start(self) -> None:
+        self._handle_msg("shown")
+        self._on_ready()
+
+    def _send(self) -> None:
+        with self._lock:
+            if self._in_flight or self._waiting is None:
+                return
+            picture, self._waiting, self._in_flight = self._waiting, None, True
+        # Without a serial number, a picture equal to the last would be neither sent nor acknowledged.
+        self.picture = pack(picture) | {"serial": self.picture["serial"] + 1 if self.picture else 0}

@@ -1,0 +1,1 @@
+"""One lab per page: its state, and the view over that state."""

@@ -1,0 +1,56 @@
+"""Keeps computation off the thread that talks to the browser."""
+
+import asyncio
+import os
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from threading import Lock
+from typing import TypeVar
+
+import panel as pn
+
+T = TypeVar("T")
+
+FITTERS = ThreadPoolExecutor(max(1, (os.cpu_count() or 1) - 1), "warpglass-fit")  # shared by all visitors
+
+
+async def await_or_say(job: Callable[[], T], say_slow: Callable[[], None], patience: float = 0.5) -> T:
+    """Run a short `job` on a thread, and call `say_slow` if it takes longer than `patience` seconds."""
+    result = asyncio.ensure_future(asyncio.to_thread(job))
+    if not (await asyncio.wait([result], timeout=patience))[0]:
+        say_slow()
+    return await result
+
+
+class Refresher:
+    """Runs `refresh` after each request, never twice at once. Requests made meanwhile become one more run."""
+
+    def __init__(self, refresh: Callable[[], Awaitable[None]]) -> None:
+        self._refresh, self._lock = refresh, Lock()
+        self._started = self._running = self.stale = False
+
+    def start(self) -> None:
+        """Nothing runs until a browser is there to show it."""
+        self._started = True
+        self.request()
+
+    def request(self, *_events: object) -> None:
+        with self._lock:
+            self.stale = True
+            if self._running or not self._started:
+                return
+            self._running = True
+        pn.state.execute(self._run)
+
+    async def _run(self) -> None:
+        try:
+            while self._take_request():
+                await self._refresh()
+        except BaseException:
+            self._running = False
+            raise
+
+    def _take_request(self) -> bool:
+        with self._lock:
+            self._running, self.stale = self.stale, False
+            return self._running

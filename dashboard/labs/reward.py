@@ -1,0 +1,181 @@
+"""The Reward lab: draw paths, and watch DGP-IRL recover the reward and warp its latent layer."""
+
+import asyncio
+from typing import Any
+
+import numpy as np
+import panel as pn
+import panel_material_ui as pmui
+
+from dashboard.components.board import Board
+from dashboard.components.player import Player
+from dashboard.components.screen import Screen
+from dashboard.labs import layout
+from dashboard.labs.background import Refresher
+from dashboard.labs.layout import box, heading, row
+from dashboard.labs.reward_state import RewardState
+from dashboard.labs.run import Run
+from dashboard.plots.reward import Overlays, RewardPlots
+from model.irl.worlds.grid import Cell
+
+HINTS = {
+    "path": "Drag on the board to draw a path, and watch the reward that explains it appear.",
+    "wall": "Drag to paint walls. Nothing can pass through them.",
+    "erase": "Drag to erase what is on top: a wall, or else a whole path, or else terrain.",
+    "terrain": "Drag to paint {}. If the paths avoid it, or seek it, the reward learns that for every patch.",
+    "rollout": "Click a cell to see where the learned policy goes from there. Dragging still draws a path.",
+}
+FIRST_BATCH = 0.2  # seconds. Most fits end sooner; a longer one is shown as it goes, in doubling batches.
+
+
+class RewardLab(RewardState, layout.Lab):
+    """Display it, draw on it, and read `paths`, `grid`, `demos`, `fit` and `reward`."""
+
+    def __panel__(self) -> pn.Column:
+        return RewardView(self).layout
+
+
+class RewardView:
+    """One display of a lab."""
+
+    def __init__(self, lab: RewardState) -> None:
+        self._lab, self._plots = lab, RewardPlots()
+        self._opening_run = lab.run.number if lab.drawing is lab.param.drawing.default else None
+        self._streamer = Refresher(self._stream)
+        self._screen, self._player = Screen(self._streamer.start), Player(self._plots.figures)
+        self._board = Board(self._plots, self._on_stroke, tool=lab.param.tool)
+        self._board_box = layout.plot(self._plots.board.figure, self._board)
+        self._notice, self._title, self._progress = layout.Notice(), heading(), heading(size=13)
+        self._undo, self._redo = _button("Undo", "undo", lab.undo), _button("Redo", "redo", lab.redo)
+        self.layout = self._arrange()
+        lab.param.watch(self._show_scene, "run")
+        lab.param.watch(self._streamer.request, ["run", "overlays", "rollout_start"])
+        lab.param.watch(self._show_words, ["run", "complaint", "tool", "overlays"])
+        self._show_scene()
+        self._show_words()
+
+    def _arrange(self) -> pn.Column:
+        lab, plots = self._lab, self._plots
+        tools = _buttons(pmui.RadioButtonGroup, lab.param.tool)
+        toolbar = row(tools, self._undo, self._redo, _button("Clear", "delete", lab.clear), gap="4px 8px")
+        warp = layout.plot(plots.warp.figure, width="min(100%, var(--stage))", aspect_ratio="1")
+        stage = row(
+            _titled(self._title, plots.board.colour_bar, self._board_box),
+            _titled(heading("<b>Latent layer D</b>: the grid, warped"), plots.warp.colour_bar, warp),
+            gap="8px 20px",
+            align_items="start",
+        )
+        number = {"width": 120, "size": "small", "margin": (8, 0)}
+        slider = {"sizing_mode": "stretch_width", "size": "small", "margin": 0}
+        side = box(
+            heading("<b>The bound's terms</b>: change since step 0"),
+            layout.plot(plots.terms.figure, height="clamp(200px, 100vh - 480px, 340px)"),
+            self._progress,
+            heading("<b>Show on the board</b>"),
+            _buttons(pmui.CheckButtonGroup, lab.param.overlays),
+            heading("<b>World</b>"),
+            row(
+                *(pmui.IntInput.from_param(lab.param[side], **number) for side in ("rows", "columns")),
+                gap="12px",
+            ),
+            *(pmui.FloatSlider.from_param(lab.param[name], **slider) for name in ("slip", "discount")),
+            flex="1 1 270px",
+            gap="6px",
+        )
+        main = box(toolbar, stage, self._player, flex="1000 1 640px", gap="6px")
+        return layout.lab_frame(
+            self._notice,
+            row(main, side, gap="12px 24px", align_items="start"),
+            self._screen,
+            stage="max(280px, 100vh - 244px)",
+        )
+
+    def _on_stroke(self, tool: str, cells: list[Cell], blocked: bool) -> None:
+        if tool in ("undo", "redo"):
+            getattr(self._lab, tool)()
+        else:
+            self._lab.stroke(tool, cells, blocked)
+
+    def _show_scene(self, *_events: object) -> None:
+        run = self._lab.run
+        self._screen.show(self._plots.board.scene(run.grid, run.paths, run.left_out))
+        rows, columns = run.grid.shape
+        self._board.param.update(rows=rows, columns=columns, walls=np.flatnonzero(run.grid.walls).tolist())
+        shape = {
+            "aspect-ratio": f"{columns} / {rows}",
+            "width": f"min(100%, var(--stage) * {columns} / {rows})",
+        }
+        self._board_box.styles = self._board_box.styles | shape
+        self._undo.disabled, self._redo.disabled = not self._lab.can_undo, not self._lab.can_redo
+
+    def _show_words(self, *_events: object) -> None:
+        lab = self._lab
+        topic = "rollout" if lab.tool == "path" and "rollout" in lab.overlays else lab.tool
+        self._notice.say(lab.problem or HINTS.get(topic, HINTS["terrain"].format(topic)), bool(lab.problem))
+        self._title.object = (
+            "<b>Value</b> of each cell" if "value" in lab.overlays else "<b>Reward</b> of each cell"
+        )
+
+    async def _stream(self) -> None:
+        """Hand the present run's steps to the player, until it ends or something changes."""
+        run, patience = self._lab.run, FIRST_BATCH
+        finished = asyncio.wrap_future(run.future)
+        while not self._streamer.stale:
+            await asyncio.wait([finished], timeout=min(patience, FIRST_BATCH * 8))
+            patience *= 2
+            done, steps = finished.done(), list(run.steps)
+            if run is not self._lab.run:
+                return
+            if done or len(steps) > 1:
+                await self._load(run, steps, done)
+            elif patience > 4 * FIRST_BATCH:
+                self._notice.say(layout.WAITING)
+            if done:
+                return
+
+    async def _load(self, run: Run, steps: list, done: bool) -> None:
+        lab, plots = self._lab, self._plots
+        scales: dict = {}
+        frames: list = []
+        if steps:
+            start = (
+                lab.rollout_start
+                if lab.rollout_start and run.grid.is_open(lab.rollout_start)
+                else run.paths[0][0]
+            )
+            overlays = Overlays(tuple(lab.overlays), start)
+            scales, frames = await asyncio.to_thread(plots.reel, run.grid, run.paths, steps, overlays, done)
+        if run is not lab.run:
+            return
+        self._player.load(
+            run.number, plots.blank(), scales, frames, done, loop=run.number == self._opening_run
+        )
+        self._show_words()
+        fit = run.future.result() if done else None
+        ending = (
+            f"{fit.stop_reason} after {len(steps) - 1} steps"
+            if fit
+            else "fitting…"
+            if steps
+            else "nothing to fit"
+        )
+        self._progress.object = f"DGP-IRL with Warpglass's defaults: {ending}"
+
+
+def _titled(title: pn.pane.HTML, colour_bar: Any, content: Any) -> pn.Column:
+    bar = layout.plot(colour_bar, width="48%", height="36px", flex="none")
+    header = row(
+        title, bar, justify_content="space-between", flex_flow="row nowrap", max_width="var(--stage)"
+    )
+    return box(header, content, flex="1 1 300px")
+
+
+def _button(label: str, icon: str, action: Any) -> pmui.Button:
+    return pmui.Button(
+        label=label, icon=icon, variant="text", size="small", margin=0, on_click=lambda _: action()
+    )
+
+
+def _buttons(group: Any, parameter: Any) -> Any:
+    options = {name.capitalize(): name for name in parameter.objects}
+    return layout.prompt(group.from_param(parameter, options=options, label="", size="small", margin=0))

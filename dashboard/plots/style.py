@@ -1,0 +1,88 @@
+"""What the plots share: colours that suit colour-blind readers and both themes, and the idea of a picture."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from bokeh.model import Model
+from bokeh.models import ColorBar, ColumnDataSource, LinearColorMapper, Range1d
+from bokeh.plotting import figure
+from numpy.typing import ArrayLike
+
+from model.arrays import Floats
+
+# New property values for Bokeh models. The browser applies them, so Python never touches a live figure.
+Picture = dict[Model, dict[str, Any]]
+
+BLUE, ORANGE, GREEN, PINK, VERMILION = (
+    "#2b8fd6",
+    "#d98f00",
+    "#009e73",
+    "#cc79a7",
+    "#e0601a",
+)  # after Okabe and Ito
+GREY, INK, WALL = "#858b93", "#14181f", "#9aa0a8"
+
+
+def blank_figure(**options: Any) -> figure:
+    """A figure with no tools, whose ranges move only when a picture says so."""
+    defaults = {"x_range": Range1d(), "y_range": Range1d(), "width": None, "height": None, "margin": 0}
+    return figure(tools="", toolbar_location=None, lod_threshold=None, **defaults | options)
+
+
+def source(*columns: str) -> ColumnDataSource:
+    return ColumnDataSource({column: [] for column in columns})
+
+
+def columns(**arrays: Any) -> dict[str, Any]:
+    """The part of a picture that fills a source."""
+    return {"data": arrays}
+
+
+def emptied(*sources: ColumnDataSource) -> Picture:
+    return {each: columns(**{name: [] for name in each.data}) for each in sources}
+
+
+def span(start: float, end: float) -> dict[str, float]:
+    """The part of a picture that sets a range."""
+    return {"start": float(start), "end": float(end)}
+
+
+def strokes(polylines: Iterable[ArrayLike] | Floats) -> dict[str, Any]:
+    """Many (n, 2) polylines as one line with gaps, which draws several times faster than a multi-line."""
+    if isinstance(polylines, np.ndarray):
+        points = np.concatenate([polylines, np.full((len(polylines), 1, 2), np.nan)], axis=1).reshape(-1, 2)
+    else:
+        points = np.vstack(
+            [np.empty((0, 2)), *(part for line in polylines for part in (line, [np.nan, np.nan]))]
+        )
+    return columns(x=points[:, 0], y=points[:, 1])
+
+
+def image(values: Floats, left: float, bottom: float, width: float, height: float) -> dict[str, Any]:
+    return columns(image=[values], x=[left], y=[bottom], dw=[width], dh=[height])
+
+
+def add_image(plot: figure, mapper: LinearColorMapper) -> ColumnDataSource:
+    pixels = source("image", "x", "y", "dw", "dh")
+    plot.image(image="image", x="x", y="y", dw="dw", dh="dh", source=pixels, color_mapper=mapper)
+    return pixels
+
+
+def add_outlined_line(plot: figure, colour: str, width: float, **style: Any) -> ColumnDataSource:
+    """A line with a dark edge, which shows on any heatmap."""
+    points = source("x", "y")
+    plot.line(source=points, color=INK, alpha=0.7, width=width + 2, line_join="round", line_cap="round")
+    plot.line(source=points, color=colour, width=width, line_join="round", line_cap="round", **style)
+    return points
+
+
+def colour_bar(mapper: LinearColorMapper) -> figure:
+    """A colour bar in a figure of its own, so that playback does not repaint it."""
+    plot = blank_figure(
+        x_axis_type=None, y_axis_type=None, outline_line_color=None, min_border=0,
+        min_border_left=10, min_border_right=10, min_border_bottom=0,
+    )  # fmt: skip
+    plot.line([], [])  # Bokeh warns about a figure with no glyph
+    plot.add_layout(ColorBar(color_mapper=mapper, height=10, padding=0, margin=0, label_standoff=3), "above")
+    return plot

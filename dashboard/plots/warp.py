@@ -1,0 +1,66 @@
+"""The latent layer D: the grid as a mesh, over the second layer's reward surface."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from bokeh.models import LinearColorMapper
+from bokeh.palettes import Viridis256
+
+from dashboard.plots import style
+from dashboard.plots.style import Picture, columns, source, span, strokes
+from model.arrays import Floats
+from model.irl import Grid
+from model.irl.rewards import Surface
+
+MOST_MESH_LINES = 22  # per side: a larger grid's mesh is thinned
+SURFACE_PIXELS = 80
+
+
+class WarpPlot:
+    def __init__(self) -> None:
+        self.figure = plot = style.blank_figure(name="warp", min_border=0, outline_line_color=None)
+        plot.grid.visible = False
+        for axis in plot.axis:
+            axis.update(minor_tick_line_color=None, major_tick_out=3, major_tick_in=0, major_label_standoff=2)
+        self._colours = LinearColorMapper(Viridis256, low=0, high=1, nan_color=style.WALL)
+        self.colour_bar = style.colour_bar(self._colours)
+        self._surface = style.add_image(plot, self._colours)
+        self._mesh, self._nodes = source("x", "y"), source("x", "y", "reward")
+        plot.line(source=self._mesh, color="white", alpha=0.5)
+        fill = {"field": "reward", "transform": self._colours}
+        plot.scatter(source=self._nodes, size=8, fill_color=fill, line_color="white", line_alpha=0.7)
+        self._paths = style.add_outlined_line(plot, "white", 2)
+
+    def scales(self, low: float, high: float, reach: float) -> Picture:
+        return {
+            self._colours: {"low": low, "high": high},
+            self.figure.x_range: span(-reach, reach),
+            self.figure.y_range: span(-reach, reach),
+        }
+
+    def frame(
+        self,
+        grid: Grid,
+        latent: Floats,
+        reward: Floats,
+        surface: Surface,
+        paths: Sequence[Sequence[int]],
+        reach: float,
+    ) -> Picture:
+        stride = -(-max(grid.shape) // MOST_MESH_LINES)
+        rows, cols = (
+            np.linspace(0, side - 1, max(2, -(-side // stride))).round().astype(int) for side in grid.shape
+        )
+        states = rows[:, None] * grid.shape[1] + cols
+        across, down = strokes(latent[states])["data"], strokes(latent[states.T])["data"]
+        nodes = states.ravel()
+        pixels = reach * (2 * (np.arange(SURFACE_PIXELS) + 0.5) / SURFACE_PIXELS - 1)
+        return {
+            self._surface: style.image(surface.on_grid(pixels, pixels), -reach, -reach, 2 * reach, 2 * reach),
+            self._mesh: columns(**{axis: np.r_[across[axis], down[axis]] for axis in "xy"}),
+            self._nodes: columns(x=latent[nodes, 0], y=latent[nodes, 1], reward=reward[nodes]),
+            self._paths: strokes(latent[path] for path in paths),
+        }
+
+    def blank(self) -> Picture:
+        return style.emptied(self._surface, self._mesh, self._nodes, self._paths)
