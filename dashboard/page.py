@@ -2,6 +2,7 @@
 
 import panel as pn
 import panel_material_ui as pmui
+from panel.util import edit_readonly
 
 from dashboard.labs.kernel import KernelLab
 from dashboard.labs.layout import ACCENT, prompt
@@ -15,14 +16,7 @@ HEADER = {
     "& .header": {"backgroundColor": "#1f2a4d", "backgroundImage": "none", "boxShadow": "none"},
 }
 TABS = {
-    "& button": {
-        "color": "#c5cdea",
-        "border": 0,
-        "px": 2,
-        "py": 0.5,
-        "fontSize": "16px",
-        "whiteSpace": "nowrap",
-    },
+    "& button": {"color": "#c5cdea", "border": 0, "px": 2, "py": 0.5, "fontSize": "16px", "whiteSpace": "nowrap"},
     "&& button.Mui-selected": {"color": "white !important", "backgroundColor": "#ffffff2b !important"},
 }
 
@@ -47,7 +41,7 @@ def page() -> pmui.Page:
 
     prompt(tabs).param.watch(switch, "value")
     switch()
-    return pmui.Page(
+    frame = pmui.Page(
         title="Warpglass",
         site_url="",
         header=[tabs],
@@ -59,3 +53,6 @@ def page() -> pmui.Page:
             "dark": {"typography": SENTENCE_CASE, "palette": {"primary": {"main": "#8fa9f5"}}},
         },
     )
+    with edit_readonly(frame):
+        frame.busy = False  # unlinks it: each change would walk the whole page, twice per message
+    return frame

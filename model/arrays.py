@@ -14,7 +14,5 @@ def finite(values: ArrayLike, name: str) -> Floats:
     if not np.isfinite(array).all():
         where = np.argwhere(~np.isfinite(array))[0]
         value = array[tuple(where)]
-        raise ValueError(
-            f"{name}{where.tolist()} is {'NaN' if np.isnan(value) else value}: it must be finite."
-        )
+        raise ValueError(f"{name}{where.tolist()} is {'NaN' if np.isnan(value) else value}: it must be finite.")
     return array

@@ -17,10 +17,7 @@ def rbf(left: Floats, right: Floats) -> Floats:
 
 def rbf_pullback(weighted: Floats, left: Floats, right: Floats) -> tuple[Floats, Floats]:
     """The gradients for `left` and `right`, given `weighted` = dL/dK * K."""
-    return (
-        weighted @ right - weighted.sum(1)[:, None] * left,
-        weighted.T @ left - weighted.sum(0)[:, None] * right,
-    )
+    return (weighted @ right - weighted.sum(1)[:, None] * left, weighted.T @ left - weighted.sum(0)[:, None] * right)
 
 
 def whitener(covariance: Floats, jitter: float) -> Floats:

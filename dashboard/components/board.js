@@ -92,7 +92,9 @@ export function render({model, view, el}) {
   function end(send) {
     if (stroke && send) {
       unanswered.push(stroke)
+      reshape()
       model.send_msg(stroke)
+      canvas.dispatchEvent(new Event("stroke", {bubbles: true, composed: true}))
     }
     stroke = pointer = null
     ink()
@@ -144,7 +146,8 @@ export function render({model, view, el}) {
       end(true)
     } else if ((event.ctrlKey || event.metaKey) && /^[zy]$/i.test(event.key)) {
       end(true)
-      model.send_msg({tool: event.shiftKey || /y/i.test(event.key) ? "redo" : "undo", cells: [], blocked: false})
+      stroke = {tool: event.shiftKey || /y/i.test(event.key) ? "redo" : "undo", cells: [], blocked: false}
+      end(true)
     } else {
       return
     }
@@ -155,7 +158,8 @@ export function render({model, view, el}) {
   }
 
   function reshape() {
-    walls = new Set(model.walls)
+    const wet = unanswered.filter(({tool}) => tool === "wall").flatMap(({cells}) => cells.map(stateOf))
+    walls = new Set([...model.walls, ...wet])
     cursor = inside(cursor)
     canvas.ariaLabel = `Gridworld, ${model.rows} rows by ${model.columns} columns. ${KEYS}`
   }
@@ -163,6 +167,7 @@ export function render({model, view, el}) {
   model.on("answered", () => {
     unanswered = unanswered.slice(model.answered - answered)
     answered = model.answered
+    reshape()
     ink()
   })
   marker.properties.tags.change.connect(mark)

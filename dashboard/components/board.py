@@ -6,39 +6,38 @@ from typing import Any
 import param
 from bokeh.events import MouseLeave, MouseMove, Tap
 from bokeh.models import CustomJS
-from panel.custom import JSComponent
 
-from dashboard.components.pictures import read
+from dashboard.components.base import Component, read
 from dashboard.plots.reward import RewardPlots
 from model.irl.worlds.grid import Cell
 
 
-class Board(JSComponent):
+class Board(Component):
     """A transparent canvas over the board's plot. It inks a stroke locally, and sends it on release."""
 
     tool = param.String()
     rows = param.Integer()
     columns = param.Integer()
     walls = param.List(item_type=int, doc="The states that are walls.")
-    answered = param.Integer(doc="How many strokes Python has handled. Their ink is wiped.")
+    answered = param.Integer(doc="The strokes up to this number are no longer inked.")
     states = param.String(doc="The id of the source with each state's reward, value and latent point.")
     marker = param.String(doc="The id of the hover marker's source. Its first tag is the hovered state.")
 
     _esm = read("board.js")
     _stylesheets = [read("board.css")]  # noqa: RUF012
 
-    def __init__(
-        self, plots: RewardPlots, on_stroke: Callable[[str, list[Cell], bool], None], **params: Any
-    ) -> None:
+    def __init__(self, plots: RewardPlots, on_stroke: Callable[[str, list[Cell], bool], None], **params: Any) -> None:
         cover = {"position": "absolute", "inset": "0", "width": "100%", "height": "100%"}
         super().__init__(states=plots.states.id, marker=plots.marker.id, margin=0, styles=cover, **params)
-        self._on_stroke = on_stroke
-        find_nearest = CustomJS(
-            args={"states": plots.states, "marker": plots.marker}, code=read("nearest.js")
-        )
+        self._on_stroke, self._received = on_stroke, 0
+        find_nearest = CustomJS(args={"states": plots.states, "marker": plots.marker}, code=read("nearest.js"))
         for event in (MouseMove, MouseLeave, Tap):
             plots.warp.figure.js_on_event(event, find_nearest)
 
+    def wipe_ink(self) -> None:
+        """Call once the plot shows every stroke received so far."""
+        self.answered = self._received
+
     def _handle_msg(self, stroke: dict[str, Any]) -> None:
+        self._received += 1
         self._on_stroke(stroke["tool"], [(row, column) for row, column in stroke["cells"]], stroke["blocked"])
-        self.answered += 1

@@ -11,8 +11,48 @@ function unpack({layout, buffer}) {
   })
 }
 
-function applyPicture(view, picture) {
-  for (const [id, properties] of Object.entries(picture)) {
-    view.model.document.get_model_by_id(id).setv(properties, {sync: false})
+// Switches off, for this plot alone, what Bokeh redoes at every paint for features that the labs do not use.
+// This halves the time per frame. Were Bokeh to rename any of it, the plot would only be slower.
+function lighten(plot) {
+  const nothing = () => ""
+  for (const view of [plot, ...plot.views.all_views()]) {
+    for (const visual of view.visuals ?? []) visual._get_css_value = nothing // styling by CSS variables
+  }
+  for (const renderer of plot.computed_renderer_views) {
+    renderer.update_position = nothing // anchors for HTML annotations
+    for (const state of ["selection", "nonselection", "muted", "decimated"]) {
+      Object.assign(renderer[`${state}_glyph`] ?? {}, {set_data: nothing, set_visuals: nothing, map_data: nothing})
+    }
+  }
+  return plot
+}
+
+// Keeps glyphs inside the axes. Bokeh does not, for those in the top layer.
+function clip(plot) {
+  for (const renderer of plot.computed_renderer_views) {
+    if (renderer.glyph) Object.defineProperty(renderer, "needs_clip", {value: true})
+  }
+  return plot
+}
+
+// Returns a function that applies a picture, and resolves once all the plots have painted it together.
+// Left to their own schedules, they would paint at different moments, and drop frames.
+function projector(view, plotIds) {
+  let plots = []
+  let painted = null
+  return (picture) => {
+    if (!plots.length) plots = plotIds.map((id) => clip(lighten(Bokeh.index.find_one_by_id(id))))
+    if (!painted) {
+      for (const plot of plots) plot.pause()
+      painted = new Promise(requestAnimationFrame).then(() => {
+        painted = null
+        for (const plot of plots) plot.unpause(true)
+        for (const plot of plots) plot.repaint()
+      })
+    }
+    for (const [id, properties] of Object.entries(picture)) {
+      view.model.document.get_model_by_id(id).setv(properties, {sync: false})
+    }
+    return painted
   }
 }

@@ -1,17 +1,25 @@
 """Sends pictures to the browser. `pictures.js` is the other half."""
 
 import json
-from importlib.resources import files
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import param
 from bokeh.model import Model
+from bokeh.models import Plot
 from numpy.typing import DTypeLike
 
+from dashboard.components.base import Component
 
-def read(*names: str) -> str:
-    """This folder's scripts or styles, joined. Panel takes them as text so that notebooks can embed them."""
-    return "\n".join((files("dashboard.components") / name).read_text(encoding="utf-8") for name in names)
+
+class Projector(Component):
+    """A component that puts pictures on some plots."""
+
+    plots = param.List(item_type=str, doc="Their ids.")
+
+    def __init__(self, plots: Sequence[Plot], **params: Any) -> None:
+        super().__init__(plots=[plot.id for plot in plots], margin=0, **params)
 
 
 def pack(content: Any, dtype: DTypeLike = np.float64) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 const SPEEDS = [2, 5, 15, 30, 60]
 const USUAL_SPEED = 15
 const LOOP_REST = 2500 // ms
+const STROKE_REST = 400 // ms
 const ICONS = {
   play: "M8 5v14l11-7z",
   pause: "M6 5h4v14H6zm8 0h4v14h-4z",
@@ -22,13 +23,14 @@ export function render({model, view, el}) {
   const [back, toggle, forward, scrubber, step, total, speed] = el.querySelectorAll("button, input, .counter *, select")
   speed.value = USUAL_SPEED
 
-  let reel = {frames: [], done: true}
+  let reel = {frames: [], total: 0, done: true}
   let index = 0
   let playing = false
   let touched = false // the opening example repeats until then
   let provisional = false // the scales on screen were set before the fit had finished
+  let due = 0 // when the next step is to be shown
   let playback = 0 // a playback ends when this changes
-  let plots = []
+  const project = projector(view, model.plots)
   const last = () => Math.max(reel.frames.length - 1, 0)
 
   function refreshControls() {
@@ -38,27 +40,21 @@ export function render({model, view, el}) {
       toggle.innerHTML = icon(action.toLowerCase())
     }
     for (const control of [back, toggle, forward, scrubber]) control.disabled = !reel.frames.length
-    scrubber.max = last()
+    scrubber.max = reel.total
     scrubber.value = index
     if (step.textContent !== `Step ${index}`) step.textContent = `Step ${index}`
-    total.textContent = `of ${last()}${reel.done ? "" : "…"}`
+    total.textContent = `of ${reel.total}${reel.done ? "" : "…"}`
   }
 
   function show(wanted) {
     index = Math.min(Math.max(wanted, 0), last())
-    applyPicture(view, reel.frames[index] ?? {})
     refreshControls()
+    return project(reel.frames[index] ?? {})
   }
 
   function rescale() {
-    applyPicture(view, reel.scales)
+    project(reel.scales)
     provisional = !reel.done
-  }
-
-  async function painted() {
-    if (!plots.length) plots = model.plots.map((id) => Bokeh.index.find_one_by_id(id))
-    await sleep(0) // Bokeh asks for its paint once it has taken in the data
-    await Promise.all(plots.map((plot) => plot.ready))
   }
 
   function pause() {
@@ -72,19 +68,16 @@ export function render({model, view, el}) {
   async function play(from) {
     const mine = ++playback
     playing = true
-    show(from)
-    let due = performance.now()
-    while (true) {
-      await painted()
-      const resting = index === last() && reel.done
+    due = performance.now()
+    for (let next = from; mine === playback; ) {
+      await show(next)
+      const resting = index === reel.total && reel.done
       if (mine !== playback) return
       if (resting && (touched || !reel.loop)) return pause()
       const interval = 1000 / speed.value
       due = Math.max(due + (resting ? LOOP_REST : interval), performance.now() - interval)
-      if (due > performance.now()) await sleep(due - performance.now())
-      if (mine !== playback) return
-      if (resting) show(0)
-      else if (index < last()) show(index + 1)
+      while (due > performance.now()) await sleep(due - performance.now())
+      next = resting ? 0 : index + 1
     }
   }
 
@@ -93,9 +86,9 @@ export function render({model, view, el}) {
     const previous = reel
     reel = unpack(model.reel)
     const isNew = reel.run !== previous.run
-    const onlyGrew = !isNew && !previous.done
-    applyPicture(view, reel.blank)
-    if (!onlyGrew || !playing) rescale()
+    if (!isNew && reel.look === previous.look && playing) return refreshControls() // it only grew
+    project(Object.fromEntries(Object.entries(reel.blank).filter(([id]) => !reel.frames[0]?.[id])))
+    rescale()
     if (isNew && reel.frames.length) return play(0)
     show(index)
     if (!reel.frames.length) pause()
@@ -114,6 +107,8 @@ export function render({model, view, el}) {
   scrubber.oninput = control(() => stepTo(scrubber.valueAsNumber))
   toggle.onclick = control(() => (playing ? pause() : play(index === last() && reel.done ? 0 : index)))
   el.dataset.lmSuppressShortcuts = true
+  // A stroke is about to replace this run, so leave the processor to the refit.
+  view.parent.el.addEventListener("stroke", () => (due = performance.now() + STROKE_REST))
   model.on("reel", load)
   model.on("remove", () => playback++)
   refreshControls()

@@ -1,35 +1,29 @@
 """The player: the browser holds a run's frames and shows every one, at no cost to the server."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import param
-from bokeh.models import Plot
-from panel.custom import JSComponent
 
-from dashboard.components.pictures import pack, read
+from dashboard.components.base import read
+from dashboard.components.pictures import Projector, pack
 from dashboard.plots.style import Picture
 
 
-class Player(JSComponent):
-    plots = param.List(item_type=str, doc="The ids of the plots that must paint a frame before the next.")
+class Status(NamedTuple):
+    run: int  # a new run plays from its start, and the same one keeps its place
+    look: str  # what the frames show. While this is unchanged, playback holds the scales still.
+    total: int  # the last step so far, whether or not its frame is here yet
+    done: bool
+    loop: bool  # repeat until the player is touched
+
+
+class Player(Projector):
     reel = param.Dict(default=None)
 
     _esm = read("pictures.js", "player.js")
     _stylesheets = [read("player.css")]  # noqa: RUF012
 
-    def __init__(self, plots: Sequence[Plot]) -> None:
-        super().__init__(plots=[plot.id for plot in plots], margin=0, sizing_mode="stretch_width")
-
-    def load(
-        self,
-        run: int,
-        blank: Picture,
-        scales: Picture,
-        frames: list[Picture],
-        done: bool = True,
-        loop: bool = False,
-    ) -> None:
-        """Hand over all frames so far. A new `run` plays from its start; the same one keeps its place."""
-        reel = {"run": run, "blank": blank, "scales": scales, "frames": frames, "done": done, "loop": loop}
-        self.reel = pack(reel, np.float32)
+    def load(self, status: Status, blank: Picture, scales: Picture, frames: list[Picture]) -> None:
+        """Hand over a run's frames from step 0, replacing any that the player has."""
+        self.reel = pack(status._asdict() | {"blank": blank, "scales": scales, "frames": frames}, np.float32)

@@ -3,7 +3,8 @@ export function render({model, view}) {
   for (const root of view.model.document.roots()) {
     if (root.type.endsWith("CommManager")) root.setv({debounce: 0}, {sync: false})
   }
-  const show = () => model.picture && applyPicture(view, unpack(model.picture))
+  const project = projector(view, model.plots)
+  const show = () => model.picture && project(unpack(model.picture))
   model.on("picture", () => {
     model.send_msg("shown")
     show()

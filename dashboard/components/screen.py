@@ -1,30 +1,31 @@
 """An invisible component that shows the newest picture on a lab's figures."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from threading import Lock
 
 import panel as pn
 import param
-from panel.custom import JSComponent
+from bokeh.models import Plot
 
-from dashboard.components.pictures import pack, read
+from dashboard.components.base import read
+from dashboard.components.pictures import Projector, pack
 from dashboard.plots.style import Picture
 
 
-class Screen(JSComponent):
+class Screen(Projector):
     """Keeps at most one picture in flight, so that a slow browser or link never builds a backlog."""
 
     picture = param.Dict(default=None)
 
     _esm = read("pictures.js", "screen.js")
 
-    def __init__(self, on_ready: Callable[[], None]) -> None:
-        super().__init__(margin=0, width=0, height=0)
+    def __init__(self, plots: Sequence[Plot], on_ready: Callable[[], None]) -> None:
+        super().__init__(plots, width=0, height=0)
         self._on_ready, self._lock = on_ready, Lock()
         self._waiting: Picture | None = None
         self._in_flight = False
 
-    def show(self, picture: Picture) -> None:
+    def project(self, picture: Picture) -> None:
         with self._lock:
             self._waiting = picture
         self._send()

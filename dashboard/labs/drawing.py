@@ -69,9 +69,7 @@ class Drawing:
             if row < rows and column < columns:
                 layers[kind][row, column] = True
         walls = layers.pop("wall")
-        return Grid(
-            rows, columns, walls, {kind: at for kind, at in layers.items() if at.any()}, slip, discount
-        )
+        return Grid(rows, columns, walls, {kind: at for kind, at in layers.items() if at.any()}, slip, discount)
 
 
 def example() -> Drawing:

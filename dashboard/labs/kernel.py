@@ -10,6 +10,7 @@ import param
 from bokeh.events import Pan, Tap
 from bokeh.models import CustomJSTickFormatter
 
+from dashboard.components.caption import Caption
 from dashboard.components.screen import Screen
 from dashboard.labs import layout
 from dashboard.labs.background import Refresher, await_or_say
@@ -27,7 +28,7 @@ READING = (
     "line. The kernel is that probability before looking at y, and it widens until points start to disagree.</p>"
     "<p>Try adding an outlier beside the query: it gets almost no weight. Then raise a0 until the prior wins.</p>"
 )
-QUERIES, CLICK_RADIUS = 300, 7  # along x; in pixels
+QUERIES, CLICK_RADIUS = 251, 7  # along x; in pixels
 OVERRULED = 1.5  # the ratio of widths from which the data are said to overrule the prior
 SLIDER = {"sizing_mode": "stretch_width", "size": "small", "margin": 0}
 
@@ -45,11 +46,9 @@ class KernelView:
     def __init__(self, lab: KernelState) -> None:
         self._lab, self._plots = lab, KernelPlots()
         self._refresher = Refresher(self._refresh)
-        self._screen, self._notice = Screen(self._refresher.start), layout.Notice()
-        self._rate, self._verdict, self._credit = heading(size=14), heading(size=14), heading(size=12)
-        self._query = layout.prompt(
-            pmui.FloatSlider(label="Position x", format=_formatter("tick", 4), **SLIDER)
-        )
+        self._screen, self._notice = Screen(self._plots.figures, self._refresher.start), layout.Notice()
+        self._rate, self._verdict, self._credit = Caption(14), Caption(14), Caption(12)
+        self._query = layout.prompt(pmui.FloatSlider(label="Position x", format=_formatter("tick", 4), **SLIDER))
         self._query.param.watch(lambda event: setattr(lab, "query", event.new), "value")
         self.layout = self._arrange()
         self._plots.fit.on_event(Tap, self._toggle_point)
@@ -67,13 +66,7 @@ class KernelView:
 
     def _arrange(self) -> pn.Column:
         lab, plots = self._lab, self._plots
-        reset = pmui.Button(
-            label="Reset points",
-            variant="text",
-            size="small",
-            margin=0,
-            on_click=lambda _: lab.reset_points(),
-        )
+        reset = layout.button("Reset points", lab.reset_points)
         data = pmui.Select.from_param(lab.param.dataset, size="small", width=150, margin=(8, 0, 0, 0))
         controls = box(
             row(data, reset, gap="8px"),
@@ -97,9 +90,7 @@ class KernelView:
             layout.plot(plots.fit, height="calc(0.55 * var(--stage))"),
             heading(f"{_key('Kernel', GREEN)} and {_key('sample weights', ORANGE)} at the query"),
             layout.plot(plots.weights, height="calc(0.16 * var(--stage))"),
-            heading(
-                f"{_key('Bandwidth', BLUE)} along x, and {_key('what the prior expects', PINK)} (dashed)"
-            ),
+            heading(f"{_key('Bandwidth', BLUE)} along x, and {_key('what the prior expects', PINK)} (dashed)"),
             layout.plot(plots.widths, height="calc(0.29 * var(--stage))"),
             flex="1000 1 400px",
         )
@@ -142,7 +133,7 @@ class KernelView:
     def _show_query(self, *_events: object) -> None:
         low, high = self._extents()[0]
         self._query.param.update(start=low, end=high, step=(high - low) / 400, value=self._lab.query)
-        self._credit.object = self._lab.points.credit
+        self._credit.html = self._lab.points.credit
 
     async def _refresh(self) -> None:
         lab, plots, points = self._lab, self._plots, self._lab.points
@@ -154,8 +145,8 @@ class KernelView:
         except ValueError as error:
             picture, rate, verdict = plots.unfitted(points.x, points.y), "", ""
             self._notice.say(str(error), warning=True)
-        self._screen.show(plots.axes(xs, ys, points.x_label, points.y_label) | picture)
-        self._rate.object, self._verdict.object = rate, verdict
+        self._screen.project(plots.axes(xs, ys, points.x_label, points.y_label) | picture)
+        self._rate.html, self._verdict.html = rate, verdict
 
     def _compute(self, points: Dataset, priors: Priors, query: float, xs: Extent) -> tuple[Picture, str, str]:
         regressor, (along, fits) = regressor_for(points, priors), _curve(points, priors, xs)
@@ -198,19 +189,22 @@ def _extent(original: Floats, edited: Floats, room: float) -> Extent:
 def _log_slider(parameter: param.Number, label: str) -> pmui.FloatSlider:
     """A slider over the logarithm of a parameter. It stretches to reach a value set from Python."""
     lab, name = parameter.owner, parameter.name
-    low, high = np.log10(parameter.softbounds)
-    slider = pmui.FloatSlider(label=label, step=0.02, format=_formatter("10 ** tick", 2), **SLIDER)
+    low, high = np.log10(parameter.softbounds).tolist()
+    slider = pmui.FloatSlider(
+        label=label, start=low, end=high, value=low, step=0.02, format=_formatter("10 ** tick", 2), **SLIDER
+    )
 
     def follow(*_events: object) -> None:
         value = float(np.log10(getattr(lab, name)))
-        slider.param.update(start=min(low, value), end=max(high, value), value=value)
+        if abs(value - slider.value) > 1e-9:
+            slider.param.update(start=min(low, value), end=max(high, value), value=value)
 
     def lead(event: param.parameterized.Event) -> None:
         if not np.isclose(10**event.new, getattr(lab, name), atol=0):
             setattr(lab, name, 10**event.new)
 
     follow()
-    lab.param.watch(lambda event: np.isclose(event.new, 10**slider.value, atol=0) or follow(), name)
+    lab.param.watch(follow, name)
     slider.param.watch(lead, "value")
     return layout.prompt(slider)
 

@@ -27,9 +27,7 @@ class Priors(NamedTuple):
 
 def regressor_for(points: Dataset, priors: Priors) -> BKSRegressor:
     if len(points.x) < FEWEST_ROWS:
-        raise ValueError(
-            f"A fit needs at least {FEWEST_ROWS} points, not {len(points.x)}. Click to add some."
-        )
+        raise ValueError(f"A fit needs at least {FEWEST_ROWS} points, not {len(points.x)}. Click to add some.")
     return copy(_fitted(points)).set_params(**priors._asdict())
 
 
@@ -40,7 +38,7 @@ def _fitted(points: Dataset) -> BKSRegressor:
 
 class KernelState(param.Parameterized):
     dataset = param.Selector(objects=list(DATASETS), label="Data")
-    points = param.ClassSelector(class_=Dataset, doc="The data set, with the points added and removed since.")
+    points: Dataset = param.ClassSelector(class_=Dataset, doc="The data set, with the points added and removed since.")
     query = param.Number(0.0, doc="Where the local model is shown.")
 
     # The lab opens on a firmer prior than BKSRegressor's default, at which both of its sliders bite.
@@ -52,8 +50,9 @@ class KernelState(param.Parameterized):
     def __init__(self, x: ArrayLike | None = None, y: ArrayLike | None = None, **params: Any) -> None:
         super().__init__(**params)
         self._datasets = dict(DATASETS)
+        self._edited: dict[str, Dataset] = {}
         if x is None and y is None:
-            self.reset_points()
+            self._open_dataset()
         else:
             self.set_data(x, y)  # type: ignore[arg-type]
         self.query = params.get("query", self.query)
@@ -84,17 +83,13 @@ class KernelState(param.Parameterized):
         """Show your own one-input data."""
         inputs, targets = np.atleast_1d(finite(x, "x").squeeze(), finite(y, "y").squeeze())
         if inputs.ndim != 1 or inputs.shape != targets.shape or not len(inputs):
-            raise ValueError(
-                f"x and y must be equally long columns, not shapes {inputs.shape} and {targets.shape}."
-            )
+            raise ValueError(f"x and y must be equally long columns, not shapes {inputs.shape} and {targets.shape}.")
         if len(inputs) > MOST_POINTS:
-            raise ValueError(
-                f"The lab shows up to {MOST_POINTS:,} points, not {len(inputs):,}: use BKSRegressor."
-            )
-        self._datasets[OWN_DATA] = Dataset(inputs, targets)
+            raise ValueError(f"The lab shows up to {MOST_POINTS:,} points, not {len(inputs):,}: use BKSRegressor.")
+        self._datasets[OWN_DATA] = self._edited[OWN_DATA] = Dataset(inputs, targets)
         self.param.dataset.objects = list(self._datasets)
         self.dataset = OWN_DATA
-        self.reset_points()
+        self._open_dataset()
 
     def add_point(self, x: float, y: float) -> None:
         x, y = finite([x, y], "point")
@@ -103,6 +98,14 @@ class KernelState(param.Parameterized):
     def remove_point(self, row: int) -> None:
         self.points = replace(self.points, x=np.delete(self.points.x, row), y=np.delete(self.points.y, row))
 
-    @param.depends("dataset", watch=True)
     def reset_points(self) -> None:
-        self.param.update(points=self.original, query=float(np.quantile(self.original.x, 0.62)))
+        self.points = self.original
+
+    @param.depends("points", watch=True)
+    def _remember_edits(self) -> None:
+        self._edited[self.dataset] = self.points
+
+    @param.depends("dataset", watch=True)
+    def _open_dataset(self) -> None:
+        points = self._edited.get(self.dataset, self.original)
+        self.param.update(points=points, query=float(np.quantile(self.original.x, 0.62)))

@@ -1,16 +1,18 @@
 """The pieces that every lab's view is built from."""
 
+from collections.abc import Callable
 from html import escape
 from typing import Any
 
 import panel as pn
+import panel_material_ui as pmui
 from bokeh.models import LayoutDOM
 from panel.viewable import Viewable, Viewer
 
+from dashboard.components.caption import Caption
+
 ACCENT = "#3f63c8"
-WAITING = (
-    "Working… The very first start compiles the solver, which takes a few seconds and happens only once."
-)
+WAITING = "Working… The very first start compiles the solver, which takes a few seconds and happens only once."
 
 
 class Lab(Viewer):
@@ -21,17 +23,15 @@ class Lab(Viewer):
         return super()._repr_mimebundle_(include, exclude)
 
 
-class Notice(pn.pane.HTML):
+class Notice(Caption):
     """One line above a lab, which says what to do, or what is wrong."""
 
     def __init__(self) -> None:
-        super().__init__(margin=0, sizing_mode="stretch_width", styles={"font-size": "16px"})
+        super().__init__(size=16)
 
     def say(self, text: str, warning: bool = False) -> None:
         look = "background:#ffb30033;box-shadow:inset 4px 0 #e08a00;padding-left:12px" if warning else ""
-        self.object = (
-            f'<div role="status" style="padding:5px 0;border-radius:4px;{look}">{escape(text)}</div>'
-        )
+        self.html = f'<div role="status" style="padding:5px 0;border-radius:4px;{look}">{escape(text)}</div>'
 
 
 def box(*children: Viewable, **css: str) -> pn.Column:
@@ -51,12 +51,18 @@ def lab_frame(*children: Viewable, **variables: str) -> pn.Column:
 
 def plot(figure: LayoutDOM, *overlays: Viewable, **css: str) -> pn.Column:
     """A figure that fills a box of the given size."""
+    for part in figure.references() - {figure}:
+        part.syncable = False  # or a notebook would echo every picture back to Python
     figure.styles = {"position": "absolute", "inset": "0", "width": "100%", "height": "100%"}
     return box(pn.pane.Bokeh(figure, margin=0), *overlays, **{"position": "relative", "width": "100%"} | css)
 
 
 def heading(text: str = "", size: int = 15) -> pn.pane.HTML:
     return pn.pane.HTML(text, margin=0, styles={"font-size": f"{size}px"})
+
+
+def button(label: str, action: Callable[[], None]) -> pmui.Button:
+    return pmui.Button(label=label, variant="text", margin=0, on_click=lambda _: action())
 
 
 def prompt(widget: Any) -> Any:

@@ -8,14 +8,15 @@ import panel as pn
 import panel_material_ui as pmui
 
 from dashboard.components.board import Board
-from dashboard.components.player import Player
+from dashboard.components.player import Player, Status
 from dashboard.components.screen import Screen
 from dashboard.labs import layout
 from dashboard.labs.background import Refresher
 from dashboard.labs.layout import box, heading, row
 from dashboard.labs.reward_state import RewardState
 from dashboard.labs.run import Run
-from dashboard.plots.reward import Overlays, RewardPlots
+from dashboard.plots.reward import Overlays, Reel, RewardPlots
+from model import irl
 from model.irl.worlds.grid import Cell
 
 HINTS = {
@@ -25,7 +26,8 @@ HINTS = {
     "terrain": "Drag to paint {}. If the paths avoid it, or seek it, the reward learns that for every patch.",
     "rollout": "Click a cell to see where the learned policy goes from there. Dragging still draws a path.",
 }
-FIRST_BATCH = 0.2  # seconds. Most fits end sooner; a longer one is shown as it goes, in doubling batches.
+FIRST_BATCH, SLOWEST_BATCH = 0.2, 1.6  # seconds. Most fits end within the first; longer ones show as they go.
+OPENING_FRAMES, HEAD_START = 6, 0.03  # seconds, for the browser to paint the first of them
 
 
 class RewardLab(RewardState, layout.Lab):
@@ -41,14 +43,16 @@ class RewardView:
     def __init__(self, lab: RewardState) -> None:
         self._lab, self._plots = lab, RewardPlots()
         self._opening_run = lab.run.number if lab.drawing is lab.param.drawing.default else None
+        self._playing: Run | None = None  # in the player
+        self._on_board: Run | None = None
         self._streamer = Refresher(self._stream)
-        self._screen, self._player = Screen(self._streamer.start), Player(self._plots.figures)
+        self._screen = Screen([self._plots.board.figure], self._streamer.start)
+        self._player = Player(self._plots.figures, sizing_mode="stretch_width")
         self._board = Board(self._plots, self._on_stroke, tool=lab.param.tool)
         self._board_box = layout.plot(self._plots.board.figure, self._board)
-        self._notice, self._title, self._progress = layout.Notice(), heading(), heading(size=13)
-        self._undo, self._redo = _button("Undo", "undo", lab.undo), _button("Redo", "redo", lab.redo)
+        self._notice, self._title = layout.Notice(), heading()
+        self._undo, self._redo = layout.button("Undo", lab.undo), layout.button("Redo", lab.redo)
         self.layout = self._arrange()
-        lab.param.watch(self._show_scene, "run")
         lab.param.watch(self._streamer.request, ["run", "overlays", "rollout_start"])
         lab.param.watch(self._show_words, ["run", "complaint", "tool", "overlays"])
         self._show_scene()
@@ -57,27 +61,24 @@ class RewardView:
     def _arrange(self) -> pn.Column:
         lab, plots = self._lab, self._plots
         tools = _buttons(pmui.RadioButtonGroup, lab.param.tool)
-        toolbar = row(tools, self._undo, self._redo, _button("Clear", "delete", lab.clear), gap="4px 8px")
+        toolbar = row(tools, self._undo, self._redo, layout.button("Clear", lab.clear), gap="4px 8px")
         warp = layout.plot(plots.warp.figure, width="min(100%, var(--stage))", aspect_ratio="1")
         stage = row(
-            _titled(self._title, plots.board.colour_bar, self._board_box),
-            _titled(heading("<b>Latent layer D</b>: the grid, warped"), plots.warp.colour_bar, warp),
+            _titled(self._title, plots.board.colours.bar, self._board_box),
+            _titled(heading("<b>Latent layer D</b>"), plots.warp.colours.bar, warp),
             gap="8px 20px",
             align_items="start",
         )
         number = {"width": 120, "size": "small", "margin": (8, 0)}
         slider = {"sizing_mode": "stretch_width", "size": "small", "margin": 0}
         side = box(
-            heading("<b>The bound's terms</b>: change since step 0"),
+            heading("<b>The bound</b>: change since step 0"),
             layout.plot(plots.terms.figure, height="clamp(200px, 100vh - 480px, 340px)"),
-            self._progress,
+            heading("DGP-IRL on bound (18), with Warpglass's changes to the paper.", size=12),
             heading("<b>Show on the board</b>"),
             _buttons(pmui.CheckButtonGroup, lab.param.overlays),
             heading("<b>World</b>"),
-            row(
-                *(pmui.IntInput.from_param(lab.param[side], **number) for side in ("rows", "columns")),
-                gap="12px",
-            ),
+            row(*(pmui.IntInput.from_param(lab.param[side], **number) for side in ("rows", "columns")), gap="12px"),
             *(pmui.FloatSlider.from_param(lab.param[name], **slider) for name in ("slip", "discount")),
             flex="1 1 270px",
             gap="6px",
@@ -95,85 +96,66 @@ class RewardView:
             getattr(self._lab, tool)()
         else:
             self._lab.stroke(tool, cells, blocked)
+        if self._lab.run is self._on_board:  # the stroke changed nothing
+            self._board.wipe_ink()
 
-    def _show_scene(self, *_events: object) -> None:
-        run = self._lab.run
-        self._screen.show(self._plots.board.scene(run.grid, run.paths, run.left_out))
+    def _show_scene(self) -> None:
+        if self._on_board is self._lab.run:
+            return
+        run = self._on_board = self._lab.run
+        self._screen.project(self._plots.board.scene(run.grid, run.paths, run.left_out))
         rows, columns = run.grid.shape
         self._board.param.update(rows=rows, columns=columns, walls=np.flatnonzero(run.grid.walls).tolist())
-        shape = {
-            "aspect-ratio": f"{columns} / {rows}",
-            "width": f"min(100%, var(--stage) * {columns} / {rows})",
-        }
+        shape = {"aspect-ratio": f"{columns} / {rows}", "width": f"min(100%, var(--stage) * {columns} / {rows})"}
         self._board_box.styles = self._board_box.styles | shape
+        self._board.wipe_ink()
         self._undo.disabled, self._redo.disabled = not self._lab.can_undo, not self._lab.can_redo
 
     def _show_words(self, *_events: object) -> None:
         lab = self._lab
         topic = "rollout" if lab.tool == "path" and "rollout" in lab.overlays else lab.tool
         self._notice.say(lab.problem or HINTS.get(topic, HINTS["terrain"].format(topic)), bool(lab.problem))
-        self._title.object = (
-            "<b>Value</b> of each cell" if "value" in lab.overlays else "<b>Reward</b> of each cell"
-        )
+        self._title.object = "<b>Value</b> of each cell" if "value" in lab.overlays else "<b>Reward</b> of each cell"
 
     async def _stream(self) -> None:
         """Hand the present run's steps to the player, until it ends or something changes."""
         run, patience = self._lab.run, FIRST_BATCH
         finished = asyncio.wrap_future(run.future)
         while not self._streamer.stale:
-            await asyncio.wait([finished], timeout=min(patience, FIRST_BATCH * 8))
-            patience *= 2
+            await asyncio.wait([finished], timeout=patience)
+            patience = min(2 * patience, SLOWEST_BATCH)
             done, steps = finished.done(), list(run.steps)
-            if run is not self._lab.run:
-                return
-            if done or len(steps) > 1:
+            if run is self._lab.run and (done or len(steps) > 1):
                 await self._load(run, steps, done)
-            elif patience > 4 * FIRST_BATCH:
+                self._show_words()
+            elif patience == SLOWEST_BATCH:
                 self._notice.say(layout.WAITING)
+            self._show_scene()
             if done:
                 return
 
-    async def _load(self, run: Run, steps: list, done: bool) -> None:
+    async def _load(self, run: Run, steps: list[irl.Step], done: bool) -> None:
         lab, plots = self._lab, self._plots
-        scales: dict = {}
-        frames: list = []
-        if steps:
-            start = (
-                lab.rollout_start
-                if lab.rollout_start and run.grid.is_open(lab.rollout_start)
-                else run.paths[0][0]
-            )
-            overlays = Overlays(tuple(lab.overlays), start)
-            scales, frames = await asyncio.to_thread(plots.reel, run.grid, run.paths, steps, overlays, done)
-        if run is not lab.run:
+        overlays = Overlays("policy" in lab.overlays, "value" in lab.overlays, lab.rollout_cell)
+        status = Status(run.number, repr(overlays), max(len(steps) - 1, 0), done, run.number == self._opening_run)
+        is_new, self._playing = run is not self._playing, run
+        if not steps:
+            self._player.load(status, plots.blank(), {}, [])
             return
-        self._player.load(
-            run.number, plots.blank(), scales, frames, done, loop=run.number == self._opening_run
-        )
-        self._show_words()
-        fit = run.future.result() if done else None
-        ending = (
-            f"{fit.stop_reason} after {len(steps) - 1} steps"
-            if fit
-            else "fitting…"
-            if steps
-            else "nothing to fit"
-        )
-        self._progress.object = f"DGP-IRL with Warpglass's defaults: {ending}"
+        reel = Reel(plots, run.grid, run.paths, steps, overlays, done)
+        if is_new:  # start playing sooner, while the rest is prepared
+            self._player.load(status, plots.blank(), reel.scales, reel.frames(OPENING_FRAMES))
+            await asyncio.sleep(HEAD_START)
+            self._show_scene()
+        frames = await asyncio.to_thread(reel.frames, len(steps))
+        if run is lab.run:
+            self._player.load(status, plots.blank(), reel.scales, frames)
 
 
 def _titled(title: pn.pane.HTML, colour_bar: Any, content: Any) -> pn.Column:
-    bar = layout.plot(colour_bar, width="48%", height="36px", flex="none")
-    header = row(
-        title, bar, justify_content="space-between", flex_flow="row nowrap", max_width="var(--stage)"
-    )
+    bar = layout.plot(colour_bar, height="36px", flex="0 1 220px")
+    header = row(title, bar, justify_content="space-between", flex_flow="row nowrap", max_width="var(--stage)")
     return box(header, content, flex="1 1 300px")
-
-
-def _button(label: str, icon: str, action: Any) -> pmui.Button:
-    return pmui.Button(
-        label=label, icon=icon, variant="text", size="small", margin=0, on_click=lambda _: action()
-    )
 
 
 def _buttons(group: Any, parameter: Any) -> Any:

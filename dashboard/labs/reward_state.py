@@ -17,17 +17,17 @@ LARGEST_SIDE, UNDO_DEPTH = 64, 200
 
 
 class RewardState(param.Parameterized):
-    drawing = param.ClassSelector(class_=Drawing, default=example(), instantiate=False, allow_None=False)
+    drawing: Drawing = param.ClassSelector(class_=Drawing, default=example(), instantiate=False, allow_None=False)
     rows = param.Integer(16, bounds=(2, LARGEST_SIDE))
     columns = param.Integer(16, bounds=(2, LARGEST_SIDE))
     slip = param.Number(0.0, bounds=(0, 0.6), step=0.05, doc="The chance that another move happens instead.")
     discount = param.Number(0.9, bounds=(0.5, 0.99), step=0.01, doc="How much the next step counts.")
 
     tool = param.Selector(objects=["path", "wall", *TERRAINS, "erase"])
-    overlays = param.ListSelector([], objects=["policy", "value", "rollout"])
+    overlays = param.ListSelector([], objects=["policy", "value", "rollout"], instantiate=True)
     rollout_start = param.NumericTuple(None, length=2, doc="A cell. By default, where the first path starts.")
 
-    run = param.ClassSelector(class_=Run, doc="The fit to the present drawing and settings.")
+    run: Run = param.ClassSelector(class_=Run, doc="The fit to the present drawing and settings.")
     complaint = param.String(doc="Why the last stroke did not do all that was meant.")
 
     def __init__(self, **params: Any) -> None:
@@ -66,20 +66,26 @@ class RewardState(param.Parameterized):
         return None if fit is None else np.where(self.grid.walls, np.nan, fit.reward.reshape(self.grid.shape))
 
     @property
+    def rollout_cell(self) -> Cell | None:
+        """Where the rollout on the board starts, if there is one."""
+        if "rollout" not in self.overlays or not self.paths:
+            return None
+        chosen = self.rollout_start
+        return chosen if chosen and self.grid.is_open(chosen) else self.paths[0][0]
+
+    @property
     def problem(self) -> str:
         """What the person should be told about the board as it stands, if anything."""
         if self.complaint:
             return self.complaint
+        if self.run.future.done() and (error := self.run.future.exception()):
+            return f"The fit failed, and the drawing is kept. {error}"
         if self.grid.walls.all():
             return "Every cell is a wall. Erase some, or undo, to make room for a path."
         if count := len(self.run.left_out):
-            paths, them = (
-                ("1 path (dotted) is", "it") if count == 1 else (f"{count} paths (dotted) are", "them")
-            )
+            paths, them = ("1 path (dotted) is", "it") if count == 1 else (f"{count} paths (dotted) are", "them")
             return f"{paths} under a wall or off the board, and left out of the fit. Make room to bring {them} back."
-        return (
-            "" if self.paths else "There are no paths yet. Choose Path and drag across the board to draw one."
-        )
+        return "" if self.paths else "There are no paths yet. Choose Path and drag across the board to draw one."
 
     @property
     def can_undo(self) -> bool:
@@ -121,9 +127,7 @@ class RewardState(param.Parameterized):
             return
         self.drawing = self.drawing.with_path(cells)
         if blocked:
-            self.complaint = (
-                "A wall stopped that path, so it ends there. Undo, and draw round the wall to go on."
-            )
+            self.complaint = "A wall stopped that path, so it ends there. Undo, and draw round the wall to go on."
 
     def _travel(self, origin: deque[Drawing] | list[Drawing], other: deque[Drawing] | list[Drawing]) -> None:
         if origin:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from bokeh.models import LinearColorMapper
 from bokeh.palettes import Magma256, Viridis256
+from bokeh.transform import dodge
 
 from dashboard.plots import style
 from dashboard.plots.style import Picture, columns, source, span, strokes
@@ -24,34 +25,26 @@ MOST_ARROWS = 24  # per side
 
 class BoardPlot:
     def __init__(self) -> None:
-        self.figure = plot = style.blank_figure(
-            name="board", x_axis_type=None, y_axis_type=None, min_border=0, outline_line_color=None
-        )
-        self._colours = LinearColorMapper(Viridis256, low=0, high=1, nan_color="#0000")
-        self.colour_bar = style.colour_bar(self._colours)
-        self._heat = style.add_image(plot, self._colours)
+        self.figure = plot = style.bare_figure(name="board")
+        self.colours = style.ColourScale(nan_colour="#0000")
+        self._heat = style.add_image(plot, self.colours.mapper)
         self._lattice = source("x", "y")
         plot.line(source=self._lattice, color=style.GREY, alpha=0.25)
         self._walls = style.add_image(plot, LinearColorMapper([style.WALL], low=0, high=1, nan_color="#0000"))
-        self._terrain = {
-            name: style.add_outlined_line(plot, mark[0], 1.5) for name, mark in TERRAIN_MARKS.items()
-        }
+        self._terrain = {name: style.add_outlined_line(plot, mark[0], 1.5) for name, mark in TERRAIN_MARKS.items()}
         self._arrows = source("x", "y")
-        plot.line(source=self._arrows, color=style.INK, alpha=0.45, width=3)
-        plot.line(source=self._arrows, color="white", width=1.2)
+        plot.line(dodge("x", 0.04), dodge("y", -0.04), source=self._arrows, color=style.INK)  # a shadow
+        plot.line(source=self._arrows, color="white")  # lines wider than a pixel paint far more slowly
         self._left_out = style.add_outlined_line(plot, style.VERMILION, 3, line_dash=[2, 8])
         self._paths = style.add_outlined_line(plot, "white", 3)
         self._tips = source("x", "y", "marker", "size")
         plot.scatter(source=self._tips, marker="marker", size="size", color="white", line_color=style.INK)
         self._rollout = style.add_outlined_line(plot, "#ff7ac8", 3)
         self._rollout_start = source("x", "y")
-        plot.scatter(
-            source=self._rollout_start, marker="diamond", size=18, color="#ff7ac8", line_color=style.INK
-        )
+        plot.scatter(source=self._rollout_start, marker="diamond", size=18, color="#ff7ac8", line_color=style.INK)
+        style.to_top_layer(plot.renderers[1:])  # so that playback repaints only the heatmap
 
-    def scene(
-        self, grid: Grid, paths: Sequence[Sequence[Cell]], left_out: Sequence[Sequence[Cell]]
-    ) -> Picture:
+    def scene(self, grid: Grid, paths: Sequence[Sequence[Cell]], left_out: Sequence[Sequence[Cell]]) -> Picture:
         rows, cols = grid.shape
         lines = [_centres(grid, path) for path in paths]
         tips = np.reshape([line[[0, -1]] for line in lines], (-1, 2))
@@ -75,13 +68,7 @@ class BoardPlot:
         return picture
 
     def scales(self, low: float, high: float, shows_value: bool) -> Picture:
-        return {
-            self._colours: {
-                "low": low,
-                "high": high,
-                "palette": list(Magma256 if shows_value else Viridis256),
-            }
-        }
+        return self.colours.set(low, high, Magma256 if shows_value else Viridis256)
 
     def frame(self, grid: Grid, heat: Floats, policy: Floats | None, rollout: Sequence[int]) -> Picture:
         route = _centres(grid, grid.cells[list(rollout)])

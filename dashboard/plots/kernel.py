@@ -24,31 +24,26 @@ class KernelPlots:
             name="widths", **along_x, y_range=Range1d(0.1, 1), y_axis_type="log", x_axis_label="x"
         )
         self.beliefs = style.blank_figure(
-            name="beliefs",
-            x_axis_label="Width",
-            x_range=Range1d(0.1, 1),
-            y_range=Range1d(0, 1.08),
-            x_axis_type="log",
+            name="beliefs", x_axis_label="Width", x_range=Range1d(0.1, 1), y_range=Range1d(0, 1.08), x_axis_type="log"
         )
         self.weights.yaxis.ticker, self.beliefs.yaxis.visible = [0, 0.5, 1], False
         self.beliefs.ygrid.visible = self.weights.xaxis.visible = False
         for axis in (self.widths.yaxis, self.beliefs.xaxis):
             axis.formatter = CustomJSTickFormatter(code="return String(Number(tick.toPrecision(3)))")
 
-        self._points, self._curve = source("x", "y", "weight"), source("x", "mean", "low", "high", "width")
-        self._kernel, self._members = source("x", "y"), source("x", "y", "weight")
+        self._points, self._curve = source("x", "y"), source("x", "mean", "low", "high", "width")
+        self._kernel, self._weights = source("x", "y"), source("x", "weight")
+        self._members = source("x", "y", "weight")
         self._beliefs = source("width", "prior", "posterior")
+        points = self.fit.scatter(source=self._points, size=6, color=GREY, alpha=0.65, line_color=None)
         self.fit.varea("x", "low", "high", source=self._curve, color=BLUE, alpha=0.18)
-        self.fit.scatter(source=self._points, size=6, color=GREY, alpha=0.65, line_color=None)
         self.fit.scatter(source=self._members, size=7, color=ORANGE, fill_alpha="weight", line_color=None)
         self.fit.line("x", "mean", source=self._curve, color=BLUE, width=3)
         self._line = style.add_outlined_line(self.fit, VERMILION, 3)
 
         self.weights.varea("x", 0, "y", source=self._kernel, color=GREEN, alpha=0.14)
         self.weights.line(source=self._kernel, color=GREEN, width=2.5)
-        self.weights.scatter(
-            "x", "weight", source=self._points, size=5, color=ORANGE, alpha=0.8, line_color=None
-        )
+        self.weights.scatter("x", "weight", source=self._weights, size=5, color=ORANGE, alpha=0.8, line_color=None)
 
         self.widths.line("x", "width", source=self._curve, color=BLUE, width=2.5)
         self._prior_width = _rule(self.widths, dimension="width", line_color=style.PINK, line_width=2.5)
@@ -59,6 +54,9 @@ class KernelPlots:
             _rule(plot, dimension="height", line_color=VERMILION, line_width=1.5)
             for plot in (self.fit, self.weights, self.widths)
         ]
+        self.figures = [self.fit, self.weights, self.widths, self.beliefs]
+        # So that a slider repaints neither the axes nor the points.
+        style.to_top_layer(each for plot in self.figures for each in plot.renderers if each is not points)
 
     def axes(self, x: Extent, y: Extent, x_label: str, y_label: str) -> Picture:
         return {
@@ -69,8 +67,8 @@ class KernelPlots:
         }
 
     def unfitted(self, x: Floats, y: Floats) -> Picture:
-        blank = style.emptied(self._curve, self._kernel, self._line, self._beliefs, self._members)
-        return blank | {self._points: columns(x=x, y=y, weight=np.full(len(x), np.nan))}
+        blank = style.emptied(self._curve, self._kernel, self._line, self._beliefs, self._members, self._weights)
+        return blank | {self._points: columns(x=x, y=y)}
 
     def overall(self, along: Floats, fits: LocalFits, prior_width: float, widths: Extent) -> Picture:
         reach = BAND * fits.std
@@ -91,21 +89,20 @@ class KernelPlots:
         # Finer around the learned width, where the posterior can be very sharp.
         trials = np.union1d(np.geomspace(*widths, 120), width * np.geomspace(0.8, 1.25, 41))
         return {
-            self._points: columns(x=x, y=y, weight=local.weights),
+            self._points: columns(x=x, y=y),
+            self._weights: columns(x=x, weight=local.weights),
             self._members: columns(x=x[members], y=y[members], weight=local.weights[members]),
             self._kernel: columns(x=near, y=local.kernel(near[:, None])),
             self._line: columns(x=query + ends, y=local.level + local.slope[0] * ends),
             self._beliefs: columns(
-                width=trials,
-                prior=_peaked(local.log_prior(trials)),
-                posterior=_peaked(local.log_posterior(trials)),
+                width=trials, prior=_peaked(local.log_prior(trials)), posterior=_peaked(local.log_posterior(trials))
             ),
             **{rule: {"location": query} for rule in self._queries},
         }
 
 
 def _rule(plot: figure, **look: Any) -> Span:
-    plot.add_layout(rule := Span(line_dash="dashed", **look))
+    plot.add_layout(rule := Span(level="overlay", line_dash="dashed", **look))
     return rule
 
 

@@ -1,11 +1,12 @@
 """What the plots share: colours that suit colour-blind readers and both themes, and the idea of a picture."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from bokeh.model import Model
 from bokeh.models import ColorBar, ColumnDataSource, LinearColorMapper, Range1d
+from bokeh.palettes import Viridis256
 from bokeh.plotting import figure
 from numpy.typing import ArrayLike
 
@@ -14,13 +15,7 @@ from model.arrays import Floats
 # New property values for Bokeh models. The browser applies them, so Python never touches a live figure.
 Picture = dict[Model, dict[str, Any]]
 
-BLUE, ORANGE, GREEN, PINK, VERMILION = (
-    "#2b8fd6",
-    "#d98f00",
-    "#009e73",
-    "#cc79a7",
-    "#e0601a",
-)  # after Okabe and Ito
+BLUE, ORANGE, GREEN, PINK, VERMILION = ("#2b8fd6", "#d98f00", "#009e73", "#cc79a7", "#e0601a")  # after Okabe and Ito
 GREY, INK, WALL = "#858b93", "#14181f", "#9aa0a8"
 
 
@@ -30,8 +25,13 @@ def blank_figure(**options: Any) -> figure:
     return figure(tools="", toolbar_location=None, lod_threshold=None, **defaults | options)
 
 
+def bare_figure(**options: Any) -> figure:
+    """A blank figure with no axes or border either."""
+    return blank_figure(x_axis_type=None, y_axis_type=None, outline_line_color=None, min_border=0, **options)
+
+
 def source(*columns: str) -> ColumnDataSource:
-    return ColumnDataSource({column: [] for column in columns})
+    return ColumnDataSource({column: [] for column in columns}, syncable=False)
 
 
 def columns(**arrays: Any) -> dict[str, Any]:
@@ -53,9 +53,7 @@ def strokes(polylines: Iterable[ArrayLike] | Floats) -> dict[str, Any]:
     if isinstance(polylines, np.ndarray):
         points = np.concatenate([polylines, np.full((len(polylines), 1, 2), np.nan)], axis=1).reshape(-1, 2)
     else:
-        points = np.vstack(
-            [np.empty((0, 2)), *(part for line in polylines for part in (line, [np.nan, np.nan]))]
-        )
+        points = np.vstack([np.empty((0, 2)), *(part for line in polylines for part in (line, [np.nan, np.nan]))])
     return columns(x=points[:, 0], y=points[:, 1])
 
 
@@ -77,12 +75,22 @@ def add_outlined_line(plot: figure, colour: str, width: float, **style: Any) -> 
     return points
 
 
-def colour_bar(mapper: LinearColorMapper) -> figure:
-    """A colour bar in a figure of its own, so that playback does not repaint it."""
-    plot = blank_figure(
-        x_axis_type=None, y_axis_type=None, outline_line_color=None, min_border=0,
-        min_border_left=10, min_border_right=10, min_border_bottom=0,
-    )  # fmt: skip
-    plot.line([], [])  # Bokeh warns about a figure with no glyph
-    plot.add_layout(ColorBar(color_mapper=mapper, height=10, padding=0, margin=0, label_standoff=3), "above")
-    return plot
+def to_top_layer(renderers: Iterable[Any]) -> None:
+    """Bokeh has two canvases, and repaints only one that changed. Each renderer there costs about 0.5 ms."""
+    for renderer in renderers:
+        renderer.level = "overlay"
+
+
+class ColourScale:
+    """A colour mapper, and its bar. The bar has its own figure and mapper, or playback would repaint it."""
+
+    def __init__(self, nan_colour: str) -> None:
+        self.mapper, self._twin = (LinearColorMapper(Viridis256, low=0, high=1, nan_color=nan_colour) for _ in "12")
+        self.bar = bare_figure(min_border_left=10, min_border_right=10)
+        self.bar.line([], [])  # Bokeh warns about a figure with no glyph
+        self.bar.add_layout(
+            ColorBar(color_mapper=self._twin, height=10, padding=0, margin=0, label_standoff=3), "above"
+        )
+
+    def set(self, low: float, high: float, palette: Sequence[str] = Viridis256) -> Picture:
+        return {mapper: {"low": low, "high": high, "palette": list(palette)} for mapper in (self.mapper, self._twin)}

@@ -1,7 +1,7 @@
 """The bound and its terms, as their change since step 0."""
 
 import numpy as np
-from bokeh.models import Range1d
+from bokeh.models import ColumnDataSource, Range1d
 
 from dashboard.plots import style
 from dashboard.plots.style import Picture, columns, source, span
@@ -23,20 +23,18 @@ class TermsPlot:
         plot.grid.visible = False
         plot.extra_x_ranges, plot.extra_y_ranges = {"key": Range1d(0, 1)}, {"key": Range1d(0, 1)}
         in_key = {"x_range_name": "key", "y_range_name": "key"}
-        self._curves, self._key = source("step", *LINES), source("y", "name", "gain", "colour")
-        self._rows = 1 - KEY_SHARE * (np.arange(len(LINES)) + 0.5) / len(LINES)
-        for row, (name, (colour, dash)) in zip(self._rows, LINES.items(), strict=True):
-            pen = {"color": colour, "line_dash": dash, "width": 3.5 if name == "bound" else 2}
-            plot.line("step", name, source=self._curves, **pen)
-            plot.line([0.04, 0.16], [row, row], **pen, **in_key)
-        text = {
-            "source": self._key,
-            "text_baseline": "middle",
-            "text_font_size": "13px",
-            "text_color": "colour",
-        }
-        plot.text(0.19, "y", "name", **text, **in_key)
-        plot.text(0.98, "y", "gain", text_align="right", **text, **in_key)
+        colours, dashes = map(list, zip(*LINES.values(), strict=True))
+        self._pens = {"colour": colours, "dash": dashes, "width": [3.5] + [2] * (len(LINES) - 1)}
+        self._rows = {"y": 1 - KEY_SHARE * (np.arange(len(LINES)) + 0.5) / len(LINES), "colour": colours}
+        pen = {"color": "colour", "line_dash": "dash", "line_width": "width"}
+        text = {"text_baseline": "middle", "text_font_size": "14px", "text_color": "colour", **in_key}
+        key = ColumnDataSource(self._pens | self._rows | {"name": list(LINES)})
+        plot.segment(0.04, "y", 0.16, "y", source=key, **pen, **in_key)
+        plot.text(0.19, "y", "name", source=key, **text)
+        self._curves, self._gains = source("xs", "ys", *self._pens), source("gain", *self._rows)
+        plot.multi_line(source=self._curves, **pen)
+        plot.text(0.98, "y", "gain", source=self._gains, text_align="right", **text)
+        style.to_top_layer(plot.renderers[-2:])
 
     def scales(self, low: float, high: float, steps: int) -> Picture:
         height = (high - low) / (0.94 - KEY_SHARE)
@@ -46,13 +44,8 @@ class TermsPlot:
     def frame(self, gains: Floats) -> Picture:
         """`gains` has a row for each step up to the one shown."""
         return {
-            self._curves: columns(step=np.arange(len(gains)), **dict(zip(LINES, gains.T, strict=True))),
-            self._key: columns(
-                y=self._rows,
-                name=list(LINES),
-                gain=[f"{gain:+.1f}" for gain in gains[-1]],
-                colour=[colour for colour, _ in LINES.values()],
-            ),
+            self._curves: columns(xs=[np.arange(len(gains))] * len(LINES), ys=list(gains.T), **self._pens),
+            self._gains: columns(gain=[f"{gain:+.1f}" for gain in gains[-1]], **self._rows),
         }
 
     def blank(self) -> Picture:

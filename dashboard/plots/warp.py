@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from bokeh.models import LinearColorMapper
-from bokeh.palettes import Viridis256
 
 from dashboard.plots import style
 from dashboard.plots.style import Picture, columns, source, span, strokes
@@ -13,44 +11,31 @@ from model.irl import Grid
 from model.irl.rewards import Surface
 
 MOST_MESH_LINES = 22  # per side: a larger grid's mesh is thinned
-SURFACE_PIXELS = 80
+SURFACE_PIXELS = 72
 
 
 class WarpPlot:
     def __init__(self) -> None:
-        self.figure = plot = style.blank_figure(name="warp", min_border=0, outline_line_color=None)
-        plot.grid.visible = False
-        for axis in plot.axis:
-            axis.update(minor_tick_line_color=None, major_tick_out=3, major_tick_in=0, major_label_standoff=2)
-        self._colours = LinearColorMapper(Viridis256, low=0, high=1, nan_color=style.WALL)
-        self.colour_bar = style.colour_bar(self._colours)
-        self._surface = style.add_image(plot, self._colours)
+        self.figure = plot = style.bare_figure(name="warp")
+        self.colours = style.ColourScale(nan_colour=style.WALL)
+        self._surface = style.add_image(plot, self.colours.mapper)
         self._mesh, self._nodes = source("x", "y"), source("x", "y", "reward")
         plot.line(source=self._mesh, color="white", alpha=0.5)
-        fill = {"field": "reward", "transform": self._colours}
+        fill = {"field": "reward", "transform": self.colours.mapper}
         plot.scatter(source=self._nodes, size=8, fill_color=fill, line_color="white", line_alpha=0.7)
         self._paths = style.add_outlined_line(plot, "white", 2)
 
     def scales(self, low: float, high: float, reach: float) -> Picture:
-        return {
-            self._colours: {"low": low, "high": high},
+        return self.colours.set(low, high) | {
             self.figure.x_range: span(-reach, reach),
             self.figure.y_range: span(-reach, reach),
         }
 
     def frame(
-        self,
-        grid: Grid,
-        latent: Floats,
-        reward: Floats,
-        surface: Surface,
-        paths: Sequence[Sequence[int]],
-        reach: float,
+        self, grid: Grid, latent: Floats, reward: Floats, surface: Surface, paths: Sequence[Sequence[int]], reach: float
     ) -> Picture:
         stride = -(-max(grid.shape) // MOST_MESH_LINES)
-        rows, cols = (
-            np.linspace(0, side - 1, max(2, -(-side // stride))).round().astype(int) for side in grid.shape
-        )
+        rows, cols = (np.linspace(0, side - 1, max(2, -(-side // stride))).round().astype(int) for side in grid.shape)
         states = rows[:, None] * grid.shape[1] + cols
         across, down = strokes(latent[states])["data"], strokes(latent[states.T])["data"]
         nodes = states.ravel()

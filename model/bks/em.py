@@ -64,26 +64,22 @@ class Workspace(NamedTuple):
 
     basis: Floats  # 1, then dx for each input, then dx² for each
     q: Floats
+    factor: Floats
+    ridge: Floats
+    coefficients: Floats
     kernel: Floats
     weights: Floats
     surprise: Floats  # (w - K) / (1 - K), so that q_im - <w_im> = -(1 - q_im) * surprise
     residuals: Floats
-    ridge: Floats
-    factor: Floats
-    coefficients: Floats
 
 
 def shape_kernels(inputs: Floats, y: Floats, starts: Starts, prior: Prior) -> Shapes:
     """Fit a local model at each query. `inputs` is (d, N), sorted along its first row."""
     (n_inputs, n_rows), n_queries = inputs.shape, len(starts.queries)
     size = 1 + 2 * n_inputs
-    work = Workspace(
-        np.ones((size, n_rows)), np.empty_like(inputs), *np.empty((4, n_rows)),
-        np.empty(size), np.empty((size, size)), np.empty(size),
-    )  # fmt: skip
-    shapes = Shapes(
-        np.empty((n_queries, n_inputs)), np.empty((n_queries, 1 + n_inputs)), *np.empty((5, n_queries))
-    )
+    basis, q = np.ones((size, n_rows)), np.empty_like(inputs)
+    work = Workspace(basis, q, np.empty((size, size)), np.empty(size), np.empty(size), *np.empty((4, n_rows)))
+    shapes = Shapes(np.empty((n_queries, n_inputs)), np.empty((n_queries, 1 + n_inputs)), *np.empty((5, n_queries)))
     _shape_all(inputs, y, starts, prior, work, shapes)
     return shapes
 
@@ -95,9 +91,7 @@ def inlier_odds(residual: float, variance: float, peak: float) -> float:
 
 
 @entry_point
-def _shape_all(
-    inputs: Floats, y: Floats, starts: Starts, prior: Prior, work: Workspace, shapes: Shapes
-) -> None:
+def _shape_all(inputs: Floats, y: Floats, starts: Starts, prior: Prior, work: Workspace, shapes: Shapes) -> None:
     for k in range(len(starts.queries)):
         _learn_bandwidths(inputs, y, starts, prior, work, shapes, k)
         _read_out(inputs, y, starts, prior, work, shapes, k)
@@ -141,9 +135,7 @@ def _learn_bandwidths(
 
 
 @compiled
-def _step_bandwidths(
-    h: Floats, pace: Floats, prior: Prior, work: Workspace, count: int, may_narrow: bool
-) -> float:
+def _step_bandwidths(h: Floats, pace: Floats, prior: Prior, work: Workspace, count: int, may_narrow: bool) -> float:
     """A Newton step in log h towards the fixed point of (10). Returns the largest change."""
     limit, moved = 0.5 * prior.r, 0.0
     kernel, surprise = work.kernel, work.surprise
@@ -163,17 +155,13 @@ def _step_bandwidths(
 
 
 @compiled
-def _read_out(
-    inputs: Floats, y: Floats, starts: Starts, prior: Prior, work: Workspace, shapes: Shapes, k: int
-) -> None:
+def _read_out(inputs: Floats, y: Floats, starts: Starts, prior: Prior, work: Workspace, shapes: Shapes, k: int) -> None:
     """A robust local quadratic inside the kernel. The EM's line is biased by as much as the noise."""
     n_inputs, curve, size = len(inputs), work.coefficients, len(work.basis)
     kernel, weights, residuals, variance = work.kernel, work.weights, work.residuals, shapes.line_noise[k]
     h = np.empty(n_inputs)
     for m in range(n_inputs):
-        h[m] = shapes.h[k, m] * max(1.0, shapes.support[k] / READOUT_SUPPORT) ** (
-            2 * prior.r / (8 + n_inputs)
-        )
+        h[m] = shapes.h[k, m] * max(1.0, shapes.support[k] / READOUT_SUPPORT) ** (2 * prior.r / (8 + n_inputs))
     near = _place_kernel(inputs, y, starts.queries[k], h, prior.r, np.sqrt(CUTOFF), work)
     write_residuals(work.basis, near, curve, 1 + n_inputs, residuals)
     _set_ridge(work.ridge, h, prior.r, starts.noise[k])
@@ -186,9 +174,7 @@ def _read_out(
             support += weights[i]
         ridge_regression(work.basis, near, weights, work.ridge, size, work.factor, curve)
         write_residuals(work.basis, near, curve, size, residuals)
-    squares = (
-        weighted_dot(weights, residuals, residuals, len(near)) + READOUT_NOISE_STRENGTH * starts.noise[k]
-    )
+    squares = weighted_dot(weights, residuals, residuals, len(near)) + READOUT_NOISE_STRENGTH * starts.noise[k]
     shapes.mean[k], shapes.noise[k] = curve[0], squares / (max(support - size, 0.0) + READOUT_NOISE_STRENGTH)
 
     # The mean is Σ l_i y_i, so its variance is noise * Σ l_i². With no support it is the variance of y.

@@ -45,11 +45,7 @@ class Explanation:
 
         offsets, variance = sample.inputs - centre.T, shapes.line_noise[0]
         residuals = sample.y - shapes.line[0, 0] - shapes.line[0, 1:] @ offsets
-        self._odds = (
-            ODDS
-            * np.sqrt(prior_noise[0] / variance)
-            * np.exp(np.maximum(-0.5 * residuals**2 / variance, -60))
-        )
+        self._odds = ODDS * np.sqrt(prior_noise[0] / variance) * np.exp(np.maximum(-0.5 * residuals**2 / variance, -60))
         self._distances = np.ascontiguousarray(offsets[np.argsort(sample.columns)]) ** (2 * prior.r)
         self._q = 1 / (1 + self._bandwidth(self.width, sample.x_scale)[:, None] * self._distances)
         kernel = self._q.prod(0)
@@ -68,9 +64,7 @@ class Explanation:
         """Likewise after seeing the data, given the local line. This is what the EM climbs."""
         h = self._bandwidth(widths, self._sample.x_scale[column])
         others = np.delete(self._q, column, axis=0).prod(0)
-        data = np.array(
-            [np.log(self._evidence(others / (1 + each * self._distances[column]))).sum() for each in h]
-        )
+        data = np.array([np.log(self._evidence(others / (1 + each * self._distances[column]))).sum() for each in h])
         density = self.log_prior(widths, column) - CREDIT * np.log(h) + data
         return np.where(widths <= MAX_WIDTH * self._sample.x_scale[column] * (1 + 1e-9), density, -np.inf)
 

@@ -9,7 +9,7 @@ from model.arrays import Floats
 # Numba's cache watches only the entry point's own file: clear __pycache__ after editing this one.
 entry_point = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 # For what only numba calls: leaving out the Python wrappers shortens the first compilation.
-compiled = njit(fastmath=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
+compiled = njit(fastmath=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)  # type: ignore
 
 
 @compiled

@@ -30,16 +30,12 @@ class BKSRegressor(RegressorMixin, BaseEstimator):
     r : The kernel is 1 / (1 + h dx^2r). A larger r gives it a flatter top and steeper sides.
     """
 
-    def __init__(
-        self, a0: float = 1.0, width: float = 1.4, noise: float = 1.0, n0: float = 30.0, r: int = 2
-    ) -> None:
+    def __init__(self, a0: float = 1.0, width: float = 1.4, noise: float = 1.0, n0: float = 30.0, r: int = 2) -> None:
         self.a0, self.width, self.noise, self.n0, self.r = a0, width, noise, n0, r
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         self._check_settings()
-        inputs, targets = validate_data(
-            self, X, y, dtype=float, y_numeric=True, ensure_min_samples=FEWEST_ROWS
-        )
+        inputs, targets = validate_data(self, X, y, dtype=float, y_numeric=True, ensure_min_samples=FEWEST_ROWS)
         self.sample_ = Sample(inputs, targets.astype(float))
         return self
 
@@ -57,7 +53,7 @@ class BKSRegressor(RegressorMixin, BaseEstimator):
         """The local model at one point, which has a value for each input."""
         prior, point = self._prior(), np.array(query, dtype=float).ravel()
         if point.shape != (self.n_features_in_,) or not np.isfinite(point).all():
-            raise ValueError(f"query must be {self.n_features_in_} finite number(s), not {query}.")
+            raise ValueError(f"query must be {self.n_features_in_} finite number(s), not {query!r}.")
         return Explanation(self.sample_, prior, self.noise, point)
 
     @property

@@ -31,6 +31,7 @@ class Sample:
         self.inputs: Floats = np.ascontiguousarray(inputs[self.rows].T)
         self.y = self._levels(y)[self.rows]
         self._scatter = _scatter(self.tree, self.y)
+        self._overall_sd = MAD_TO_SD * np.median(self._scatter)
 
     def standardise(self, X: Floats) -> Floats:
         return np.ascontiguousarray(((X - self._x_centre) / self.x_scale)[:, self.columns])
@@ -40,8 +41,7 @@ class Sample:
         scatter = self._scatter[neighbours]
         kept = scatter <= 3 * MAD_TO_SD * np.median(scatter, axis=1, keepdims=True)
         local = (scatter**2).mean(1, where=kept) / TRIMMED_VARIANCE
-        overall = (MAD_TO_SD * np.median(self._scatter)) ** 2
-        return np.maximum(np.sqrt(local * overall), np.maximum(local / 4, 1e-6))
+        return np.maximum(np.sqrt(local) * self._overall_sd, np.maximum(local / 4, 1e-6))
 
     def _levels(self, y: Floats) -> Floats:
         return (y - self.y_centre) / self.y_scale

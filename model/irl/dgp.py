@@ -66,9 +66,7 @@ class WarpedMap:
         layer = LatentLayer(position, self._inducing, settings.warp_sd, settings.warp_length, linear=False)
         return position, layer, settings.reward_sd * (terrain - self._bare_ground)
 
-    def _evaluate(
-        self, parameters: Floats, position: Floats, layer: LatentLayer, terrain: Floats
-    ) -> Evaluation:
+    def _evaluate(self, parameters: Floats, position: Floats, layer: LatentLayer, terrain: Floats) -> Evaluation:
         means, outputs, weights = np.split(parameters, self._ends[:-1])
         means = means.reshape(-1, LATENT_DIMENSIONS)
         latent, surface = position + layer.basis @ means, self._top.surface(outputs)
@@ -76,15 +74,9 @@ class WarpedMap:
 
         def pullback(slope: Floats) -> Floats:
             for_latent, for_outputs = self._top.pullback(surface, latent, k_dz, slope)
-            return (
-                np.concatenate([(layer.basis.T @ for_latent).ravel(), for_outputs, slope @ terrain])
-                - parameters
-            )
+            return np.concatenate([(layer.basis.T @ for_latent).ravel(), for_outputs, slope @ terrain]) - parameters
 
-        terms = {
-            "reward prior": self._top.log_prior(outputs) + _log_normal(weights, 1.0),
-            **layer.terms(means),
-        }
+        terms = {"reward prior": self._top.log_prior(outputs) + _log_normal(weights, 1.0), **layer.terms(means)}
         return Evaluation(k_dz @ surface.heights + terrain @ weights, terms, pullback, latent, surface)
 
 

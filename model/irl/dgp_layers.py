@@ -84,9 +84,7 @@ class RewardLayer:
     def log_prior(self, outputs: Floats) -> float:
         return self._log_normaliser - 0.5 * float(outputs @ outputs)  # (21)
 
-    def pullback(
-        self, surface: Surface, latent: Floats, k_dz: Floats, slope: Floats
-    ) -> tuple[Floats, Floats]:
+    def pullback(self, surface: Surface, latent: Floats, k_dz: Floats, slope: Floats) -> tuple[Floats, Floats]:
         """The gradients for D and u, given the reward's gradient `slope`."""
         pull = k_dz @ (surface.heights[:, None] * self.lattice) - (k_dz @ surface.heights)[:, None] * latent
         return slope[:, None] * pull, self._to_heights.T @ (k_dz.T @ slope)

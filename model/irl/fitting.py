@@ -16,7 +16,8 @@ from model.irl.rewards import Evaluation, RewardFunction, RewardModel, Surface
 from model.threads import single_threaded_blas
 
 HEAT_STEPS, FINALISTS, FINAL_STEPS = 50, 3, 200  # all starts run a heat, and the best few run on
-HEAT_TOLERANCE, FINAL_TOLERANCE = 1e-4, 1e-6  # a step's gain, relative to the gap left in the likelihood
+HEAT_TOLERANCE, FINAL_TOLERANCE = 1e-4, 1e-5  # on a step's gain, relative to the loss
+PLANNING_TOLERANCE = 1e-8  # on the values, relative to the largest
 STOP_REASONS = ("converged", "step limit", "line search stalled")  # by SciPy's status
 
 
@@ -72,17 +73,13 @@ class Fit:
 
 
 def fit(
-    model: RewardModel,
-    task: Task,
-    demos: Demos,
-    seed: int = 0,
-    on_step: Callable[[Step], object] | None = None,
+    model: RewardModel, task: Task, demos: Demos, seed: int = 0, on_step: Callable[[Step], object] | None = None
 ) -> Fit:
     """Learn a reward that explains `demos`.
 
     `on_step` gets every accepted step of every start, and can raise StopIteration to keep the best so far.
     """
-    likelihood = Likelihood(task.mdp, demos)
+    likelihood = Likelihood(task.mdp, demos, PLANNING_TOLERANCE * (1 - task.mdp.discount))
 
     def fit_linear(basis: Floats) -> Floats:
         ascent = _Ascent(partial(evaluate_linear, basis), likelihood, np.zeros(basis.shape[1]))
@@ -137,12 +134,7 @@ class _Ascent:
         self._offset = first.objective - first.terms["likelihood"]
         options = {"maxiter": last_step - self.steps[-1].index, "ftol": tolerance}
         result = minimize(
-            self._loss,
-            self.steps[-1].parameters,
-            jac=True,
-            method="L-BFGS-B",
-            callback=self._accept,
-            options=options,
+            self._loss, self.steps[-1].parameters, jac=True, method="L-BFGS-B", callback=self._accept, options=options
         )
         self.stop_reason = STOP_REASONS[result.status]
 

@@ -5,15 +5,16 @@ from numpy.typing import ArrayLike
 
 from model.arrays import Floats
 from model.irl.mdp import MDP, Demos
-from model.irl.planning import soft_value_iteration
-from model.irl.solvers import policy_system
+from model.irl.planning import TOLERANCE, solve
+from model.irl.solvers import PolicySystem, policy_system
 
 
 class Likelihood:
     """The likelihood as a function of the reward. Each call starts planning from the last call's `value`."""
 
-    def __init__(self, mdp: MDP, demos: Demos) -> None:
-        self.mdp, self.counts = mdp, demos.counts(mdp)
+    def __init__(self, mdp: MDP, demos: Demos, tolerance: float = TOLERANCE) -> None:
+        self.mdp, self.counts, self._tolerance = mdp, demos.counts(mdp), max(tolerance, TOLERANCE)
+        self._system: PolicySystem | None = None
         self.value = np.zeros(mdp.n_states)
         self._taken = np.nonzero(self.counts)
         # ν of (31), repaired: visits minus discounted arrivals. Its negative entries must stay.
@@ -21,10 +22,10 @@ class Likelihood:
 
     def __call__(self, reward: ArrayLike) -> tuple[float, Floats]:
         mdp = self.mdp
-        self.value, q, policy = soft_value_iteration(mdp, reward, guess=self.value)
+        self.value, q, policy = solve(mdp, reward, self.value, self._tolerance, self._system)
         log_probability = self.counts[self._taken] @ (q[self._taken] - self.value[self._taken[0]])  # (6)
-        system = policy_system(mdp.transitions, policy, mdp.discount, mdp.band)
-        expected_visits = system.solve(self._net_starts, transpose=True)
+        self._system = policy_system(mdp.transitions, policy, mdp.discount, mdp.band)
+        expected_visits = self._system.solve(self._net_starts, transpose=True)
         gradient = self.counts - expected_visits[:, None] * policy
         return float(log_probability), gradient if np.ndim(reward) == 2 else gradient.sum(1)
 

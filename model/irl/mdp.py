@@ -12,8 +12,7 @@ from model.arrays import Bools, Floats, Ints, finite
 from model.irl.solvers import Band, narrow_band
 
 EXPECTED_AXES = (
-    "transitions must be dense with axes (state, action, next state), "
-    "or sparse with shape (S * A, S) and row s * A + a"
+    "transitions must be dense with axes (state, action, next state), or sparse with shape (S * A, S) and row s * A + a"
 )
 
 
@@ -101,8 +100,7 @@ class Demos:
         for number, (s, a) in enumerate(zip(visited, taken, strict=True)):
             if s.ndim != 1 or a.ndim != 1 or len(s) - len(a) not in (0, 1):
                 raise ValueError(
-                    f"Demonstration {number} needs T actions and T or T + 1 states, "
-                    f"not shapes {a.shape} and {s.shape}."
+                    f"Demonstration {number} needs T actions and T or T + 1 states, not shapes {a.shape} and {s.shape}."
                 )
         return cls(np.column_stack([s[: len(a)], a]) for s, a in zip(visited, taken, strict=True))
 
@@ -177,8 +175,7 @@ def _as_path(path: ArrayLike, number: int) -> Ints:
     pairs = np.asarray(path)
     if pairs.ndim != 2 or pairs.shape[1] != 2 or not len(pairs):
         raise ValueError(
-            f"Demonstration {number} must be a (T, 2) array of (state, action) with T >= 1, "
-            f"not shape {pairs.shape}."
+            f"Demonstration {number} must be a (T, 2) array of (state, action) with T >= 1, not shape {pairs.shape}."
         )
     if pairs.dtype.kind not in "iu" and (finite(pairs, f"Demonstration {number}") % 1).any():
         raise ValueError(f"Demonstration {number} must hold whole numbers: states and actions are indices.")

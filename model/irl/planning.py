@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from model.arrays import Bools, Floats, Ints, finite
 from model.irl.mdp import MDP
-from model.irl.solvers import policy_system
+from model.irl.solvers import PolicySystem, policy_system
 
 TOLERANCE = 1e-13  # on the Bellman residual, relative to the largest value
 
@@ -25,14 +25,20 @@ def soft_value_iteration(mdp: MDP, reward: ArrayLike, guess: ArrayLike | None = 
     Each sweep is followed by a Newton step, so a few sweeps suffice even at discount 0.9999. A `guess` at
     the value saves most of those.
     """
-    rewards = np.empty(mdp.available.shape)
-    rewards.T[:] = mdp.checked_reward(reward).T
     value = np.zeros(mdp.n_states) if guess is None else finite(guess, "guess")
     if value.shape != (mdp.n_states,):
         raise ValueError(f"guess must have shape ({mdp.n_states},), not {value.shape}.")
-    matrix = mdp.transitions
+    return solve(mdp, reward, value)
+
+
+def solve(
+    mdp: MDP, reward: ArrayLike, value: Floats, tolerance: float = TOLERANCE, system: PolicySystem | None = None
+) -> SoftSolution:
+    """Newton's method from `value`. The `system` of that value's policy, if at hand, serves the first step."""
+    rewards, matrix = np.empty(mdp.available.shape), mdp.transitions
+    rewards.T[:] = mdp.checked_reward(reward).T
+    soft = SoftSolution(np.empty_like(value), np.empty_like(rewards), np.empty_like(rewards))
     for _ in range(100 + mdp.n_states):
-        soft = SoftSolution(np.empty_like(value), np.empty_like(rewards), np.empty_like(rewards))
         _sweep(
             matrix.indptr, matrix.indices, matrix.data, mdp.available, mdp.terminal, mdp.discount,
             rewards, value, *soft,
@@ -40,9 +46,10 @@ def soft_value_iteration(mdp: MDP, reward: ArrayLike, guess: ArrayLike | None = 
         residual, size = soft.value - value, abs(soft.value).max()
         if not np.isfinite(size):
             raise ValueError("The reward is so large that its values overflow.")
-        if abs(residual).max() <= TOLERANCE * (1 + size):
+        if abs(residual).max() <= tolerance * (1 + size):
             return soft
-        value += policy_system(matrix, soft.policy, mdp.discount, mdp.band).solve(residual)
+        system = system or policy_system(matrix, soft.policy, mdp.discount, mdp.band)
+        value, system = value + system.solve(residual), None
     raise RuntimeError(f"Soft value iteration stalled at a residual of {abs(residual).max():.3g}.")
 
 
@@ -59,9 +66,7 @@ def _sweep(
             row, future = state * n_actions + action, 0.0
             for entry in range(starts[row], starts[row + 1]):
                 future += chances[entry] * previous[successors[entry]]
-            q[state, action] = (
-                reward[state, action] + discount * future if available[state, action] else -np.inf
-            )
+            q[state, action] = reward[state, action] + discount * future if available[state, action] else -np.inf
             best = max(best, q[state, action])
             choices += available[state, action]
         total = 0.0

@@ -39,9 +39,7 @@ def narrow_band(transitions: sparse.csr_array) -> Band | None:
 class BandedSystem:
     def __init__(self, transitions: sparse.csr_array, policy: Floats, discount: float, band: Band) -> None:
         self._rank = band.rank
-        self._factors = _assemble(
-            transitions.indptr, transitions.indices, transitions.data, policy, discount, *band
-        )
+        self._factors = _assemble(transitions.indptr, transitions.indices, transitions.data, policy, discount, *band)
         _factorise(self._factors)
 
     def solve(self, right: Floats, transpose: bool = False) -> Floats:
@@ -68,17 +66,16 @@ class IterativeSystem:
                 return scale * solution
         # A chain that mixes slowly, at a discount near 1. An incomplete LU is almost exact for those.
         factors = spilu(matrix.tocsc(), drop_tol=1e-4, fill_factor=20, diag_pivot_thresh=0)
-        solution, failed = lgmres(
-            matrix, right, rtol=10 * TOLERANCE, M=LinearOperator(matrix.shape, factors.solve)
-        )
+        solution, failed = lgmres(matrix, right, rtol=10 * TOLERANCE, M=LinearOperator(matrix.shape, factors.solve))
         if failed:
             raise RuntimeError("Evaluating the policy did not converge: try a discount further from 1.")
         return scale * solution
 
 
-def policy_system(
-    transitions: sparse.csr_array, policy: Floats, discount: float, band: Band | None
-) -> BandedSystem | IterativeSystem:
+PolicySystem = BandedSystem | IterativeSystem
+
+
+def policy_system(transitions: sparse.csr_array, policy: Floats, discount: float, band: Band | None) -> PolicySystem:
     if band is None:
         return IterativeSystem(transitions, policy, discount)
     return BandedSystem(transitions, policy, discount, band)

@@ -43,9 +43,7 @@ class Grid:
         self.cells: Ints = np.indices(self.shape).reshape(2, -1).T  # each state's (row, column)
 
     def __repr__(self) -> str:
-        return (
-            f"Grid({self.shape[0]} × {self.shape[1]}, {self.walls.sum()} walls, terrain {list(self.terrain)})"
-        )
+        return f"Grid({self.shape[0]} × {self.shape[1]}, {self.walls.sum()} walls, terrain {list(self.terrain)})"
 
     @cached_property
     def task(self) -> Task:
@@ -85,9 +83,7 @@ class Grid:
         for origin, goal in pairwise(states):
             distance = dijkstra(graph, indices=goal, unweighted=True)
             if np.isinf(distance[origin]):
-                raise ValueError(
-                    f"Walls cut {self.cells[origin].tolist()} off from {self.cells[goal].tolist()}."
-                )
+                raise ValueError(f"Walls cut {self.cells[origin].tolist()} off from {self.cells[goal].tolist()}.")
             down, right = self.cells[goal] - self.cells[origin]
             off_line = abs((self.cells - self.cells[origin]) @ (right, -down))
             while path[-1] != goal:

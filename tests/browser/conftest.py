@@ -1,0 +1,27 @@
+import pytest
+
+from tests.browser import driver
+
+
+@pytest.fixture(scope="package")
+def chromium():
+    if not driver.find_browser():
+        pytest.skip(f"no Chromium or Chrome on PATH (looked for {', '.join(driver.BROWSERS)})")
+    with driver.browser() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="package")
+def url(chromium, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("server")
+    with driver.dashboard(folder) as address:
+        yield address
+    assert "Traceback" not in (folder / "server.log").read_text()
+
+
+@pytest.fixture
+def page(chromium):
+    """Every test also checks that no script crashed and no request left the machine."""
+    with driver.visitor(chromium, has_touch=True) as page:
+        yield page
+        assert page.faults == []

@@ -1,0 +1,38 @@
+import asyncio
+
+from dashboard.components.screen import Screen
+from dashboard.labs.background import Refresher
+from dashboard.plots.style import columns, source
+
+
+def test_requests_during_a_refresh_become_one_more():
+    runs = []
+
+    async def refresh():
+        runs.append(len(runs))
+        if len(runs) == 1:
+            for _ in range(50):
+                refresher.request()
+        await asyncio.sleep(0)
+
+    async def session():
+        refresher.request()
+        await asyncio.sleep(0.01)
+        assert runs == []
+        refresher.start()
+        while len(runs) < 2:
+            await asyncio.sleep(0.01)
+        await asyncio.sleep(0.01)
+
+    refresher = Refresher(refresh)
+    asyncio.run(asyncio.wait_for(session(), 10))
+    assert runs == [0, 1]
+
+
+def test_a_slow_browser_gets_only_the_newest_picture():
+    screen, target = Screen([], on_ready=list), source("x")
+    for x in range(20):
+        screen.project({target: columns(x=[x])})
+    assert '"x": [0]' in screen.picture["layout"]
+    screen._handle_msg("shown")
+    assert '"x": [19]' in screen.picture["layout"]

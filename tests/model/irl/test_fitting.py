@@ -1,0 +1,56 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_info
+
+from model import irl
+
+GRID = irl.Grid(8, 9, terrain={"mud": np.eye(8, 9)})
+DEMOS = GRID.demos([GRID.route((0, 3), (6, 7)), GRID.route((7, 0), (6, 7))])
+ABSTRACT = irl.Task(GRID.task.mdp, GRID.task.features)
+
+
+@pytest.mark.parametrize(
+    ("model", "task"), [(irl.DGPIRL(), GRID.task), (irl.DGPIRL(), ABSTRACT), (irl.MaxEnt(), ABSTRACT)]
+)
+def test_history_is_the_winning_starts_accepted_steps(model, task):
+    seen = []
+    fit = irl.fit(model, task, DEMOS, on_step=seen.append)
+    assert list(fit.history) == [step for step in seen if step.start == fit.history[0].start]
+    assert [step.index for step in fit.history] == list(range(len(fit.history)))
+    assert (np.diff([step.objective for step in fit.history]) > 0).all()
+    assert fit.history[-1].objective == max(step.objective for step in seen)
+    for step in fit.history[::4]:
+        assert step.terms["likelihood"] == pytest.approx(irl.log_likelihood(task.mdp, DEMOS, step.reward)[0], abs=1e-4)
+    np.testing.assert_allclose(fit.reward_for(task.features[5:8]), fit.reward[5:8], atol=1e-10)
+    assert fit.stop_reason == "converged"
+
+
+@pytest.mark.parametrize("last", [0, 3])
+def test_a_callback_can_cancel(last):
+    def stop(step):
+        if step.index == last:
+            raise StopIteration
+
+    fit = irl.fit(irl.DGPIRL(), ABSTRACT, DEMOS, on_step=stop)
+    assert (fit.stop_reason, len(fit.history)) == ("cancelled", last + 1)
+
+
+def test_concurrent_fits_agree_and_restore_blas_threads():
+    before = threadpool_info()
+    with ThreadPoolExecutor(3) as pool:
+        rewards = list(pool.map(lambda _: irl.fit(irl.DGPIRL(starts=2), ABSTRACT, DEMOS, seed=5).reward, range(3)))
+    assert (rewards[0] == rewards[1:]).all()
+    assert threadpool_info() == before
+
+
+@pytest.mark.parametrize("n_features", [1, 2, 3])
+def test_constant_features_give_a_flat_reward(n_features):
+    fit = irl.fit(irl.DGPIRL(), irl.Task(GRID.task.mdp, np.full((72, n_features), 0.1)), DEMOS)
+    assert np.ptp(fit.reward) == pytest.approx(0, abs=1e-12)
+
+
+def test_transfer_needs_the_same_features():
+    with pytest.raises(ValueError, match=r"shape \(n, 3\)"):
+        irl.fit(irl.MaxEnt(), ABSTRACT, DEMOS).reward_for(np.ones((4, 2)))
