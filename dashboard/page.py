@@ -13,7 +13,7 @@ SENTENCE_CASE = {"button": {"textTransform": "none"}}
 HEADER = {
     "& .MuiToolbar-root": {"minHeight": "48px"},
     "& .title": {"fontSize": "22px"},
-    "& .header": {"backgroundColor": "#1f2a4d", "backgroundImage": "none", "boxShadow": "none"},
+    "& .header": {"color": "white", "backgroundColor": "#1f2a4d", "backgroundImage": "none", "boxShadow": "none"},
 }
 TABS = {
     "& button": {"color": "#c5cdea", "border": 0, "px": 2, "py": 0.5, "fontSize": "16px", "whiteSpace": "nowrap"},

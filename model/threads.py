@@ -1,4 +1,4 @@
-"""Keeps BLAS on one thread while a fit runs: on matrices this small, more threads only wait for each other."""
+"""Keeps BLAS on one thread during a fit: on matrices this small, more threads only wait for each other."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -7,22 +7,14 @@ from threading import Lock
 
 from threadpoolctl import ThreadpoolController
 
-_controller = cache(ThreadpoolController)
-_lock, _limit, _users = Lock(), ExitStack(), 0
+_pools, _owner = cache(ThreadpoolController), Lock()
 
 
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
-    """The limit is process-wide, so of several concurrent fits the first sets it and the last lifts it."""
-    global _users
-    with _lock:
-        if not _users:
-            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
-        _users += 1
-    try:
+    """The limit is process-wide, so only one of several concurrent fits sets it and lifts it."""
+    with ExitStack() as stack:
+        if _owner.acquire(blocking=False):
+            stack.callback(_owner.release)
+            stack.enter_context(_pools().limit(limits=1, user_api="blas"))
         yield
-    finally:
-        with _lock:
-            _users -= 1
-            if not _users:
-                _limit.close()

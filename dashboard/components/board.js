@@ -161,6 +161,7 @@ export function render({model, view, el}) {
     const wet = unanswered.filter(({tool}) => tool === "wall").flatMap(({cells}) => cells.map(stateOf))
     walls = new Set([...model.walls, ...wet])
     cursor = inside(cursor)
+    view.parent.el.style.setProperty("--aspect", model.columns / model.rows)
     canvas.ariaLabel = `Gridworld, ${model.rows} rows by ${model.columns} columns. ${KEYS}`
   }
   model.on(["rows", "columns", "walls"], reshape)

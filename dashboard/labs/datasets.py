@@ -18,7 +18,9 @@ class Dataset:
     credit: str = ""
 
 
-def _noisy(curve: Callable[[Floats], np.ndarray], count: int, noise: float, low: float = -2, high: float = 2) -> Dataset:
+def _noisy(
+    curve: Callable[[Floats], np.ndarray], count: int, noise: float, low: float = -2, high: float = 2
+) -> Dataset:
     rng = np.random.default_rng(1)
     x = rng.uniform(low, high, count)
     return Dataset(x, curve(x) + rng.normal(0, noise, count))

@@ -93,6 +93,7 @@ class KernelView:
             heading(f"{_key('Bandwidth', BLUE)} along x, and {_key('what the prior expects', PINK)} (dashed)"),
             layout.plot(plots.widths, height="calc(0.29 * var(--stage))"),
             flex="1000 1 400px",
+            gap="3px",
         )
         at_query = box(
             heading("<b>At the query</b>"),
@@ -108,7 +109,7 @@ class KernelView:
             self._notice,
             row(controls, along_x, at_query, gap="12px 24px", align_items="start"),
             self._screen,
-            stage="max(440px, 100vh - 176px)",
+            stage="clamp(440px, 100vh - 190px, 900px)",
         )
 
     def _extents(self) -> tuple[Extent, Extent]:

@@ -49,7 +49,6 @@ class RewardView:
         self._screen = Screen([self._plots.board.figure], self._streamer.start)
         self._player = Player(self._plots.figures, sizing_mode="stretch_width")
         self._board = Board(self._plots, self._on_stroke, tool=lab.param.tool)
-        self._board_box = layout.plot(self._plots.board.figure, self._board)
         self._notice, self._title = layout.Notice(), heading()
         self._undo, self._redo = layout.button("Undo", lab.undo), layout.button("Redo", lab.redo)
         self.layout = self._arrange()
@@ -62,14 +61,15 @@ class RewardView:
         lab, plots = self._lab, self._plots
         tools = _buttons(pmui.RadioButtonGroup, lab.param.tool)
         toolbar = row(tools, self._undo, self._redo, layout.button("Clear", lab.clear), gap="4px 8px")
+        shape = {"width": "min(100%, var(--stage) * var(--aspect, 1))", "aspect_ratio": "var(--aspect, 1)"}
+        board = layout.plot(plots.board.figure, self._board, **shape)
         warp = layout.plot(plots.warp.figure, width="min(100%, var(--stage))", aspect_ratio="1")
         stage = row(
-            _titled(self._title, plots.board.colours.bar, self._board_box),
-            _titled(heading("<b>Latent layer D</b>"), plots.warp.colours.bar, warp),
+            _titled(self._title, plots.board.colours.bar, board),
+            _titled(heading("<b>Latent layer D</b>: the grid, warped"), plots.warp.colours.bar, warp),
             gap="8px 20px",
             align_items="start",
         )
-        number = {"width": 120, "size": "small", "margin": (8, 0)}
         slider = {"sizing_mode": "stretch_width", "size": "small", "margin": 0}
         side = box(
             heading("<b>The bound</b>: change since step 0"),
@@ -78,7 +78,7 @@ class RewardView:
             heading("<b>Show on the board</b>"),
             _buttons(pmui.CheckButtonGroup, lab.param.overlays),
             heading("<b>World</b>"),
-            row(*(pmui.IntInput.from_param(lab.param[side], **number) for side in ("rows", "columns")), gap="12px"),
+            row(self._side_input("rows"), self._side_input("columns"), gap="12px"),
             *(pmui.FloatSlider.from_param(lab.param[name], **slider) for name in ("slip", "discount")),
             flex="1 1 270px",
             gap="6px",
@@ -90,6 +90,22 @@ class RewardView:
             self._screen,
             stage="max(280px, 100vh - 244px)",
         )
+
+    def _side_input(self, name: str) -> pmui.IntInput:
+        lab, (fewest, most) = self._lab, self._lab.param[name].bounds
+        look = {"width": 120, "size": "small", "margin": (8, 0)}
+        field = pmui.IntInput(label=name.capitalize(), value=getattr(lab, name), start=fewest, end=most, **look)
+
+        def submit(typed: Any) -> None:
+            if typed.new is not None and fewest <= typed.new <= most:
+                setattr(lab, name, typed.new)
+            else:
+                field.value = getattr(lab, name)
+                lab.complaint = f"A board has {fewest} to {most} {name}, so it keeps the {field.value} that it had."
+
+        field.param.watch(submit, "value")
+        lab.param.watch(lambda changed: field.param.update(value=changed.new), name)
+        return field
 
     def _on_stroke(self, tool: str, cells: list[Cell], blocked: bool) -> None:
         if tool in ("undo", "redo"):
@@ -106,8 +122,6 @@ class RewardView:
         self._screen.project(self._plots.board.scene(run.grid, run.paths, run.left_out))
         rows, columns = run.grid.shape
         self._board.param.update(rows=rows, columns=columns, walls=np.flatnonzero(run.grid.walls).tolist())
-        shape = {"aspect-ratio": f"{columns} / {rows}", "width": f"min(100%, var(--stage) * {columns} / {rows})"}
-        self._board_box.styles = self._board_box.styles | shape
         self._board.wipe_ink()
         self._undo.disabled, self._redo.disabled = not self._lab.can_undo, not self._lab.can_redo
 

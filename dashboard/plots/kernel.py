@@ -17,7 +17,7 @@ BAND = 1.96  # SDs: 95% of new observations
 
 class KernelPlots:
     def __init__(self) -> None:
-        along_x = {"x_range": Range1d(), "min_border_left": 64, "min_border_right": 8}
+        along_x = {"x_range": Range1d(), "min_border_left": 80, "min_border_right": 8}
         self.fit = style.blank_figure(name="fit", **along_x, y_axis_label="y")
         self.weights = style.blank_figure(name="weights", **along_x, y_range=Range1d(-0.06, 1.08))
         self.widths = style.blank_figure(

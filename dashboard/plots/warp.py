@@ -10,7 +10,7 @@ from model.arrays import Floats
 from model.irl import Grid
 from model.irl.rewards import Surface
 
-MOST_MESH_LINES = 22  # per side: a larger grid's mesh is thinned
+MOST_MESH_LINES = 24  # per side: a larger grid's mesh is thinned
 SURFACE_PIXELS = 72
 
 
@@ -35,7 +35,7 @@ class WarpPlot:
         self, grid: Grid, latent: Floats, reward: Floats, surface: Surface, paths: Sequence[Sequence[int]], reach: float
     ) -> Picture:
         stride = -(-max(grid.shape) // MOST_MESH_LINES)
-        rows, cols = (np.linspace(0, side - 1, max(2, -(-side // stride))).round().astype(int) for side in grid.shape)
+        rows, cols = (np.r_[0 : side - 1 : stride, side - 1] for side in grid.shape)
         states = rows[:, None] * grid.shape[1] + cols
         across, down = strokes(latent[states])["data"], strokes(latent[states.T])["data"]
         nodes = states.ravel()

@@ -121,6 +121,7 @@ class _Ascent:
     on_step: Callable[[Step], object] | None = None
     steps: list[Step] = field(default_factory=list)
     stop_reason: str = ""
+    _offset: float = 0.0
 
     def height(self) -> float:
         return self.steps[-1].objective if self.steps else -np.inf
@@ -137,8 +138,6 @@ class _Ascent:
             self._loss, self.steps[-1].parameters, jac=True, method="L-BFGS-B", callback=self._accept, options=options
         )
         self.stop_reason = STOP_REASONS[result.status]
-
-    _offset = 0.0
 
     def _loss(self, parameters: Floats) -> tuple[float, Floats]:
         parameters = parameters.copy()

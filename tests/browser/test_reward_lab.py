@@ -170,7 +170,7 @@ def test_overlays(lab):
     lab.press("Policy")
     assert (abs(pixels(lab.board) - plain).max(2) > 40).mean() > 0.02
     lab.press("Policy")
-    np.testing.assert_array_equal(pixels(lab.board), plain)
+    np.testing.assert_array_equal(pixels(lab.board)[3:-3, 3:-3], plain[3:-3, 3:-3])  # but for the frame
 
     lab.press("Value")
     expect(lab.page.get_by_text("Value of each cell")).to_be_visible()
@@ -188,6 +188,7 @@ def test_overlays(lab):
 
 def test_the_world_can_be_reshaped(lab):
     lab.resize(16, 30)
+    lab.skip_to_end()
     box = lab.board.bounding_box()
     assert box["width"] / box["height"] == pytest.approx(30 / 16, rel=0.01)
     lab.press("Clear")
@@ -203,8 +204,12 @@ def test_the_world_can_be_reshaped(lab):
         lab.skip_to_end()
         assert abs(lab.data("warp", "reward") - before).max() > 0.1
 
-    with lab.refit():
-        lab.page.get_by_label("Rows", exact=True).fill("500")
-        lab.page.keyboard.press("Enter")
-    assert lab.shape == (64, 30)
+    for label, typed in (("Rows", "500"), ("Columns", "")):
+        field = lab.page.get_by_label(label, exact=True)
+        before = field.input_value()
+        field.fill(typed)
+        field.press("Enter")
+        expect(lab.notice).to_contain_text(f"A board has 2 to 64 {label.lower()}")
+        expect(field).to_have_value(before)
+    assert lab.shape == (16, 30)
     assert len(lab.paths()) == 1
