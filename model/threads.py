@@ -1,4 +1,4 @@
-"""Keeps BLAS on one thread during a fit: on matrices this small, more threads only wait for each other."""
+"""Keeps BLAS on one thread while we iterate: on arrays this small, more threads only wait for each other."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -12,7 +12,7 @@ _pools, _owner = cache(ThreadpoolController), Lock()
 
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
-    """The limit is process-wide, so only one of several concurrent fits sets it and lifts it."""
+    """The limit is process-wide, so only one of several concurrent users sets it and lifts it."""
     with ExitStack() as stack:
         if _owner.acquire(blocking=False):
             stack.callback(_owner.release)

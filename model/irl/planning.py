@@ -46,10 +46,12 @@ def solve(
         residual, size = soft.value - value, abs(soft.value).max()
         if not np.isfinite(size):
             raise ValueError("The reward is so large that its values overflow.")
-        if abs(residual).max() <= tolerance * (1 + size):
+        error = abs(residual).max() / (1 + size)
+        if error <= tolerance:
             return soft
         system = system or policy_system(matrix, soft.policy, mdp.discount, mdp.band)
-        value, system = value + system.solve(residual), None
+        enough = min(max(error, 0.1 * tolerance / error), 0.01 * (1 - mdp.discount))  # an inexact step will do
+        value, system = value + system.solve(residual, tolerance=enough), None
     raise RuntimeError(f"Soft value iteration stalled at a residual of {abs(residual).max():.3g}.")
 
 

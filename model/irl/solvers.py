@@ -13,10 +13,11 @@ from scipy.sparse.csgraph import reverse_cuthill_mckee
 from scipy.sparse.linalg import LinearOperator, bicgstab, lgmres, spilu
 
 from model.arrays import Floats, Ints
+from model.threads import single_threaded_blas
 
 WIDEST_BAND = 100  # past this, iterating is faster at ordinary discounts
 NEGLIGIBLE = 1e-30  # smaller multipliers are dropped, which also keeps denormals out
-TOLERANCE = 1e-11
+FINEST_TOLERANCE = 1e-11
 
 
 class Band(NamedTuple):
@@ -42,7 +43,7 @@ class BandedSystem:
         self._factors = _assemble(transitions.indptr, transitions.indices, transitions.data, policy, discount, *band)
         _factorise(self._factors)
 
-    def solve(self, right: Floats, transpose: bool = False) -> Floats:
+    def solve(self, right: Floats, transpose: bool = False, tolerance: float = 0.0) -> Floats:
         ranked = np.empty_like(right)
         ranked[self._rank] = right
         (_substitute_transposed if transpose else _substitute)(self._factors, ranked)
@@ -56,17 +57,18 @@ class IterativeSystem:
         choices = sparse.csr_array((discount * policy.ravel(), np.arange(policy.size), starts))
         self._matrix = sparse.eye_array(n_states, format="csr") - choices @ transitions
 
-    def solve(self, right: Floats, transpose: bool = False) -> Floats:
-        matrix = self._matrix.T if transpose else self._matrix
+    @single_threaded_blas()
+    def solve(self, right: Floats, transpose: bool = False, tolerance: float = 0.0) -> Floats:
+        matrix, tolerance = self._matrix.T if transpose else self._matrix, max(tolerance, FINEST_TOLERANCE)
         scale = np.linalg.norm(right) or 1.0  # BiCGSTAB's tests for breakdown are absolute
         right = right / scale
         with np.errstate(all="ignore"):
-            solution, _ = bicgstab(matrix, right, rtol=TOLERANCE, maxiter=200)
-            if np.linalg.norm(matrix @ solution - right) <= 10 * TOLERANCE:
+            solution, _ = bicgstab(matrix, right, rtol=tolerance, maxiter=200)
+            if np.linalg.norm(matrix @ solution - right) <= 10 * tolerance:
                 return scale * solution
         # A chain that mixes slowly, at a discount near 1. An incomplete LU is almost exact for those.
         factors = spilu(matrix.tocsc(), drop_tol=1e-4, fill_factor=20, diag_pivot_thresh=0)
-        solution, failed = lgmres(matrix, right, rtol=10 * TOLERANCE, M=LinearOperator(matrix.shape, factors.solve))
+        solution, failed = lgmres(matrix, right, rtol=10 * tolerance, M=LinearOperator(matrix.shape, factors.solve))
         if failed:
             raise RuntimeError("Evaluating the policy did not converge: try a discount further from 1.")
         return scale * solution

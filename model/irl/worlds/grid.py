@@ -14,7 +14,9 @@ from model.irl.mdp import MDP, Demos, Task
 
 Cell = tuple[int, int]  # (row, column), from the top left
 MOVES = ((0, 0), (0, 1), (1, 0), (0, -1), (-1, 0))  # the actions: stay, right, down, left, up
-DWELL = 5  # stays added to a path's end; without them the likelihood never sees that it stopped
+# Stays added to a path's end: without them the likelihood never sees that it stopped. Paths on a large grid have
+# more moves, so they get more stays.
+FEWEST_STAYS, CELLS_PER_STAY = 5, 3
 
 
 class Grid:
@@ -106,7 +108,7 @@ class Grid:
             if move not in MOVES:
                 raise ValueError(f"Path {number} jumps from {here} to {there}: Grid.route fills such gaps.")
             steps.append((self.state(here), MOVES.index(move)))
-        return steps + [(self.state(path[-1]), 0)] * DWELL
+        return steps + [(self.state(path[-1]), 0)] * max(FEWEST_STAYS, max(self.shape) // CELLS_PER_STAY)
 
     def _layer(self, values: ArrayLike, name: str) -> Floats:
         layer = finite(values, name)

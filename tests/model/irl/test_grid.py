@@ -21,6 +21,7 @@ def test_slip_is_shared_by_the_other_moves_and_walls_block():
 def test_a_path_becomes_moves_and_then_stays():
     (steps,) = irl.Grid(3, 3).demos([[(0, 0), (0, 1), (1, 1)]]).paths
     assert steps.tolist() == [[0, 1], [1, 2]] + [[4, 0]] * 5
+    assert len(irl.Grid(2, 30).demos([[(0, 0), (0, 1)]]).paths[0]) == 1 + 10
 
 
 def test_a_route_is_straight_or_goes_round_walls():

@@ -1,0 +1,98 @@
+"""How well and how fast the library fits, on seeds that nothing was tuned on: python -m benchmarks.library."""
+
+import time
+import warnings
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import splu
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import RBF, WhiteKernel
+
+from model import bks, irl
+from tests import scenes
+
+SEEDS = range(1000, 1020)
+
+
+def milliseconds(*jobs, repeats=7):
+    """Each job's best time. They take turns, so that a slow spell of the machine hits them all."""
+    times = np.empty((repeats, len(jobs)))
+    for repeat, number in np.ndindex(times.shape):
+        began = time.perf_counter()
+        jobs[number]()
+        times[repeat, number] = 1000 * (time.perf_counter() - began)
+    return times.min(0)
+
+
+def drawn_scenes(rows, columns, walled, slip):
+    hits, times = 0, []
+    for seed in SEEDS:
+        rng = np.random.default_rng(seed)
+        grid = irl.Grid(rows, columns, scenes.random_walls(rows, columns, rng) if walled else None, slip=slip)
+        paths, began = scenes.wobbly_paths(grid, rng), time.perf_counter()
+        fit = irl.fit(irl.DGPIRL(), grid.task, grid.demos(paths))
+        times.append(1000 * (time.perf_counter() - began))
+        hits += scenes.peak_is_at_an_end(grid, paths, fit.reward)
+    print(f"{rows} x {columns}, {walled=}, {slip=}: peak at an end in {hits} of 20; median fit {np.median(times):.0f} ms")
+
+
+def avoided_terrain():
+    shares = []
+    for seed in SEEDS:
+        grid, paths, far = scenes.avoided_mud(np.random.default_rng(seed))
+        reward = irl.fit(irl.DGPIRL(), grid.task, grid.demos(paths)).reward.reshape(grid.shape)
+        shares.append(np.mean(reward[grid.terrain["mud"] == 0] > reward[far].max()))
+    shares = np.array(shares)
+    print(f"The far patch is below all bare cells in {sum(shares == 1)} of 20; at worst, below {shares.min():.0%}")
+
+
+def scipy_solve(mdp, reward, newton):
+    """The same equations to 1e-8 in plain SciPy, by value iteration or by Newton steps with a sparse LU."""
+    (states, actions), value = mdp.available.shape, np.zeros(mdp.n_states)
+    by_action = mdp.transitions[np.arange(states * actions).reshape(states, actions).T.ravel()]
+    while True:
+        q = reward + mdp.discount * (by_action @ value).reshape(actions, states)
+        best = q.max(0)
+        odds = np.exp(q - best)
+        step = best + np.log(odds.sum(0)) - value
+        if abs(step).max() < 1e-8:
+            return value + step
+        if newton:
+            choices = sparse.hstack([sparse.diags_array(row) for row in odds / odds.sum(0)], format="csr")
+            system = sparse.eye_array(states) - mdp.discount * (choices @ by_action)
+            step = splu(system.tocsc(), permc_spec="MMD_AT_PLUS_A", diag_pivot_thresh=0).solve(step)
+        value += step
+
+
+def planning(side, discount):
+    mdp = irl.Grid(side, side, slip=0.3, discount=discount).task.mdp
+    reward = np.random.default_rng(SEEDS[0]).normal(size=mdp.n_states)
+    np.testing.assert_allclose(irl.soft_value_iteration(mdp, reward).value, scipy_solve(mdp, reward, True), atol=1e-5)
+    ours, *theirs = milliseconds(
+        lambda: irl.soft_value_iteration(mdp, reward),
+        lambda: scipy_solve(mdp, reward, newton=False),
+        lambda: scipy_solve(mdp, reward, newton=True),
+    )
+    print(f"Solve {side} x {side}, discount {discount}: {ours:.1f} ms, SciPy {min(theirs):.1f} ms")
+
+
+def kernel_shaping(count):
+    rng = np.random.default_rng(SEEDS[0])
+    X, queries = rng.uniform(-2, 2, (count, 1)), np.linspace(-2, 2, 200)[:, None]
+    y = np.sin(X[:, 0]) + 2 * np.exp(-30 * X[:, 0] ** 2) + rng.normal(0, 0.2, count)
+    models = [bks.BKSRegressor()] + [GaussianProcessRegressor(1.0 * RBF() + WhiteKernel())] * (count <= 1000)
+    times = milliseconds(*(lambda model=model: model.fit(X, y).predict(queries) for model in models), repeats=3)
+    print(f"Fit {count} rows and predict 200:", ", GP ".join(f"{each:.0f} ms" for each in times))
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    for scene in ((16, 16, False, 0), (16, 16, True, 0), (12, 28, True, 0.2), (32, 32, False, 0), (64, 64, False, 0)):
+        drawn_scenes(*scene)
+    avoided_terrain()
+    for side in (16, 32, 64, 128):
+        for discount in (0.9, 0.99):
+            planning(side, discount)
+    for count in (250, 1000, 10_000):
+        kernel_shaping(count)
