@@ -34,7 +34,9 @@ def drawn_scenes(rows, columns, walled, slip):
         fit = irl.fit(irl.DGPIRL(), grid.task, grid.demos(paths))
         times.append(1000 * (time.perf_counter() - began))
         hits += scenes.peak_is_at_an_end(grid, paths, fit.reward)
-    print(f"{rows} x {columns}, {walled=}, {slip=}: peak at an end in {hits} of 20; median fit {np.median(times):.0f} ms")
+    print(
+        f"{rows} x {columns}, {walled=}, {slip=}: peak at an end in {hits} of 20; median fit {np.median(times):.0f} ms"
+    )
 
 
 def avoided_terrain():

@@ -144,10 +144,6 @@ export function render({model, view, el}) {
     } else if (event.key === "Enter" || event.key === " ") {
       if (!stroke) begin(cursor)
       end(true)
-    } else if ((event.ctrlKey || event.metaKey) && /^[zy]$/i.test(event.key)) {
-      end(true)
-      stroke = {tool: event.shiftKey || /y/i.test(event.key) ? "redo" : "undo", cells: [], blocked: false}
-      end(true)
     } else {
       return
     }
@@ -156,6 +152,17 @@ export function render({model, view, el}) {
     event.preventDefault()
     event.stopPropagation()
   }
+
+  let lab = view
+  while (lab.model.name !== "lab") lab = lab.parent
+  lab.el.addEventListener("keydown", (event) => {
+    const typing = event.composedPath()[0].type === "text"
+    if (typing || !(event.ctrlKey || event.metaKey) || !/^[zy]$/i.test(event.key)) return
+    end(true)
+    stroke = {tool: event.shiftKey || /y/i.test(event.key) ? "redo" : "undo", cells: [], blocked: false}
+    end(true)
+    event.preventDefault()
+  })
 
   function reshape() {
     const wet = unanswered.filter(({tool}) => tool === "wall").flatMap(({cells}) => cells.map(stateOf))

@@ -35,13 +35,24 @@ function clip(plot) {
   return plot
 }
 
+// Bokeh 3.10 can miss that CSS has resized a plot, and go on painting it at its former size.
+function keepFitted(plot) {
+  const refit = () => {
+    const {width, height} = plot.layout.bbox
+    const error = Math.abs(width - plot.el.clientWidth) + Math.abs(height - plot.el.clientHeight)
+    if (plot.el.clientWidth && error > 2) plot.invalidate_layout()
+  }
+  new ResizeObserver(() => requestAnimationFrame(refit)).observe(plot.el)
+  return plot
+}
+
 // Returns a function that applies a picture, and resolves once all the plots have painted it together.
 // Left to their own schedules, they would paint at different moments, and drop frames.
 function projector(view, plotIds) {
   let plots = []
   let painted = null
   return (picture) => {
-    if (!plots.length) plots = plotIds.map((id) => clip(lighten(Bokeh.index.find_one_by_id(id))))
+    if (!plots.length) plots = plotIds.map((id) => Bokeh.index.find_one_by_id(id)).map(lighten).map(clip).map(keepFitted)
     if (!painted) {
       for (const plot of plots) plot.pause()
       painted = new Promise(requestAnimationFrame).then(() => {

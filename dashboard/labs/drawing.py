@@ -3,13 +3,12 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from operator import index
 from typing import Self
 
 import numpy as np
 
 from model.irl import Grid
-from model.irl.worlds.grid import Cell
+from model.irl.worlds.grid import Cell, as_cells
 
 Path = tuple[Cell, ...]
 TERRAINS = ("mud", "water", "grass")
@@ -29,9 +28,9 @@ class Drawing:
 
     def __post_init__(self) -> None:
         set_field = object.__setattr__
-        set_field(self, "paths", tuple(_cells(path) for path in self.paths))
-        set_field(self, "walls", frozenset(_cells(self.walls)))
-        set_field(self, "terrain", dict(zip(_cells(self.terrain), self.terrain.values(), strict=True)))
+        set_field(self, "paths", tuple(as_cells(path) for path in self.paths))
+        set_field(self, "walls", frozenset(as_cells(self.walls)))
+        set_field(self, "terrain", dict(zip(as_cells(self.terrain), self.terrain.values(), strict=True)))
         if unknown := set(self.terrain.values()) - set(TERRAINS):
             raise ValueError(f"Terrain must be one of {', '.join(TERRAINS)}, not {unknown.pop()!r}.")
         for path in self.paths:
@@ -45,14 +44,14 @@ class Drawing:
         return replace(self, paths=(*self.paths, tuple(cells)))
 
     def with_walls(self, cells: Iterable[Cell]) -> Self:
-        return replace(self, walls=self.walls.union(_cells(cells)))
+        return replace(self, walls=self.walls.union(as_cells(cells)))
 
     def with_terrain(self, kind: str, cells: Iterable[Cell]) -> Self:
-        return replace(self, terrain={**self.terrain, **dict.fromkeys(_cells(cells), kind)})
+        return replace(self, terrain={**self.terrain, **dict.fromkeys(as_cells(cells), kind)})
 
     def erased(self, cells: Iterable[Cell]) -> Self:
         """Remove what is on top in each cell: a wall, or else the paths through it, or else terrain."""
-        rubbed = set(_cells(cells))
+        rubbed = set(as_cells(cells))
         bare = rubbed - self.walls
         cleared = bare.difference(*self.paths)
         return replace(
@@ -84,13 +83,3 @@ def example() -> Drawing:
         [(14, 5), (12, 8), (12, 10), (5, 11)],
     ]
     return replace(world, paths=tuple(tuple(route(*points)) for points in waypoints))
-
-
-def _cells(cells: Iterable[Cell]) -> Path:
-    try:
-        checked = tuple((index(row), index(column)) for row, column in cells)
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"Cells must be (row, column) pairs of whole numbers: {error}.") from None
-    if any(min(cell) < 0 for cell in checked):
-        raise ValueError("Rows and columns count from 0, so a cell cannot be negative.")
-    return checked

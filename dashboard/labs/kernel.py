@@ -79,7 +79,7 @@ class KernelView:
             _log_slider(lab.param.noise, "Noise (× the estimate)"),
             heading("<b>Kernel</b>: 1 / (1 + h Δx<sup>2r</sup>)"),
             layout.prompt(pmui.IntSlider.from_param(lab.param.r, label="Power r", marks=True, **SLIDER)),
-            heading("BKS with Warpglass's changes to the published EM.", size=12),
+            heading("Bayesian Kernel Shaping (BKS), with Warpglass's changes to the published EM.", size=12),
             flex="1 1 270px",
             gap="8px",
         )

@@ -46,7 +46,7 @@ def row(*children: Viewable, **css: str) -> pn.Column:
 
 def lab_frame(*children: Viewable, **variables: str) -> pn.Column:
     styles = {f"--{name}": value for name, value in ({"accent": ACCENT} | variables).items()}
-    return pn.Column(*children, margin=0, sizing_mode="stretch_width", styles=styles | {"gap": "4px"})
+    return pn.Column(*children, margin=0, sizing_mode="stretch_width", name="lab", styles=styles | {"gap": "4px"})
 
 
 def plot(figure: LayoutDOM, *overlays: Viewable, **css: str) -> pn.Column:

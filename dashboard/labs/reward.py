@@ -22,10 +22,14 @@ from model.irl.worlds.grid import Cell
 HINTS = {
     "path": "Drag on the board to draw a path, and watch the reward that explains it appear.",
     "wall": "Drag to paint walls. Nothing can pass through them.",
-    "erase": "Drag to erase what is on top: a wall, or else a whole path, or else terrain.",
+    "erase": "Drag to erase what is on top: a wall, or else every path there, or else terrain.",
     "terrain": "Drag to paint {}. If the paths avoid it, or seek it, the reward learns that for every patch.",
     "rollout": "Click a cell to see where the learned policy goes from there. Dragging still draws a path.",
 }
+ABOUT = (
+    "Deep-GP inverse RL (Warpglass's variant) climbs a bound: how well the reward explains the paths, less the "
+    "cost of a large reward and of warping."
+)
 FIRST_BATCH, SLOWEST_BATCH = 0.2, 1.6  # seconds. Most fits end within the first; longer ones show as they go.
 OPENING_FRAMES, HEAD_START = 6, 0.03  # seconds, for the browser to paint the first of them
 
@@ -73,8 +77,8 @@ class RewardView:
         slider = {"sizing_mode": "stretch_width", "size": "small", "margin": 0}
         side = box(
             heading("<b>The bound</b>: change since step 0"),
-            layout.plot(plots.terms.figure, height="clamp(200px, 100vh - 480px, 340px)"),
-            heading("DGP-IRL on bound (18), with Warpglass's changes to the paper.", size=12),
+            layout.plot(plots.terms.figure, height="clamp(270px, 100vh - 500px, 400px)"),
+            heading(ABOUT, size=12),
             heading("<b>Show on the board</b>"),
             _buttons(pmui.CheckButtonGroup, lab.param.overlays),
             heading("<b>World</b>"),
@@ -94,7 +98,7 @@ class RewardView:
     def _side_input(self, name: str) -> pmui.IntInput:
         lab, (fewest, most) = self._lab, self._lab.param[name].bounds
         look = {"width": 120, "size": "small", "margin": (8, 0)}
-        field = pmui.IntInput(label=name.capitalize(), value=getattr(lab, name), start=fewest, end=most, **look)
+        field = pmui.IntInput(label=name.capitalize(), value=getattr(lab, name), **look)
 
         def submit(typed: Any) -> None:
             if typed.new is not None and fewest <= typed.new <= most:

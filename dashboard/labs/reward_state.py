@@ -83,8 +83,8 @@ class RewardState(param.Parameterized):
         if self.grid.walls.all():
             return "Every cell is a wall. Erase some, or undo, to make room for a path."
         if count := len(self.run.left_out):
-            paths, them = ("1 path (dotted) is", "it") if count == 1 else (f"{count} paths (dotted) are", "them")
-            return f"{paths} under a wall or off the board, and left out of the fit. Make room to bring {them} back."
+            paths, them = ("1 path is", "it") if count == 1 else (f"{count} paths are", "them")
+            return f"{paths} under a wall (dotted) or off the board, and left out. Make room to bring {them} back."
         return "" if self.paths else "There are no paths yet. Choose Path and drag across the board to draw one."
 
     @property

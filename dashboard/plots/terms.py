@@ -14,7 +14,7 @@ LINES = {  # each one's colour and dash
     "latent KL": (style.GREEN, "dotted"),
     "latent noise": (style.PINK, "dashdot"),
 }
-KEY_SHARE = 0.4  # of the plot's height, above the curves
+KEY_SHARE = 0.42  # of the plot's height, above the curves
 
 
 class TermsPlot:
@@ -27,7 +27,7 @@ class TermsPlot:
         self._pens = {"colour": colours, "dash": dashes, "width": [3.5] + [2] * (len(LINES) - 1)}
         self._rows = {"y": 1 - KEY_SHARE * (np.arange(len(LINES)) + 0.5) / len(LINES), "colour": colours}
         pen = {"color": "colour", "line_dash": "dash", "line_width": "width"}
-        text = {"text_baseline": "middle", "text_font_size": "14px", "text_color": "colour", **in_key}
+        text = {"text_baseline": "middle", "text_font_size": "13px", "text_color": "colour", **in_key}
         key = ColumnDataSource(self._pens | self._rows | {"name": list(LINES)})
         plot.segment(0.04, "y", 0.16, "y", source=key, **pen, **in_key)
         plot.text(0.19, "y", "name", source=key, **text)

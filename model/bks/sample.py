@@ -20,7 +20,7 @@ class Sample:
         trimmed = np.clip(y, *np.percentile(y, [3, 97]))
         self.y_centre = float(np.median(y))
         self.y_scale = float(next((v.std() for v in (trimmed, y) if np.ptp(v)), abs(y[0]) or 1.0))
-        self._x_centre, spread = X.mean(0), np.where(np.ptp(X, axis=0) > 0, X.std(0), 1.0)
+        self._x_centre, spread = np.median(X, axis=0), _spread(X)
         pilots = _pilot_widths(((X - self._x_centre) / spread)[rows], self._levels(trimmed)[rows])
         self.pilot = float(pilots.min())
         self.x_scale: Floats = spread * pilots / self.pilot  # shrinks the inputs that matter little
@@ -45,6 +45,12 @@ class Sample:
 
     def _levels(self, y: Floats) -> Floats:
         return (y - self.y_centre) / self.y_scale
+
+
+def _spread(X: Floats) -> Floats:
+    """Each column's SD, or its interquartile range where far-off values have inflated the SD past that."""
+    sd, quartiles = np.where(np.ptp(X, axis=0) > 0, X.std(0), 1.0), np.subtract(*np.percentile(X, [75, 25], axis=0))
+    return np.where(quartiles > 0, np.minimum(sd, quartiles), sd)
 
 
 def _pilot_widths(X: Floats, y: Floats) -> Floats:

@@ -79,6 +79,10 @@ def fit(
 
     `on_step` gets every accepted step of every start, and can raise StopIteration to keep the best so far.
     """
+    if isinstance(model, type):
+        raise TypeError(f"model must be an instance: write {model.__name__}(), with the brackets.")
+    if not isinstance(task, Task):
+        raise TypeError(f"task must be a Task, not a {type(task).__name__}: use Task(mdp, features) or grid.task.")
     likelihood = Likelihood(task.mdp, demos, PLANNING_TOLERANCE * (1 - task.mdp.discount))
 
     def fit_linear(basis: Floats) -> Floats:

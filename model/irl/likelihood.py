@@ -13,6 +13,10 @@ class Likelihood:
     """The likelihood as a function of the reward. Each call starts planning from the last call's `value`."""
 
     def __init__(self, mdp: MDP, demos: Demos, tolerance: float = TOLERANCE) -> None:
+        if not isinstance(demos, Demos):
+            raise TypeError(
+                f"demos must be Demos, not a {type(demos).__name__}: use Demos(paths) or grid.demos(paths)."
+            )
         self.mdp, self.counts, self._tolerance = mdp, demos.counts(mdp), max(tolerance, TOLERANCE)
         self._system: PolicySystem | None = None
         self.value = np.zeros(mdp.n_states)

@@ -31,10 +31,8 @@ class MDP:
         available: ArrayLike | None = None,
         terminal: ArrayLike | None = None,
     ) -> None:
-        if not 0 <= discount < 1:
-            raise ValueError(f"discount must be at least 0 and below 1, not {discount}.")
+        self.discount = checked_discount(discount)
         matrix = _as_rows(transitions)
-        self.discount = float(discount)
         self.n_states: int = matrix.shape[1]
         self.n_actions: int = matrix.shape[0] // self.n_states
         self.terminal = _mask(terminal, (self.n_states,), "terminal", default=False)
@@ -128,6 +126,12 @@ class Demos:
         refuse(~mdp.available[states, actions], "that action is unavailable in that state")
         counts = np.bincount(states * mdp.n_actions + actions, minlength=mdp.available.size)
         return counts.reshape(mdp.available.shape).astype(float)
+
+
+def checked_discount(discount: float) -> float:
+    if not 0 <= discount < 1:
+        raise ValueError(f"discount must be at least 0 and below 1, not {discount}.")
+    return float(discount)
 
 
 def _as_rows(transitions: ArrayLike | sparse.sparray) -> sparse.csr_array:

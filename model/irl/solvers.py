@@ -15,7 +15,7 @@ from scipy.sparse.linalg import LinearOperator, bicgstab, lgmres, spilu
 from model.arrays import Floats, Ints
 from model.threads import single_threaded_blas
 
-WIDEST_BAND = 100  # past this, iterating is faster at ordinary discounts
+WIDEST_BAND = 100  # memory grows with the width and time with its square, so past this we iterate
 NEGLIGIBLE = 1e-30  # smaller multipliers are dropped, which also keeps denormals out
 FINEST_TOLERANCE = 1e-11
 

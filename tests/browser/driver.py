@@ -63,7 +63,7 @@ def visitor(chromium, **options):
         page.faults.append(f"requested {route.request.url}")
         route.abort()
 
-    context.route(re.compile(r"^https?://(?!localhost[:/])"), refuse)
+    context.route(re.compile(r"^https?://(?!localhost:|127\.0\.0\.1:)"), refuse)
     try:
         yield page
     finally:

@@ -49,7 +49,7 @@ def test_the_wheel_serves_from_anywhere_and_a_first_visitor_sees_progress(page, 
     subprocess.run([sys.executable, "-m", *install], check=True)
     command = [sys.executable, site / "bin" / "warpglass", "--prefix=lecture"]
     with driver.dashboard(tmp_path, command, cwd=tmp_path, PYTHONPATH=str(site)) as url:
-        page.goto(f"{url}/lecture/dashboard?lab=kernel")
+        page.goto(f"{url.replace('localhost', '127.0.0.1')}/lecture/dashboard?lab=kernel")
         expect(page.get_by_text("compiles the solver")).to_be_visible(timeout=driver.PATIENCE)
         driver.KernelPage(page).choose("Motorcycle")
         page.get_by_text("Reward lab").click()

@@ -49,6 +49,10 @@ def test_opens_playing_with_everything_in_view_in_both_themes(lab):
 
 def test_drawing_refits_and_history_works(lab):
     lab.press("Clear")
+    with lab.refit():
+        lab.page.keyboard.press("Control+z")
+    assert len(lab.paths()) == 3
+    lab.press("Clear")
     expect(lab.notice).to_contain_text("no paths yet")
     lab.draw((1, 2), (12, 9))
     (path,) = lab.paths()
@@ -72,7 +76,7 @@ def test_drawing_refits_and_history_works(lab):
     with lab.refit():
         for column in range(12):
             lab.drag((0, column), (8, column))
-    lab.page.wait_for_function("component('Board').model.data.answered === 15")
+    lab.page.wait_for_function("component('Board').model.data.answered === 16")
     lab.skip_to_end()
     assert [each[0] for each in lab.paths()] == [(0, column) for column in range(12)]
 
@@ -85,7 +89,7 @@ def test_walls_stop_strokes_and_cover_paths(lab):
     assert (lab.colours()[3:12, 13] == WALL_GREY).all()
 
     lab.draw((9, 11))
-    expect(lab.notice).to_contain_text("1 path (dotted) is under a wall")
+    expect(lab.notice).to_contain_text("1 path is under a wall")
     assert lab.paths() == drawn[:2]
     lab.press("Undo")
     assert lab.paths() == drawn
@@ -184,6 +188,22 @@ def test_overlays(lab):
     pink = np.argwhere((pixels(lab.board) == (0xFF, 0x7A, 0xC8)).all(2)) * 16 // plain.shape[0]
     assert {(1, 14), (5, 11)} <= set(map(tuple, pink))
     assert (lab.step, len(lab.paths())) == (last, 3)
+
+
+def test_the_painted_board_always_fills_the_drawing_surface(lab):
+    def check():
+        lab.skip_to_end()
+        rows, columns = lab.shape
+        for cell in ((0, 0), (rows - 1, columns - 1)):
+            painted = lab.screen_point("board", cell[1], rows - 1 - cell[0])
+            assert painted == pytest.approx(lab.point(cell), abs=2)
+        assert (lab.colours().min(2) < 200).mean() > 0.9  # no part is left white
+
+    for shape in ((15, 16), (16, 16), (15, 40), (40, 15)):
+        lab.resize(*shape)
+        check()
+    lab.page.set_viewport_size({"width": 1100, "height": 620})
+    check()
 
 
 def test_the_world_can_be_reshaped(lab):

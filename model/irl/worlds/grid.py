@@ -1,8 +1,10 @@
 """A gridworld with walls and terrain, and paths on it as demonstrations."""
 
+import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
+from operator import index
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,13 +12,23 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
 from model.arrays import Floats, Ints, finite
-from model.irl.mdp import MDP, Demos, Task
+from model.irl.mdp import MDP, Demos, Task, checked_discount
 
 Cell = tuple[int, int]  # (row, column), from the top left
 MOVES = ((0, 0), (0, 1), (1, 0), (0, -1), (-1, 0))  # the actions: stay, right, down, left, up
 # Stays added to a path's end: without them the likelihood never sees that it stopped. Paths on a large grid have
 # more moves, so they get more stays.
 FEWEST_STAYS, CELLS_PER_STAY = 5, 3
+
+
+def as_cells(cells: Iterable[Cell]) -> tuple[Cell, ...]:
+    try:
+        checked = tuple((index(row), index(column)) for row, column in cells)
+    except (TypeError, ValueError):
+        raise ValueError(f"Expected (row, column) pairs of whole numbers, not {reprlib.repr(cells)}.") from None
+    if any(min(cell) < 0 for cell in checked):
+        raise ValueError("Rows and columns count from 0, so a cell cannot be negative.")
+    return checked
 
 
 class Grid:
@@ -39,7 +51,7 @@ class Grid:
             raise ValueError(f"A grid needs at least one row and one column, not {rows} × {columns}.")
         if not 0 <= slip <= 1:
             raise ValueError(f"slip must be a probability from 0 to 1, not {slip}.")
-        self.shape, self.slip, self.discount = (rows, columns), slip, discount
+        self.shape, self.slip, self.discount = (rows, columns), slip, checked_discount(discount)
         self.walls = np.zeros(self.shape, bool) if walls is None else self._layer(walls, "walls") != 0
         self.terrain = {name: self._layer(layer, name) for name, layer in (terrain or {}).items()}
         self.cells: Ints = np.indices(self.shape).reshape(2, -1).T  # each state's (row, column)
@@ -73,11 +85,11 @@ class Grid:
 
     def demos(self, paths: Iterable[Sequence[Cell]]) -> Demos:
         """Paths of side-by-side cells as demonstrations that stop where they end."""
-        return Demos(self._steps(path, number) for number, path in enumerate(paths))
+        return Demos(self._steps(as_cells(path), number) for number, path in enumerate(paths))
 
     def route(self, *waypoints: Cell) -> list[Cell]:
         """A path through `waypoints`: the shortest that avoids the walls, and of those the straightest."""
-        states = [self.state(cell) for cell in waypoints]
+        states = [self.state(cell) for cell in as_cells(waypoints)]
         n_states, n_moves = self._destinations.shape
         edges = np.repeat(np.arange(n_states), n_moves), self._destinations.ravel()
         graph = sparse.csr_array((np.ones(n_states * n_moves), edges))

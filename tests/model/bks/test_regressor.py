@@ -52,6 +52,20 @@ def test_an_outlier_gets_no_weight():
     assert spoilt.predict([[1]]) == pytest.approx(clean, abs=0.03)
 
 
+@pytest.mark.parametrize("stray", [1e2, 1e5, 1e12])
+def test_a_far_off_input_does_not_flatten_the_fit(stray):
+    X, y = sample(peak, 0)
+    mean = BKSRegressor().fit(np.vstack([X, [stray]]), np.append(y, 0)).predict(ALONG)
+    assert np.mean((mean - peak(ALONG[:, 0])) ** 2) < 0.008
+
+
+def test_heavy_tailed_inputs_keep_their_detail():
+    rng = np.random.default_rng(0)
+    logs = rng.normal(0, 4, 500)
+    regressor = BKSRegressor().fit(np.exp(logs)[:, None], logs + rng.normal(0, 0.1, 500))
+    np.testing.assert_allclose(regressor.predict(np.exp([[-1], [0], [2], [4]])), [-1, 0, 2, 4], atol=0.2)
+
+
 def test_units_and_row_order_do_not_matter():
     (X, y), queries = sample(peak, 1, inputs=2), sample(peak, 2, 30, inputs=2)[0]
     order, units = np.random.default_rng(0).permutation(250), np.array([1000, 0.01])

@@ -54,3 +54,16 @@ def test_constant_features_give_a_flat_reward(n_features):
 def test_transfer_needs_the_same_features():
     with pytest.raises(ValueError, match=r"shape \(n, 3\)"):
         irl.fit(irl.MaxEnt(), ABSTRACT, DEMOS).reward_for(np.ones((4, 2)))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((irl.DGPIRL, GRID.task, DEMOS), r"DGPIRL\(\)"),
+        ((irl.DGPIRL(), GRID, DEMOS), "grid.task"),
+        ((irl.DGPIRL(), GRID.task, DEMOS.paths), r"Demos\(paths\)"),
+    ],
+)
+def test_a_mixed_up_argument_is_told_what_to_write(arguments, message):
+    with pytest.raises(TypeError, match=message):
+        irl.fit(*arguments)

@@ -38,6 +38,9 @@ def test_a_route_is_straight_or_goes_round_walls():
         (lambda: irl.Grid(2, 3, WALL[:2]).route((0, 0), (0, 2)), "Walls cut"),
         (lambda: irl.Grid(2, 2, np.ones((2, 2))).task, "Every cell is a wall"),
         (lambda: irl.Grid(2, 2, terrain={"mud": np.ones(4)}), "mud must have the grid's shape"),
+        (lambda: irl.Grid(3, 3).demos([(0, 0), (0, 1)]), r"pairs of whole numbers, not \(0, 0\)"),
+        (lambda: irl.Grid(3, 3).route((0, 0), (1.5, 2)), "whole numbers"),
+        (lambda: irl.Grid(2, 2, discount=1), "discount"),
         (lambda: irl.Grid(2, 2, slip=1.5), "slip"),
     ],
 )
