@@ -18,6 +18,11 @@ STOPWATCH = """([event, name, parameter, figure]) => {
 }"""
 
 
+def read_stopwatch(page):
+    time.sleep(0.6)  # keeps the driver from competing for the processor meanwhile
+    return page.evaluate("lap")
+
+
 def report(what, times):
     print(f"  {what:46s} median {np.median(times):4.0f} ms, worst {max(times):4.0f} ms", flush=True)
 
@@ -31,8 +36,7 @@ def time_strokes(lab, rows, columns, rng):
             lab.press("Clear")
         lab.page.evaluate(STOPWATCH, ["pointerup", "Player", "reel", "board"])
         lab.drag((rows - 1, rng.integers(columns)), (rng.integers(rows), rng.integers(columns)), goal)
-        waits.append(lab.page.evaluate("lap"))
-        lab.page.wait_for_timeout(500)  # the next stroke interrupts playback, as a person's does
+        waits.append(read_stopwatch(lab.page))  # the next stroke interrupts playback, as a person's does
     report(f"{rows} x {columns}: release to first new frame", waits)
 
 
@@ -76,10 +80,9 @@ def time_kernel_lab(lab):
             mouse.move(*at(0.02))
             mouse.down()
         for share in np.linspace(0.1, 1, 10):
-            page.wait_for_timeout(200)
             page.evaluate(STOPWATCH, ["mousemove", "Screen", "picture", "fit"])
             mouse.move(*at(share))
-            waits.append(page.evaluate("lap"))
+            waits.append(read_stopwatch(page))
         report(f"1,000 points: '{label.strip(' (')}' moved to redrawn", waits)
         page.evaluate(
             """() => {

@@ -97,7 +97,7 @@ export function render({model, view, el}) {
       canvas.dispatchEvent(new Event("stroke", {bubbles: true, composed: true}))
     }
     stroke = pointer = null
-    ink()
+    if (!send) ink()
   }
 
   canvas.onpointerdown = (event) => {

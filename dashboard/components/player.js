@@ -74,6 +74,8 @@ export function render({model, view, el}) {
       const resting = index === reel.total && reel.done
       if (mine !== playback) return
       if (resting && (touched || !reel.loop)) return pause()
+      if (resting && provisional) rescale()
+      while (!el.clientWidth && mine === playback) await sleep(200) // another lab is showing
       const interval = 1000 / speed.value
       due = Math.max(due + (resting ? LOOP_REST : interval), performance.now() - interval)
       while (due > performance.now()) await sleep(due - performance.now())

@@ -16,7 +16,7 @@ from dashboard.labs import layout
 from dashboard.labs.background import Refresher, await_or_say
 from dashboard.labs.datasets import Dataset
 from dashboard.labs.kernel_state import KernelState, Priors, regressor_for
-from dashboard.labs.layout import box, heading, row
+from dashboard.labs.layout import SLIDER, box, heading, row
 from dashboard.plots.kernel import Extent, KernelPlots
 from dashboard.plots.style import BLUE, GREEN, ORANGE, PINK, VERMILION, Picture
 from model.arrays import Floats
@@ -30,7 +30,6 @@ READING = (
 )
 QUERIES, CLICK_RADIUS = 251, 7  # along x; in pixels
 OVERRULED = 1.5  # the ratio of widths from which the data are said to overrule the prior
-SLIDER = {"sizing_mode": "stretch_width", "size": "small", "margin": 0}
 
 
 class KernelLab(KernelState, layout.Lab):

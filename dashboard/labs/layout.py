@@ -12,6 +12,7 @@ from panel.viewable import Viewable, Viewer
 from dashboard.components.caption import Caption
 
 ACCENT = "#3f63c8"
+SLIDER = {"sizing_mode": "stretch_width", "size": "small", "margin": 0, "tooltips": False}
 WAITING = "Working… The very first start compiles the solver, which takes a few seconds and happens only once."
 
 

@@ -12,7 +12,7 @@ from dashboard.components.player import Player, Status
 from dashboard.components.screen import Screen
 from dashboard.labs import layout
 from dashboard.labs.background import Refresher
-from dashboard.labs.layout import box, heading, row
+from dashboard.labs.layout import SLIDER, box, heading, row
 from dashboard.labs.reward_state import RewardState
 from dashboard.labs.run import Run
 from dashboard.plots.reward import Overlays, Reel, RewardPlots
@@ -50,7 +50,7 @@ class RewardView:
         self._playing: Run | None = None  # in the player
         self._on_board: Run | None = None
         self._streamer = Refresher(self._stream)
-        self._screen = Screen([self._plots.board.figure], self._streamer.start)
+        self._screen = Screen(self._plots.still_figures, self._streamer.start)
         self._player = Player(self._plots.figures, sizing_mode="stretch_width")
         self._board = Board(self._plots, self._on_stroke, tool=lab.param.tool)
         self._notice, self._title = layout.Notice(), heading()
@@ -74,7 +74,6 @@ class RewardView:
             gap="8px 20px",
             align_items="start",
         )
-        slider = {"sizing_mode": "stretch_width", "size": "small", "margin": 0}
         side = box(
             heading("<b>The bound</b>: change since step 0"),
             layout.plot(plots.terms.figure, height="clamp(270px, 100vh - 500px, 400px)"),
@@ -83,7 +82,7 @@ class RewardView:
             _buttons(pmui.CheckButtonGroup, lab.param.overlays),
             heading("<b>World</b>"),
             row(self._side_input("rows"), self._side_input("columns"), gap="12px"),
-            *(pmui.FloatSlider.from_param(lab.param[name], **slider) for name in ("slip", "discount")),
+            *(pmui.FloatSlider.from_param(lab.param[name], **SLIDER) for name in ("slip", "discount")),
             flex="1 1 270px",
             gap="6px",
         )

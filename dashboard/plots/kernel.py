@@ -85,12 +85,12 @@ class KernelPlots:
         query, width = float(local.query[0]), float(local.width[0])
         near = np.union1d(along, query + width * np.linspace(-3, 3, 61))
         ends = np.array([-width, width])
-        members = local.weights > 0.02
+        members, in_reach = local.weights > 0.02, local.kernel(x[:, None]) > 0.002  # the rest have no weight
         # Finer around the learned width, where the posterior can be very sharp.
-        trials = np.union1d(np.geomspace(*widths, 120), width * np.geomspace(0.8, 1.25, 41))
+        trials = np.union1d(np.geomspace(*widths, 90), width * np.geomspace(0.8, 1.25, 31))
         return {
             self._points: columns(x=x, y=y),
-            self._weights: columns(x=x, weight=local.weights),
+            self._weights: columns(x=x[in_reach], weight=local.weights[in_reach]),
             self._members: columns(x=x[members], y=y[members], weight=local.weights[members]),
             self._kernel: columns(x=near, y=local.kernel(near[:, None])),
             self._line: columns(x=query + ends, y=local.level + local.slope[0] * ends),

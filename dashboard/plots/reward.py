@@ -27,6 +27,7 @@ class RewardPlots:
     def __init__(self) -> None:
         self.board, self.warp, self.terms = BoardPlot(), WarpPlot(), TermsPlot()
         self.figures = [self.board.figure, self.warp.figure, self.terms.figure]
+        self.still_figures = [self.board.figure, self.board.colours.bar, self.warp.colours.bar]  # between edits
         self.states = source("latent_x", "latent_y", "reward", "value")  # what hovering reads
         self.marker = source("x", "y", "latent_x", "latent_y")  # and writes
         for plot, x, y in ((self.board.figure, "x", "y"), (self.warp.figure, "latent_x", "latent_y")):

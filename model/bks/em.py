@@ -4,6 +4,8 @@ Row i belongs to the local model with prior probability K_i = Π_m q_im, where q
 Everything here is in a Sample's coordinates. Equation numbers are the paper's appendix's.
 """
 
+import os
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +30,7 @@ RIDGE = 0.1  # over one width, a change of about 3 SDs of y and a bend of about 
 READOUT_PASSES, READOUT_ODDS = 4, 100.0
 READOUT_SUPPORT = 50.0  # kernels that hold more rows are narrowed for the read-out
 READOUT_NOISE_STRENGTH = 10.0
+MOST_THREADS, PAIRS_PER_THREAD = 8, 50_000  # pairs of a query and a row
 
 
 class Prior(NamedTuple):
@@ -76,11 +79,19 @@ class Workspace(NamedTuple):
 def shape_kernels(inputs: Floats, y: Floats, starts: Starts, prior: Prior) -> Shapes:
     """Fit a local model at each query. `inputs` is (d, N), sorted along its first row."""
     (n_inputs, n_rows), n_queries = inputs.shape, len(starts.queries)
-    size = 1 + 2 * n_inputs
-    basis, q = np.ones((size, n_rows)), np.empty_like(inputs)
-    work = Workspace(basis, q, np.empty((size, size)), np.empty(size), np.empty(size), *np.empty((4, n_rows)))
-    shapes = Shapes(np.empty((n_queries, n_inputs)), np.empty((n_queries, 1 + n_inputs)), *np.empty((5, n_queries)))
-    _shape_all(inputs, y, starts, prior, work, shapes)
+    h, line = np.empty((n_queries, n_inputs)), np.empty((n_queries, 1 + n_inputs))
+    shapes, size = Shapes(h, line, *np.empty((5, n_queries))), 1 + 2 * n_inputs
+    n_threads = max(1, min(os.cpu_count() or 1, MOST_THREADS, n_queries, n_queries * n_rows // PAIRS_PER_THREAD))
+
+    def take_share(first: int) -> None:
+        basis, q = np.ones((size, n_rows)), np.empty_like(inputs)
+        work = Workspace(basis, q, np.empty((size, size)), np.empty(size), np.empty(size), *np.empty((4, n_rows)))
+        _shape_some(inputs, y, starts, prior, work, shapes, first, n_threads)
+
+    with ThreadPoolExecutor(n_threads) as pool:  # queries are independent, so threads change no result
+        others = pool.map(take_share, range(1, n_threads))
+        take_share(0)
+        list(others)
     return shapes
 
 
@@ -91,8 +102,10 @@ def inlier_odds(residual: float, variance: float, peak: float) -> float:
 
 
 @entry_point
-def _shape_all(inputs: Floats, y: Floats, starts: Starts, prior: Prior, work: Workspace, shapes: Shapes) -> None:
-    for k in range(len(starts.queries)):
+def _shape_some(
+    inputs: Floats, y: Floats, starts: Starts, prior: Prior, work: Workspace, shapes: Shapes, first: int, stride: int
+) -> None:
+    for k in range(first, len(starts.queries), stride):
         _learn_bandwidths(inputs, y, starts, prior, work, shapes, k)
         _read_out(inputs, y, starts, prior, work, shapes, k)
 

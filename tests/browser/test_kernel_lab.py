@@ -50,7 +50,9 @@ def test_clicks_add_and_remove_an_outlier_and_a_drag_moves_the_query(lab):
     with lab.redraw():
         lab.page.mouse.click(*outlier)
     weights = lab.data("weights", "weight")
-    assert (len(weights), weights[-1] < 1e-3, weights.max() > 0.9) == (251, True, True)
+    assert len(lab.data("fit", "y")) == 251
+    assert lab.data("weights", "weight", "x")[-1] == pytest.approx(0.5, abs=0.01)
+    assert weights[-1] < 1e-3 < 0.9 < weights.max()
     assert abs(lab.data("fit", "mean") - curve).max() < 0.15
     lab.page.wait_for_timeout(400)  # or it would be a double click
     with lab.redraw():
@@ -63,7 +65,7 @@ def test_clicks_add_and_remove_an_outlier_and_a_drag_moves_the_query(lab):
     lab.page.mouse.up()
     lab.page.wait_for_function("Math.abs(plot('fit').model.center.at(-1).location + 1.2) < 0.02")
     x, weights = lab.data("weights", "weight", "x"), lab.data("weights", "weight")
-    assert len(x) == 250
+    assert len(lab.data("fit", "y")) == 250
     assert x[weights.argmax()] == pytest.approx(-1.2, abs=0.1)
 
 

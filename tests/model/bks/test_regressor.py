@@ -76,6 +76,11 @@ def test_units_and_row_order_do_not_matter():
     np.testing.assert_allclose(other.slope, 50 * plain.slope / units, rtol=1e-5)
 
 
+def test_a_prediction_does_not_depend_on_the_other_queries_or_on_threads():
+    regressor = BKSRegressor().fit(*sample(peak, 5, 2000))
+    assert regressor.predict(ALONG).tolist() == [regressor.predict([query])[0] for query in ALONG]
+
+
 def test_irrelevant_inputs_do_not_hide_a_peak():
     queries = np.hstack([np.zeros((100, 2)), ALONG])
     mean = BKSRegressor().fit(*sample(peak, 3, 500, inputs=3)).predict(queries)
