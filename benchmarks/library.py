@@ -12,7 +12,7 @@ from sklearn.gaussian_process.kernels import RBF, WhiteKernel
 from model import bks, irl
 from tests import scenes
 
-SEEDS = range(1000, 1020)
+SEEDS = range(2000, 2020)
 
 
 def milliseconds(*jobs, repeats=7):
