@@ -157,6 +157,7 @@ class RewardView:
         status = Status(run.number, repr(overlays), max(len(steps) - 1, 0), done, run.number == self._opening_run)
         is_new, self._playing = run is not self._playing, run
         if not steps:
+            self._show_scene()
             self._player.load(status, plots.blank(), {}, [])
             return
         reel = Reel(plots, run.grid, run.paths, steps, overlays, done)

@@ -205,7 +205,7 @@ class RewardPage(LabPage):
         self.page.wait_for_function(
             """() => {
               const {done, total, frames} = JSON.parse(component("Player").model.data.reel.layout)
-              return done && frames.length >= total
+              return done && (frames.length > total || !total)
             }""",
             polling=50,
             timeout=PATIENCE,
