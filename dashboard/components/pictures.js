@@ -12,7 +12,6 @@ function unpack({layout, buffer}) {
 }
 
 // Switches off, for this plot alone, what Bokeh redoes at every paint for features that the labs do not use.
-// This halves the time per frame. Were Bokeh to rename any of it, the plot would only be slower.
 function lighten(plot) {
   const nothing = () => ""
   for (const view of [plot, ...plot.views.all_views()]) {

@@ -76,7 +76,7 @@ def add_outlined_line(plot: figure, colour: str, width: float, **style: Any) -> 
 
 
 def to_top_layer(renderers: Iterable[Any]) -> None:
-    """Bokeh has two canvases, and repaints only one that changed. Each renderer there costs about 0.5 ms."""
+    """Bokeh has two canvases, and repaints only one that changed."""
     for renderer in renderers:
         renderer.level = "overlay"
 

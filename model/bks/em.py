@@ -96,7 +96,7 @@ def shape_kernels(inputs: Floats, y: Floats, starts: Starts, prior: Prior) -> Sh
 
 
 @compiled
-def inlier_odds(residual: float, variance: float, peak: float) -> float:
+def _inlier_odds(residual: float, variance: float, peak: float) -> float:
     """A_i of (9), made free of units: how much better the local model explains a row than its absence."""
     return peak * decay(-0.5 / variance * residual * residual)
 
@@ -125,7 +125,7 @@ def _learn_bandwidths(
         write_residuals(work.basis, near, line, size, residuals)
         support = 0.0
         for i in range(len(near)):  # (9), with the inputs' indicators marginalised exactly
-            odds = inlier_odds(residuals[i], variance, peak)
+            odds = _inlier_odds(residuals[i], variance, peak)
             share = kernel[i] / (kernel[i] * odds + max(1 - kernel[i], 1e-12))
             weights[i], surprise[i] = share * odds, share * (odds - 1)
             support += share * odds
@@ -182,7 +182,7 @@ def _read_out(inputs: Floats, y: Floats, starts: Starts, prior: Prior, work: Wor
     for _ in range(READOUT_PASSES):
         support = 0.0
         for i in range(len(near)):
-            odds = inlier_odds(residuals[i], variance, READOUT_ODDS)
+            odds = _inlier_odds(residuals[i], variance, READOUT_ODDS)
             weights[i] = kernel[i] * kernel[i] * kernel[i] * odds / (1 + odds)
             support += weights[i]
         ridge_regression(work.basis, near, weights, work.ridge, size, work.factor, curve)

@@ -6,9 +6,9 @@ from numbers import Integral
 import numpy as np
 
 from model.arrays import Floats
-from model.irl.dgp_layers import LATENT_DIMENSIONS, LOG_2PI, LatentLayer, RewardLayer, spread_rows
+from model.irl.dgp_layers import LATENT_DIMENSIONS, LatentLayer, RewardLayer, spread_rows
 from model.irl.mdp import Task
-from model.irl.rewards import Evaluation, LinearFit, Scaler
+from model.irl.rewards import Evaluation, LinearFit, Scaler, log_normal
 from model.kernels import rbf
 
 RELEVANCE_SD = 0.5  # of the prior on the features' ARD weights
@@ -76,7 +76,7 @@ class WarpedMap:
             for_latent, for_outputs = self._top.pullback(surface, latent, k_dz, slope)
             return np.concatenate([(layer.basis.T @ for_latent).ravel(), for_outputs, slope @ terrain]) - parameters
 
-        terms = {"reward prior": self._top.log_prior(outputs) + _log_normal(weights, 1.0), **layer.terms(means)}
+        terms = {"reward prior": self._top.log_prior(outputs) + log_normal(weights), **layer.terms(means)}
         return Evaluation(k_dz @ surface.heights + terrain @ weights, terms, pullback, latent, surface)
 
 
@@ -138,10 +138,6 @@ class WarpedFeatures:
         terms = {
             "reward prior": self._top.log_prior(outputs),
             **layer.terms(means),
-            "relevance prior": _log_normal(relevance, RELEVANCE_SD),
+            "relevance prior": log_normal(relevance, RELEVANCE_SD),
         }
         return Evaluation(k_dz @ surface.heights, terms, pullback, latent, surface)
-
-
-def _log_normal(values: Floats, sd: float) -> float:
-    return float(-0.5 * (values @ values / sd**2 + len(values) * (LOG_2PI + 2 * np.log(sd))))

@@ -5,11 +5,10 @@ from functools import cached_property
 import numpy as np
 
 from model.arrays import Floats
-from model.irl.rewards import Surface
+from model.irl.rewards import Surface, log_normal
 from model.kernels import rbf, rbf_pullback, whitener, whitener_pullback
 
 JITTER = 1e-4
-LOG_2PI = float(np.log(2 * np.pi))
 LATENT_DIMENSIONS = 2
 LATTICE_STEP, LATTICE_RADIUS = 0.75, 3.8  # 81 inducing inputs Z, which cover a latent layer of SD 2
 TOTAL_PRECISION = 25.6  # λ times the number of states. A free λ lets the bound grow without limit.
@@ -42,7 +41,7 @@ class LatentLayer:
         determined = len(factor) - (factor**2).sum()  # λ tr(Φ G Φᵀ)
         divergence = -0.5 * determined - np.log(np.diag(factor)).sum()
         unexplained = n_states * self._sd**2 - (self._curved**2).sum()  # tr Σ_B
-        constant = 0.5 * n_states * (np.log(self._precision) - LOG_2PI)  # the last term of (18)
+        constant = 0.5 * n_states * np.log(self._precision / (2 * np.pi))  # the last term of (18)
         return float(divergence), float(constant - 0.5 * (self._precision * unexplained + determined))
 
     def terms(self, means: Floats) -> dict[str, float]:
@@ -76,13 +75,13 @@ class RewardLayer:
         self.lattice = square[np.hypot(*square.T) <= LATTICE_RADIUS]
         inverse = whitener(rbf(self.lattice, self.lattice), JITTER)
         self._to_heights = sd * inverse.T
-        self._log_normaliser = float(np.log(np.diag(inverse) / sd).sum()) - 0.5 * len(inverse) * LOG_2PI
+        self._log_jacobian = float(np.log(np.diag(inverse) / sd).sum())  # of u with respect to f
 
     def surface(self, outputs: Floats) -> Surface:
         return Surface(self.lattice, self._to_heights @ outputs)
 
     def log_prior(self, outputs: Floats) -> float:
-        return self._log_normaliser - 0.5 * float(outputs @ outputs)  # (21)
+        return self._log_jacobian + log_normal(outputs)  # (21)
 
     def pullback(self, surface: Surface, latent: Floats, k_dz: Floats, slope: Floats) -> tuple[Floats, Floats]:
         """The gradients for D and u, given the reward's gradient `slope`."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from model.arrays import Floats
 from model.irl.mdp import Task
-from model.irl.rewards import Evaluation, LinearFit, Scaler
+from model.irl.rewards import Evaluation, LinearFit, Scaler, log_normal
 
 
 @dataclass(frozen=True)
@@ -33,5 +33,4 @@ class LinearReward:
 
 
 def evaluate_linear(basis: Floats, weights: Floats) -> Evaluation:
-    log_prior = -0.5 * float(weights @ weights + len(weights) * np.log(2 * np.pi))
-    return Evaluation(basis @ weights, {"reward prior": log_prior}, lambda slope: basis.T @ slope - weights)
+    return Evaluation(basis @ weights, {"reward prior": log_normal(weights)}, lambda slope: basis.T @ slope - weights)

@@ -69,3 +69,8 @@ class Scaler:
 
     def __call__(self, features: Floats) -> Floats:
         return (features - self._centre) * self._gain
+
+
+def log_normal(values: Floats, sd: float = 1.0) -> float:
+    """The log density of independent N(0, sd²) values."""
+    return float(-0.5 * (values @ values / sd**2 + len(values) * np.log(2 * np.pi * sd**2)))
