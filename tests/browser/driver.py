@@ -191,6 +191,7 @@ class RewardPage(LabPage):
         return int(self.page.get_by_text(re.compile(r"^Step \d+$")).inner_text().split()[1])
 
     def point(self, cell):
+        expect(self.board).to_be_visible()  # switching labs takes a round trip to the server
         box, (rows, columns) = self.board.bounding_box(), self.shape
         return box["x"] + box["width"] * (cell[1] + 0.5) / columns, box["y"] + box["height"] * (cell[0] + 0.5) / rows
 
