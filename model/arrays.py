@@ -1,4 +1,6 @@
-"""Array types, and the check that users' arrays go through."""
+"""Array types, and the checks that users' numbers go through."""
+
+from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,3 +18,9 @@ def finite(values: ArrayLike, name: str) -> Floats:
         value = array[tuple(where)]
         raise ValueError(f"{name}{where.tolist()} is {'NaN' if np.isnan(value) else value}: it must be finite.")
     return array
+
+
+def whole(value: int, name: str, least: int = 1) -> int:
+    if not isinstance(value, Integral) or value < least:
+        raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}.")
+    return int(value)

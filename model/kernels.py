@@ -1,18 +1,24 @@
 """Covariances, each beside its gradient."""
 
 import numpy as np
-from scipy.linalg import cholesky
-from scipy.linalg.lapack import dtrtri
+from scipy.linalg.lapack import dpotrf, dtrtri
 
 from model.arrays import Floats
+
+JITTER = 1e-4  # added to the diagonal of a unit-variance kernel
 
 
 def rbf(left: Floats, right: Floats) -> Floats:
     """exp(-|a - b|² / 2) for every pair of rows."""
-    exponent = left @ right.T
-    exponent -= 0.5 * (left * left).sum(1)[:, None]
-    exponent -= 0.5 * (right * right).sum(1)
+    exponent = _with_norms(left, -1, -2) @ _with_norms(right, -2, -1).T
     return np.exp(np.clip(exponent, -60, 0, out=exponent), out=exponent)  # the floor keeps denormals out
+
+
+def _with_norms(rows: Floats, norm_column: int, one_column: int) -> Floats:
+    """Two more columns, which let one matrix product give a·b - |a|²/2 - |b|²/2."""
+    wide = np.empty((len(rows), rows.shape[1] + 2))
+    wide[:, :-2], wide[:, one_column], wide[:, norm_column] = rows, 1, -0.5 * np.einsum("ij,ij->i", rows, rows)
+    return wide
 
 
 def rbf_pullback(weighted: Floats, left: Floats, right: Floats) -> tuple[Floats, Floats]:
@@ -22,7 +28,9 @@ def rbf_pullback(weighted: Floats, left: Floats, right: Floats) -> tuple[Floats,
 
 def whitener(covariance: Floats, jitter: float) -> Floats:
     """L⁻¹, where L Lᵀ = covariance + jitter * I."""
-    factor = cholesky(covariance + jitter * np.eye(len(covariance)), lower=True, check_finite=False)
+    factor, failed = dpotrf(covariance + jitter * np.eye(len(covariance)), lower=True)
+    if failed:
+        raise np.linalg.LinAlgError("The covariance is not positive definite.")
     return dtrtri(factor, lower=True)[0]
 
 

@@ -1,16 +1,25 @@
 """Inverse reinforcement learning on tabular MDPs."""
 
+from model.irl.ascent import Step
 from model.irl.dgp import DGPIRL
-from model.irl.fitting import Fit, Step, fit
+from model.irl.fitting import Fit, fit
+from model.irl.gpirl import GPIRL
 from model.irl.likelihood import log_likelihood
 from model.irl.maxent import MaxEnt
 from model.irl.mdp import MDP, Demos, Task
+from model.irl.metrics import held_out_likelihood, optimal_policy, regret, value_difference
 from model.irl.planning import SoftSolution, soft_value_iteration
 from model.irl.rollouts import likeliest_path, sample_demos
+from model.irl.sweeps import sweep, transfer
+from model.irl.worlds.binary import binary_world
 from model.irl.worlds.grid import Grid
+from model.irl.worlds.highway import highway
+from model.irl.worlds.objects import object_world
+from model.irl.worlds.world import World
 
 __all__ = [
     "DGPIRL",
+    "GPIRL",
     "MDP",
     "Demos",
     "Fit",
@@ -19,9 +28,19 @@ __all__ = [
     "SoftSolution",
     "Step",
     "Task",
+    "World",
+    "binary_world",
     "fit",
+    "held_out_likelihood",
+    "highway",
     "likeliest_path",
     "log_likelihood",
+    "object_world",
+    "optimal_policy",
+    "regret",
     "sample_demos",
     "soft_value_iteration",
+    "sweep",
+    "transfer",
+    "value_difference",
 ]

@@ -1,75 +1,92 @@
-"""One fit loop for every reward model: L-BFGS on the likelihood plus the model's own terms."""
+"""One fit for every reward model: its starts race, and the best are blended by their evidence."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import minimize
+from scipy.special import softmax
 
 from model.arrays import Floats, finite
+from model.irl.ascent import Ascent, Cancelled, Step
 from model.irl.likelihood import Likelihood
-from model.irl.maxent import evaluate_linear
+from model.irl.maxent import LinearReward
 from model.irl.mdp import Demos, Task
-from model.irl.rewards import Evaluation, RewardFunction, RewardModel, Surface
+from model.irl.rewards import Problem, RewardModel, Start
 from model.threads import single_threaded_blas
 
-HEAT_STEPS, FINALISTS, FINAL_STEPS = 50, 3, 200  # all starts run a heat, and the best few run on
+HEAT_STEPS, FINAL_STEPS = 50, 200  # all starts run a heat, and the best few run on
 HEAT_TOLERANCE, FINAL_TOLERANCE = 1e-4, 1e-5  # on a step's gain, relative to the loss
+FINALISTS, OUT_OF_REACH = 4, 20.0  # at most so many run on, and none that is so far behind
+TEMPERATURE = 2.0  # the evidence is approximate, so a lead in it counts for this many times less
 PLANNING_TOLERANCE = 1e-8  # on the values, relative to the largest
-STOP_REASONS = ("converged", "step limit", "line search stalled")  # by SciPy's status
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
-    """The model after an accepted optimiser step. Step 0 is the starting point."""
+class Member:
+    """A start that has a share in the result."""
 
-    start: int
-    index: int
-    terms: dict[str, float]  # they sum to the objective
-    reward: Floats
-    value: Floats  # the soft value of that reward
-    latent: Floats | None  # the latent layer D, (S, 2), if the model has one
-    surface: Surface | None  # reward as a function of D
-    parameters: Floats
-
-    @property
-    def objective(self) -> float:
-        return sum(self.terms.values())
-
-    def __repr__(self) -> str:
-        terms = ", ".join(f"{name} {value:.2f}" for name, value in self.terms.items())
-        return f"Step {self.index} of start {self.start}: objective {self.objective:.2f} ({terms})"
+    kind: str
+    weight: float
+    history: tuple[Step, ...] = field(repr=False)
+    stop_reason: str
+    _start: Start = field(repr=False)
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """The winning start's steps. The last one is the result."""
+    """The reward is the weighted mean of the members' last rewards. Most models have one member."""
 
-    history: tuple[Step, ...]
-    stop_reason: str
+    members: tuple[Member, ...]  # heaviest first
     task: Task
-    _function: RewardFunction
 
     @property
-    def reward(self) -> Floats:
-        return self.history[-1].reward
+    def history(self) -> tuple[Step, ...]:
+        return self._winner.history
+
+    @property
+    def stop_reason(self) -> str:
+        return self._winner.stop_reason
 
     @property
     def latent(self) -> Floats | None:
         return self.history[-1].latent
 
+    @cached_property
+    def reward(self) -> Floats:
+        return self._blend(lambda member: member.history[-1].reward)
+
+    @cached_property
+    def relevance(self) -> Floats | None:
+        """Each feature's share in the reward. None if the model does not weigh features, as on a map."""
+        if any(member.history[-1].relevance is None for member in self.members):
+            return None
+        return self._blend(lambda member: shares(member.history[-1].relevance))
+
     def reward_for(self, features: ArrayLike) -> Floats:
         """The learned reward of other states, from their (n, F) features."""
-        features, n_features = finite(features, "features"), self.task.features.shape[1]
-        if features.ndim != 2 or features.shape[1] != n_features or not len(features):
-            raise ValueError(f"features must have shape (n, {n_features}), not {features.shape}.")
-        return self._function.reward_for(self.history[-1].parameters, features)
+        rows, n_features = finite(features, "features"), self.task.features.shape[1]
+        if rows.ndim != 2 or rows.shape[1] != n_features or not len(rows):
+            raise ValueError(f"features must have shape (n, {n_features}), not {rows.shape}.")
+        with single_threaded_blas():
+            return self._blend(lambda member: member._start.reward_for(member.history[-1].parameters, rows))
 
     def __repr__(self) -> str:
-        last = self.history[-1]
-        return f"Fit({last.index} steps, objective {last.objective:.2f}, {self.stop_reason})"
+        last, blend = self.history[-1], ", ".join(f"{member.weight:.0%} {member.kind}" for member in self.members)
+        return f"Fit({last.index} steps, objective {last.objective:.2f}, {self.stop_reason}; {blend})"
+
+    @property
+    def _winner(self) -> Member:
+        """The heaviest member that has a latent layer, if any has."""
+        return min(self.members, key=lambda member: member.history[-1].latent is None)
+
+    def _blend(self, part: Callable[[Member], Floats]) -> Floats:
+        return np.sum([member.weight * part(member) for member in self.members], axis=0)
+
+
+def shares(amounts: ArrayLike | None) -> Floats:
+    return np.divide(amounts, np.sum(amounts) or 1)  # type: ignore
 
 
 def fit(
@@ -79,86 +96,52 @@ def fit(
 
     `on_step` gets every accepted step of every start, and can raise StopIteration to keep the best so far.
     """
-    if isinstance(model, type):
-        raise TypeError(f"model must be an instance: write {model.__name__}(), with the brackets.")
+    check_model(model)
     if not isinstance(task, Task):
         raise TypeError(f"task must be a Task, not a {type(task).__name__}: use Task(mdp, features) or grid.task.")
     likelihood = Likelihood(task.mdp, demos, PLANNING_TOLERANCE * (1 - task.mdp.discount))
 
     def fit_linear(basis: Floats) -> Floats:
-        ascent = _Ascent(partial(evaluate_linear, basis), likelihood, np.zeros(basis.shape[1]))
+        ascent = Ascent(LinearReward(basis), likelihood)
         ascent.run(HEAT_STEPS, HEAT_TOLERANCE)
         return ascent.steps[-1].reward
 
     with single_threaded_blas():
-        function = model.bind(task, np.random.default_rng(seed))
-        ascents = [
-            _Ascent(function.evaluate, likelihood, start, number, on_step)
-            for number, start in enumerate(function.starts(fit_linear))
-        ]
+        starts = model.entrants(Problem(task, likelihood.counts.sum(1), fit_linear, np.random.default_rng(seed)))
+        ascents = [Ascent(start, likelihood, number, on_step) for number, start in enumerate(starts)]
         try:
-            if len(ascents) > FINALISTS:
-                for ascent in ascents:
-                    ascent.run(HEAT_STEPS, HEAT_TOLERANCE)
-                ascents = sorted(ascents, key=_Ascent.height)[-FINALISTS:]
-            for ascent in ascents:
-                ascent.run(FINAL_STEPS, FINAL_TOLERANCE)
-            cancelled = False
-        except _Cancelled:
-            cancelled = True
-    best = max(ascents, key=_Ascent.height)
-    return Fit(tuple(best.steps), "cancelled" if cancelled else best.stop_reason, task, function)
+            finalists, weights = _race(ascents)
+        except Cancelled:
+            best = max((ascent for ascent in ascents if ascent.start.kind == starts[0].kind), key=Ascent.height)
+            best.stop_reason, finalists, weights = "cancelled", [best], [1.0]
+    members = [
+        Member(ascent.start.kind, float(weight), tuple(ascent.steps), ascent.stop_reason, ascent.start)
+        for ascent, weight in zip(finalists, weights, strict=True)
+    ]
+    return Fit(tuple(sorted(members, key=lambda member: -member.weight)), task)
 
 
-class _Cancelled(Exception):
-    """Carries a callback's StopIteration past SciPy, which would end only the current start."""
+def check_model(model: RewardModel) -> None:
+    if isinstance(model, type):
+        raise TypeError(f"model must be an instance: write {model.__name__}(), with the brackets.")
+    if not hasattr(model, "entrants"):
+        raise TypeError(f"model must be DGPIRL(), GPIRL() or MaxEnt(), not {model!r}.")
 
 
-@dataclass(eq=False)
-class _Ascent:
-    """One start's climb, which can be resumed."""
-
-    evaluate: Callable[[Floats], Evaluation]
-    likelihood: Likelihood
-    origin: Floats
-    number: int = 0
-    on_step: Callable[[Step], object] | None = None
-    steps: list[Step] = field(default_factory=list)
-    stop_reason: str = ""
-    _offset: float = 0.0
-
-    def height(self) -> float:
-        return self.steps[-1].objective if self.steps else -np.inf
-
-    def run(self, last_step: int, tolerance: float) -> None:
-        if not self.steps:
-            self._loss(self.origin)
-            self._accept()
-        first = self.steps[0]
-        # SciPy's tolerance is relative, so the model's normalising constants are left out of its loss.
-        self._offset = first.objective - first.terms["likelihood"]
-        options = {"maxiter": last_step - self.steps[-1].index, "ftol": tolerance}
-        result = minimize(
-            self._loss, self.steps[-1].parameters, jac=True, method="L-BFGS-B", callback=self._accept, options=options
-        )
-        self.stop_reason = STOP_REASONS[result.status]
-
-    def _loss(self, parameters: Floats) -> tuple[float, Floats]:
-        parameters = parameters.copy()
-        model = self.evaluate(parameters)
-        log_probability, slope = self.likelihood(model.reward)
-        terms = {"likelihood": log_probability, **model.terms}
-        self._trial = Step(
-            self.number, len(self.steps), terms, model.reward, self.likelihood.value, model.latent,
-            model.surface, parameters,
-        )  # fmt: skip
-        return self._offset - self._trial.objective, -model.pullback(slope)
-
-    def _accept(self, _parameters: Floats | None = None) -> None:
-        """L-BFGS-B accepts a step only at the point that it evaluated last."""
-        self.steps.append(self._trial)
-        if self.on_step:
-            try:
-                self.on_step(self._trial)
-            except StopIteration:
-                raise _Cancelled from None
+def _race(ascents: list[Ascent]) -> tuple[list[Ascent], Iterable[float]]:
+    """Starts of one kind are ranked by their objective, and the best wins. Those of several need the evidence."""
+    first_kind = ascents[0].start.kind
+    mixed = any(ascent.start.kind != first_kind for ascent in ascents)
+    if len(ascents) > 1:
+        for ascent in ascents:
+            ascent.run(HEAT_STEPS, HEAT_TOLERANCE)
+        scores = {ascent: ascent.evidence() if mixed else ascent.height() for ascent in ascents}
+        ranked = sorted(ascents, key=scores.__getitem__, reverse=True)
+        ascents = [each for each in ranked[:FINALISTS] if scores[each] > scores[ranked[0]] - OUT_OF_REACH]
+        if all(each.steps[-1].latent is None for each in ascents):  # a fit keeps a latent layer if it can have one
+            ascents += [each for each in ranked if each.steps[-1].latent is not None][:1]
+    for ascent in ascents:
+        ascent.run(FINAL_STEPS, FINAL_TOLERANCE)
+    if not mixed:
+        return [max(ascents, key=Ascent.height)], [1.0]
+    return ascents, softmax([ascent.evidence() / TEMPERATURE for ascent in ascents])

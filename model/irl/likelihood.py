@@ -1,5 +1,7 @@
 """log p(demonstrations | reward) and its exact gradient."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -32,6 +34,20 @@ class Likelihood:
         expected_visits = self._system.solve(self._net_starts, transpose=True)
         gradient = self.counts - expected_visits[:, None] * policy
         return float(log_probability), gradient if np.ndim(reward) == 2 else gradient.sum(1)
+
+    def information(self, reward: Floats, directions: Iterable[Floats]) -> Floats:
+        """Fisher's information, at the demonstrated states, about the reward's movement in each (S,) direction."""
+        mdp, visits = self.mdp, self.counts.sum(1)
+        policy, visited = solve(mdp, reward, self.value, self._tolerance).policy, np.flatnonzero(visits)
+        system, choices = policy_system(mdp.transitions, policy, mdp.discount, mdp.band), policy[visited, :, None]
+        outcomes = mdp.transitions[(visited[:, None] * mdp.n_actions + np.arange(mdp.n_actions)).ravel()]
+        q_changes = np.column_stack([outcomes @ system.solve(mdp.discount * each) for each in directions])
+        q_changes = q_changes.reshape(len(visited), mdp.n_actions, -1)
+        scores = (q_changes - (choices * q_changes).sum(1, keepdims=True)) * np.sqrt(
+            visits[visited, None, None] * choices
+        )
+        scores = scores.reshape(-1, scores.shape[2])
+        return scores.T @ scores
 
 
 def log_likelihood(mdp: MDP, demos: Demos, reward: ArrayLike) -> tuple[float, Floats]:

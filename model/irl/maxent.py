@@ -1,36 +1,35 @@
 """Maximum-entropy IRL: a reward that is linear in the features."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from model.arrays import Floats
-from model.irl.mdp import Task
-from model.irl.rewards import Evaluation, LinearFit, Scaler, log_normal
+from model.irl.rewards import Blocks, Evaluation, Problem, Scaler, Start, log_normal
 
 
 @dataclass(frozen=True)
 class MaxEnt:
     """A linear reward, with a standard normal prior on the weights of the standardised features."""
 
-    def bind(self, task: Task, rng: np.random.Generator) -> "LinearReward":
-        return LinearReward(task)
+    def entrants(self, problem: Problem) -> list[Start]:
+        return [LinearReward(problem.task.features, Scaler(problem.task))]
 
 
-class LinearReward:
-    def __init__(self, task: Task) -> None:
-        self._scale = Scaler(task)
-        self._basis = self._scale(task.features)
+class LinearReward(Start):
+    kind = "linear"
+    free = weights = ("weights",)
 
-    def starts(self, fit_linear: LinearFit) -> list[Floats]:
-        return [np.zeros(self._basis.shape[1])]
+    def __init__(self, features: Floats, scale: Callable[[Floats], Floats] = np.asarray) -> None:
+        self._scale, self._basis, self.origin = scale, scale(features), {"weights": np.zeros(features.shape[1])}
 
-    def evaluate(self, parameters: Floats) -> Evaluation:
-        return evaluate_linear(self._basis, parameters)
+    def evaluate(self, parameters: Blocks) -> Evaluation:
+        basis, weights = self._basis, parameters["weights"]
+        terms = {"reward prior": log_normal(weights)}
+        return Evaluation(
+            basis @ weights, terms, lambda slope: {"weights": slope @ basis - weights}, lambda: basis, abs(weights)
+        )
 
-    def reward_for(self, parameters: Floats, features: Floats) -> Floats:
-        return self._scale(features) @ parameters
-
-
-def evaluate_linear(basis: Floats, weights: Floats) -> Evaluation:
-    return Evaluation(basis @ weights, {"reward prior": log_normal(weights)}, lambda slope: basis.T @ slope - weights)
+    def reward_for(self, parameters: Blocks, features: Floats) -> Floats:
+        return self._scale(features) @ parameters["weights"]

@@ -52,13 +52,14 @@ class MDP:
         """A numbering of the states in which successors lie close together, if there is one."""
         return narrow_band(self.transitions)
 
-    def checked_reward(self, reward: ArrayLike) -> Floats:
+    def reward_table(self, reward: ArrayLike) -> Floats:
+        """A reward of shape (S,) or (S, A), checked, as (S, A)."""
         reward = finite(reward, "reward")
         if reward.shape not in ((self.n_states,), self.available.shape):
             raise ValueError(
                 f"reward must have shape ({self.n_states},) or {self.available.shape}, not {reward.shape}."
             )
-        return reward
+        return reward if reward.ndim == 2 else np.repeat(reward[:, None], self.n_actions, axis=1)
 
 
 class Task:

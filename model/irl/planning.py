@@ -35,8 +35,7 @@ def solve(
     mdp: MDP, reward: ArrayLike, value: Floats, tolerance: float = TOLERANCE, system: PolicySystem | None = None
 ) -> SoftSolution:
     """Newton's method from `value`. The `system` of that value's policy, if at hand, serves the first step."""
-    rewards, matrix = np.empty(mdp.available.shape), mdp.transitions
-    rewards.T[:] = mdp.checked_reward(reward).T
+    rewards, matrix = mdp.reward_table(reward), mdp.transitions
     soft = SoftSolution(np.empty_like(value), np.empty_like(rewards), np.empty_like(rewards))
     for _ in range(100 + mdp.n_states):
         _sweep(

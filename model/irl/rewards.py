@@ -1,29 +1,44 @@
 """What a reward model provides to the fit loop, and the pieces that reward models share."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from model.arrays import Floats
+from model.arrays import Bools, Floats
 from model.irl.mdp import Task
 from model.kernels import rbf
+
+Blocks = Mapping[str, Floats]  # parameters, or their gradients, by name
 
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """Reward as a function of the latent point: a sum of unit-width Gaussian bumps."""
+    """Reward as a function of the latent point: a sum of Gaussian bumps."""
 
     centres: Floats
     heights: Floats
+    widths: Floats
 
-    def __call__(self, points: Floats) -> Floats:
-        return rbf(np.asarray(points, float), self.centres) @ self.heights
+    def __call__(self, points: ArrayLike) -> Floats:
+        return rbf(np.asarray(points, float) / self.widths, self.centres / self.widths) @ self.heights
+
+    def widened(self, dimensions: int) -> "Surface":
+        """The same, in a space with more dimensions, along which it is constant."""
+        extra = dimensions - len(self.widths)
+        if not extra:
+            return self
+        return Surface(np.pad(self.centres, [(0, 0), (0, extra)]), self.heights, np.r_[self.widths, [np.inf] * extra])
 
     def on_grid(self, xs: Floats, ys: Floats) -> Floats:
-        """The reward at every (y, x), as an image. The bumps factorise, so this is cheap."""
-        along_x, along_y = rbf(xs[:, None], self.centres[:, :1]), rbf(ys[:, None], self.centres[:, 1:])
+        """In two dimensions, the reward at every (y, x), as an image. The bumps factorise, so this is cheap."""
+        along_x, along_y = (
+            rbf(ticks[:, None] / width, centres[:, None] / width)
+            for ticks, centres, width in zip((xs, ys), self.centres.T, self.widths, strict=True)
+        )
         return (along_y * self.heights) @ along_x.T
 
 
@@ -32,27 +47,41 @@ class Evaluation(NamedTuple):
 
     reward: Floats
     terms: dict[str, float]  # the model's own terms of the objective
-    pullback: Callable[[Floats], Floats]  # d(likelihood)/d(reward) -> d(likelihood + terms)/d(parameters)
+    pullback: Callable[[Floats], Blocks]  # d(likelihood)/d(reward) -> d(likelihood + terms)/d(parameters)
+    jacobian: Callable[[], Floats]  # d(reward)/d(weights), (S, K)
+    relevance: Floats | None = None
     latent: Floats | None = None
     surface: Surface | None = None
 
 
-# Given an (S, K) basis, the reward in its span that best explains the demonstrations.
-LinearFit = Callable[[Floats], Floats]
+class Problem(NamedTuple):
+    """What a reward model may consult to choose its starts."""
+
+    task: Task
+    visits: Floats  # how often the demonstrations are in each state
+    fit_linear: Callable[[Floats], Floats]  # an (S, K) basis -> the reward in its span that best explains them
+    rng: np.random.Generator
 
 
-class RewardFunction(Protocol):
-    """A reward model bound to one task's features."""
+class Start(ABC):
+    """A reward function of one task's features, and where its climb begins. The tuples name blocks of `origin`."""
 
-    def starts(self, fit_linear: LinearFit) -> list[Floats]: ...
+    kind: str  # starts of one kind share an objective
+    origin: Blocks
+    free: tuple[str, ...]
+    weights: tuple[str, ...]  # those with a standard normal prior
+    hyperparameters: tuple[str, ...] = ()  # the others that the evidence charges for
+    logarithms: tuple[str, ...] = ()  # those that need bounds
 
-    def evaluate(self, parameters: Floats) -> Evaluation: ...
+    @abstractmethod
+    def evaluate(self, parameters: Blocks) -> Evaluation: ...
 
-    def reward_for(self, parameters: Floats, features: Floats) -> Floats: ...
+    @abstractmethod
+    def reward_for(self, parameters: Blocks, features: Floats) -> Floats: ...
 
 
 class RewardModel(Protocol):
-    def bind(self, task: Task, rng: np.random.Generator) -> RewardFunction: ...
+    def entrants(self, problem: Problem) -> list[Start]: ...
 
 
 class Scaler:
@@ -64,13 +93,31 @@ class Scaler:
         varies = np.ptp(features, axis=0) > 0
         if task.spatial:
             spread[:2] = spread[:2].max()  # one unit for both axes, so that the map keeps its shape
-        self._centre = features.mean(0)
+        self.varies, self._centre = varies, features.mean(0)
         self._gain = np.divide(1, spread, out=np.zeros_like(spread), where=varies)
 
     def __call__(self, features: Floats) -> Floats:
         return (features - self._centre) * self._gain
 
 
+def graded_columns(features: Floats) -> Bools:
+    """Which features take more than two values."""
+    return ((features > features.min(0)) & (features < features.max(0))).any(0)
+
+
 def log_normal(values: Floats, sd: float = 1.0) -> float:
     """The log density of independent N(0, sd²) values."""
-    return float(-0.5 * (values @ values / sd**2 + len(values) * np.log(2 * np.pi * sd**2)))
+    return float(-0.5 * (np.vdot(values, values) / sd**2 + values.size * np.log(2 * np.pi * sd**2)))
+
+
+def spread_rows(rows: Floats, count: int, rng: np.random.Generator) -> Floats:
+    """Up to `count` distinct rows that cover the rest, by k-means++ seeding."""
+    distinct = np.unique(rows, axis=0)
+    if len(distinct) <= count:
+        return distinct
+    chosen = [int((distinct**2).sum(1).argmin())]
+    distance = np.full(len(distinct), np.inf)
+    while len(chosen) < count:
+        distance = np.minimum(distance, ((distinct - distinct[chosen[-1]]) ** 2).sum(1))
+        chosen.append(rng.choice(len(distinct), p=distance / distance.sum()))
+    return distinct[chosen]

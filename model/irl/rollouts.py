@@ -3,17 +3,19 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from model.arrays import Floats, finite
+from model.arrays import Floats, finite, whole
 from model.irl.mdp import MDP, Demos
 
 
 def sample_demos(mdp: MDP, policy: ArrayLike, count: int, length: int, seed: int = 0) -> Demos:
     """`count` rollouts of `length` steps from uniform non-terminal starts. A terminal state ends one early."""
     policy, rng, matrix = _checked(mdp, policy), np.random.default_rng(seed), mdp.transitions
+    count, length = whole(count, "count"), whole(length, "length")
     if mdp.terminal.all():
         raise ValueError("Every state is terminal, so no demonstration can start.")
-    paths = []
-    for state in rng.choice(np.flatnonzero(~mdp.terminal), count):
+    paths, starts = [], np.flatnonzero(~mdp.terminal)
+    for _ in range(count):
+        state = rng.choice(starts)
         path: list[tuple[int, int]] = []
         while len(path) < length and not mdp.terminal[state]:
             action = rng.choice(mdp.n_actions, p=policy[state])

@@ -31,6 +31,21 @@ def as_cells(cells: Iterable[Cell]) -> tuple[Cell, ...]:
     return checked
 
 
+def slippery(destinations: Ints, slip: float, discount: float) -> MDP:
+    """Each action leads to its (S, A) destination or, with probability `slip`, to another action's."""
+    n_states, n_moves = destinations.shape
+    chances = np.where(np.eye(n_moves), 1 - _checked_slip(slip), slip / (n_moves - 1))
+    successors = np.repeat(destinations, n_moves, axis=0).ravel()
+    entries = np.tile(chances.ravel(), n_states), successors, np.arange(0, len(successors) + 1, n_moves)
+    return MDP(sparse.csr_array(entries, shape=(n_states * n_moves, n_states)), discount)
+
+
+def _checked_slip(slip: float) -> float:
+    if not 0 <= slip <= 1:
+        raise ValueError(f"slip must be a probability from 0 to 1, not {slip}.")
+    return slip
+
+
 class Grid:
     """A rows × columns world in which state = row * columns + column.
 
@@ -49,9 +64,7 @@ class Grid:
     ) -> None:
         if min(rows, columns) < 1:
             raise ValueError(f"A grid needs at least one row and one column, not {rows} × {columns}.")
-        if not 0 <= slip <= 1:
-            raise ValueError(f"slip must be a probability from 0 to 1, not {slip}.")
-        self.shape, self.slip, self.discount = (rows, columns), slip, checked_discount(discount)
+        self.shape, self.slip, self.discount = (rows, columns), _checked_slip(slip), checked_discount(discount)
         self.walls = np.zeros(self.shape, bool) if walls is None else self._layer(walls, "walls") != 0
         self.terrain = {name: self._layer(layer, name) for name, layer in (terrain or {}).items()}
         self.cells: Ints = np.indices(self.shape).reshape(2, -1).T  # each state's (row, column)
@@ -64,16 +77,9 @@ class Grid:
         """The features are x (rightwards), y (upwards), and then each terrain."""
         if self.walls.all():
             raise ValueError("Every cell is a wall: erase some to make room for a path.")
-        n_states, n_moves = self._destinations.shape
-        chances = np.where(np.eye(n_moves), 1 - self.slip, self.slip / (n_moves - 1))
-        successors = np.repeat(self._destinations, n_moves, axis=0).ravel()
-        starts = np.arange(0, len(successors) + 1, n_moves)
-        transitions = sparse.csr_array(
-            (np.tile(chances.ravel(), n_states), successors, starts), shape=(n_states * n_moves, n_states)
-        )
         row, column = self.cells.T
         features = [column, self.shape[0] - 1 - row, *(layer.ravel() for layer in self.terrain.values())]
-        return Task(MDP(transitions, self.discount), np.column_stack(features), spatial=True)
+        return Task(slippery(self._destinations, self.slip, self.discount), np.column_stack(features), spatial=True)
 
     def is_open(self, cell: Cell) -> bool:
         return 0 <= cell[0] < self.shape[0] and 0 <= cell[1] < self.shape[1] and not self.walls[tuple(cell)]

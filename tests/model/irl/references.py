@@ -5,6 +5,7 @@ from scipy import sparse
 from scipy.special import logsumexp
 
 from model import irl
+from model.irl.rewards import Problem
 
 
 def random_transitions(rng, states=7, actions=3):
@@ -45,3 +46,11 @@ def backup(mdp, reward, value):
 
 def directional_derivative(function, point, direction, step=1e-5):
     return (function(point + step * direction) - function(point - step * direction)) / (2 * step)
+
+
+def first_start(model, task, rng, nudge=0.3):
+    """A model's first start, and parameters at a random point near it."""
+    problem = Problem(task, rng.integers(3, size=task.mdp.n_states), lambda basis: basis[:, 0], rng)
+    start = model.entrants(problem)[0]
+    moved = {name: start.origin[name] + nudge * rng.normal(size=np.shape(start.origin[name])) for name in start.free}
+    return start, {**start.origin, **moved}

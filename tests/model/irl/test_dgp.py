@@ -1,60 +1,8 @@
 import numpy as np
 import pytest
-from scipy.spatial.distance import cdist
-from scipy.stats import multivariate_normal
 
 from model import irl
-from model.irl.dgp_layers import JITTER, TOTAL_PRECISION, LatentLayer, RewardLayer
 from tests import scenes
-from tests.model.irl.references import directional_derivative
-
-
-def covariance(left, right, sd, length):
-    return sd**2 * np.exp(-0.5 * cdist(left, right, "sqeuclidean") / length**2)
-
-
-def test_latent_terms_are_equations_22_and_24_as_printed():
-    rng, sd, length = np.random.default_rng(0), 0.7, 0.9
-    X, W, means = rng.normal(size=(30, 3)), rng.normal(size=(6, 3)), rng.normal(size=(6, 2))
-    precision, k_xw = TOTAL_PRECISION / 30, covariance(X, W, sd, length)
-    k_ww = covariance(W, W, sd, length) + JITTER * sd**2 * np.eye(6)
-    inverse, v = np.linalg.inv(k_ww), np.linalg.cholesky(k_ww) @ means
-    G = np.linalg.inv(inverse + precision * inverse @ k_xw.T @ k_xw @ inverse)
-    log_ratio = np.linalg.slogdet(k_ww)[1] - np.linalg.slogdet(G)[1]
-    divergence = sum(0.5 * (np.trace(inverse @ (G + np.outer(each, each))) - 6 + log_ratio) for each in v.T)
-    sigma_b = covariance(X, X, sd, length) - k_xw @ inverse @ k_xw.T
-    noise = -precision * np.trace(sigma_b + k_xw @ inverse @ G @ inverse @ k_xw.T) - 30 * np.log(2 * np.pi / precision)
-
-    layer = LatentLayer(X, W, sd, length, linear=False)
-    assert layer.terms(means) == pytest.approx({"latent KL": -divergence, "latent noise": noise})
-    np.testing.assert_allclose(layer.basis @ means, k_xw @ inverse @ v, atol=1e-10)
-
-
-def test_reward_layer_is_equations_9_and_20():
-    rng, layer = np.random.default_rng(1), RewardLayer(sd=2.5)
-    outputs, latent, Z = rng.normal(size=81), rng.normal(size=(10, 2)), layer.lattice
-    k_zz = covariance(Z, Z, 2.5, 1) + JITTER * 2.5**2 * np.eye(81)
-    f, surface = np.linalg.cholesky(k_zz) @ outputs, layer.surface(outputs)
-    assert layer.log_prior(outputs) == pytest.approx(multivariate_normal(cov=k_zz).logpdf(f))
-    np.testing.assert_allclose(surface(latent), covariance(latent, Z, 2.5, 1) @ np.linalg.solve(k_zz, f), atol=1e-8)
-    assert surface.on_grid(*latent.T)[3, 5] == pytest.approx(surface([[latent[5, 0], latent[3, 1]]])[0])
-
-
-@pytest.mark.parametrize("model", [irl.DGPIRL(), irl.MaxEnt()])
-@pytest.mark.parametrize(("n_features", "spatial"), [(1, False), (2, False), (4, True), (5, False)])
-def test_gradient_matches_finite_differences(model, n_features, spatial):
-    rng = np.random.default_rng(2)
-    task = irl.Task(irl.Grid(6, 7).task.mdp, rng.normal(size=(42, n_features)), spatial)
-    function, slope = model.bind(task, rng), rng.normal(size=42)
-    start = function.starts(lambda basis: basis[:, 0])[0]
-    point = start + 0.3 * rng.normal(size=len(start))
-
-    def objective(parameters):
-        evaluation = function.evaluate(parameters)
-        return slope @ evaluation.reward + sum(evaluation.terms.values())
-
-    numeric = [directional_derivative(objective, point, direction) for direction in np.eye(len(point))]
-    np.testing.assert_allclose(function.evaluate(point).pullback(slope), numeric, rtol=1e-4, atol=1e-5)
 
 
 def fit_to(grid, paths):
@@ -101,7 +49,42 @@ def test_recovers_and_transfers_a_reward_that_no_linear_model_can():
     assert abs(np.corrcoef(linear.reward_for(fresh), truth(fresh))[0, 1]) < 0.4
 
 
-@pytest.mark.parametrize("setting", [{"warp_sd": 0}, {"reward_sd": np.nan}, {"starts": 2.5}])
+@pytest.mark.parametrize("dimensions", [1, 2, 4])
+def test_only_what_is_free_moves(dimensions):
+    world = irl.binary_world(6, seed=100)
+    model = irl.DGPIRL(latent_dimensions=dimensions, free=["f", "Z", "reward_length"], starts=1, companions=())
+    fit = irl.fit(model, world.task, world.demos(8))
+    first, last = fit.history[0].parameters, fit.history[-1].parameters
+    assert {name for name in first if np.any(first[name] != last[name])} == set(model.free)
+    assert fit.latent.shape == (36, dimensions)
+
+
+@pytest.mark.parametrize("seed", range(100, 103))
+def test_transfers_in_the_binary_world(seed):
+    world = irl.binary_world(12, seed)
+    fit = irl.fit(irl.DGPIRL(), world.task, world.demos(8, 144, seed))
+    assert irl.transfer(fit, [irl.binary_world(12, seed + 50)])["regret"] < 0.1
+
+
+def test_the_surface_on_a_grid_is_the_surface():
+    grid = irl.Grid(6, 6)
+    surface, (xs, ys) = fit_to(grid, [grid.route((0, 0), (4, 5))]).history[-1].surface, np.arange(8).reshape(2, 4) / 4
+    assert surface.on_grid(xs, ys)[3, 1] == pytest.approx(surface([[xs[1], ys[3]]])[0])
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"warp_sd": 0},
+        {"reward_sd": np.nan},
+        {"starts": 2.5},
+        {"bound": 30},
+        {"free": ["f", "W"]},
+        {"free": ["E"]},
+        {"free": ["f", "G"], "bound": 26},
+        {"companions": "ridge"},
+    ],
+)
 def test_bad_settings_are_refused_by_name(setting):
     with pytest.raises(ValueError, match=next(iter(setting))):
         irl.DGPIRL(**setting)

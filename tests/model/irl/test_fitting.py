@@ -12,7 +12,13 @@ ABSTRACT = irl.Task(GRID.task.mdp, GRID.task.features)
 
 
 @pytest.mark.parametrize(
-    ("model", "task"), [(irl.DGPIRL(), GRID.task), (irl.DGPIRL(), ABSTRACT), (irl.MaxEnt(), ABSTRACT)]
+    ("model", "task"),
+    [
+        (irl.DGPIRL(), GRID.task),
+        (irl.DGPIRL(companions=()), ABSTRACT),
+        (irl.GPIRL(), ABSTRACT),
+        (irl.MaxEnt(), ABSTRACT),
+    ],
 )
 def test_history_is_the_winning_starts_accepted_steps(model, task):
     seen = []
@@ -24,7 +30,19 @@ def test_history_is_the_winning_starts_accepted_steps(model, task):
     for step in fit.history[::4]:
         assert step.terms["likelihood"] == pytest.approx(irl.log_likelihood(task.mdp, DEMOS, step.reward)[0], abs=1e-4)
     np.testing.assert_allclose(fit.reward_for(task.features[5:8]), fit.reward[5:8], atol=1e-10)
+    np.testing.assert_array_equal(fit.reward, fit.history[-1].reward)
     assert fit.stop_reason == "converged"
+
+
+def test_the_default_blends_its_members_and_keeps_a_latent_layer():
+    fit = irl.fit(irl.DGPIRL(), ABSTRACT, DEMOS)
+    weights, rewards = zip(*((member.weight, member.history[-1].reward) for member in fit.members), strict=True)
+    assert len(weights) > 1
+    assert list(weights) == sorted(weights, reverse=True)
+    np.testing.assert_allclose(fit.reward, np.average(rewards, 0, weights), atol=1e-12)
+    np.testing.assert_allclose(fit.reward_for(ABSTRACT.features[5:8]), fit.reward[5:8], atol=1e-8)
+    assert fit.latent.shape == (72, 2)
+    assert fit.relevance.sum() == pytest.approx(1)
 
 
 @pytest.mark.parametrize("last", [0, 3])

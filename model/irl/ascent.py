@@ -1,0 +1,105 @@
+"""One start's climb: L-BFGS on the likelihood plus the model's own terms."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import Bounds, minimize
+
+from model.arrays import Floats
+from model.irl.evidence import log_evidence
+from model.irl.likelihood import Likelihood
+from model.irl.rewards import Blocks, Start, Surface
+
+STOP_REASONS = ("converged", "step limit", "line search stalled")  # by SciPy's status
+LARGEST_LOGARITHM = 15.0
+CLIFF = 1e12  # the loss where a covariance is numerically singular, from which the line search backs away
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """The model after an accepted optimiser step. Step 0 is the starting point."""
+
+    start: int
+    kind: str  # of model: "deep", "ridge", "one layer" or "linear"
+    index: int
+    terms: dict[str, float]  # they sum to the objective
+    reward: Floats
+    value: Floats  # the soft value of that reward
+    relevance: Floats | None  # of each feature, in the model's own units
+    latent: Floats | None  # the latent layer D, if the model has one
+    surface: Surface | None  # reward as a function of D
+    parameters: Blocks
+
+    @property
+    def objective(self) -> float:
+        return sum(self.terms.values())
+
+    def __repr__(self) -> str:
+        terms = ", ".join(f"{name} {value:.2f}" for name, value in self.terms.items())
+        return f"Step {self.index} of start {self.start} ({self.kind}): objective {self.objective:.2f} ({terms})"
+
+
+class Cancelled(Exception):
+    """Carries a callback's StopIteration past SciPy, which would end only the current start."""
+
+
+class Ascent:
+    """It can be resumed."""
+
+    def __init__(
+        self, start: Start, likelihood: Likelihood, number: int = 0, on_step: Callable[[Step], object] | None = None
+    ) -> None:
+        self.start, self._likelihood, self._number, self._on_step = start, likelihood, number, on_step
+        self.steps: list[Step] = []
+        self.stop_reason, self._offset = "", 0.0
+        self._ends = np.cumsum([np.size(start.origin[name]) for name in start.free])
+
+    def height(self) -> float:
+        return self.steps[-1].objective if self.steps else -np.inf
+
+    def evidence(self) -> float:
+        return log_evidence(self.start, self.steps[-1].parameters, self._likelihood)
+
+    def run(self, last_step: int, tolerance: float) -> None:
+        start = self.start
+        if not self.steps:
+            self._loss(self._joined(start.origin))
+            self._accept()
+        first, last = self.steps[0], self.steps[-1]
+        # SciPy's tolerance is relative, so the model's normalising constants are left out of its loss.
+        self._offset = first.objective - first.terms["likelihood"]
+        limits = [LARGEST_LOGARITHM if name in start.logarithms else np.inf for name in start.free]
+        limit = np.repeat(limits, np.diff(self._ends, prepend=0))
+        result = minimize(
+            self._loss, self._joined(last.parameters), jac=True, method="L-BFGS-B", bounds=Bounds(-limit, limit),
+            callback=self._accept, options={"maxiter": last_step - last.index, "ftol": tolerance},
+        )  # fmt: skip
+        self.stop_reason = STOP_REASONS[result.status]
+
+    def _joined(self, blocks: Blocks) -> Floats:
+        return np.concatenate([np.ravel(blocks[name]) for name in self.start.free])
+
+    def _loss(self, vector: Floats) -> tuple[float, Floats]:
+        start, parameters, vector, begin = self.start, dict(self.start.origin), vector.copy(), 0
+        for name, end in zip(start.free, self._ends, strict=True):
+            parameters[name], begin = vector[begin:end].reshape(np.shape(parameters[name])), end
+        try:
+            model = start.evaluate(parameters)
+        except np.linalg.LinAlgError:
+            return CLIFF, np.zeros_like(vector)
+        log_probability, slope = self._likelihood(model.reward)
+        self._trial = Step(
+            self._number, start.kind, len(self.steps), {"likelihood": log_probability, **model.terms}, model.reward,
+            self._likelihood.value, model.relevance, model.latent, model.surface, parameters,
+        )  # fmt: skip
+        return self._offset - self._trial.objective, -self._joined(model.pullback(slope))
+
+    def _accept(self, _vector: Floats | None = None) -> None:
+        """L-BFGS-B accepts a step only at the point that it evaluated last."""
+        self.steps.append(self._trial)
+        if self._on_step:
+            try:
+                self._on_step(self._trial)
+            except StopIteration:
+                raise Cancelled from None

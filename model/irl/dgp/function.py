@@ -1,0 +1,124 @@
+"""The two layers put together: a reward, the terms of bound (18) or (26), and every gradient."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from model.arrays import Bools, Floats
+from model.irl.dgp.latent import LatentLayer
+from model.irl.dgp.squash import squash, squash_prior
+from model.irl.dgp.top import RewardLayer
+from model.irl.rewards import Blocks, Evaluation, Scaler, Start, log_normal
+
+if TYPE_CHECKING:
+    from model.irl.dgp.settings import DGPIRL
+
+SWITCHED_OFF = 0.02  # the sparsity prior barely charges for a relevance below this
+FIRST_LAYER = frozenset({"relevance", "centre", "slope", "warp_sd", "lambda"})
+SECOND_LAYER = frozenset({"Z", "reward_sd", "reward_length"})
+
+
+class Inputs(NamedTuple):
+    """Some states' features, sorted by where they enter."""
+
+    warped: Floats  # layer 1's inputs, with the inducing inputs W below them
+    mean: Floats | float  # of the latent layer: a map's position, or 0
+    terrain: Floats  # a map's further features, which add linearly to the reward
+
+
+@dataclass(frozen=True, eq=False)
+class Encoder:
+    """Prepares any states' features in the way that the task's were."""
+
+    scale: Scaler
+    enters: Bools  # which features enter layer 1
+    graded: Bools  # which of those are squashed
+    inducing: Floats
+    bare_ground: Floats | None = None  # on a map, the terrain at which the reward is the surface alone
+
+    def __call__(self, features: Floats) -> Inputs:
+        scaled = self.scale(features)
+        warped = np.vstack([scaled[:, self.enters], self.inducing])
+        if self.bare_ground is None:
+            return Inputs(warped, 0.0, scaled[:, :0])
+        return Inputs(warped, scaled[:, self.enters], scaled[:, ~self.enters] - self.bare_ground)
+
+
+@dataclass(frozen=True, eq=False)
+class DeepReward(Start):
+    """f, E and G are held whitened. λ, the kernels' scales and the squashing's slopes are held as logarithms."""
+
+    settings: "DGPIRL"
+    encoder: Encoder
+    inputs: Inputs
+    kind: str
+    origin: Blocks
+    free: tuple[str, ...]
+
+    weights = ("f", "E", "terrain")
+    hyperparameters = ("centre", "slope")
+    logarithms = ("lambda", "warp_sd", "reward_sd", "reward_length", "slope")
+
+    def evaluate(self, parameters: Blocks) -> Evaluation:
+        fixed = self._first_layer_at_origin if FIRST_LAYER.isdisjoint(self.free) else None
+        layer, squashed, unsquash = fixed or self.first_layer(parameters, self.inputs)
+        means, outputs, relevance, weights = (parameters[name] for name in ("E", "f", "relevance", "terrain"))
+        bound = layer.bound(means, parameters.get("G"), collapsed=self.settings.bound == 26)
+        latent, top = self.inputs.mean + layer.basis @ means, self._second_layer(parameters)
+        output, terrain = top(latent, outputs), self.settings.reward_sd * self.inputs.terrain
+        terms = {"reward prior": top.log_prior(outputs) + log_normal(weights), **bound.terms}
+        sparsity = self.settings.sparsity * ("relevance" in self.free)
+        if sparsity or self.encoder.graded.any():
+            switched_on = np.log1p((relevance / SWITCHED_OFF) ** 2).sum()
+            terms["relevance prior"] = squash_prior(parameters) - sparsity * switched_on
+
+        def pullback(slope: Floats) -> Blocks:
+            for_latent, gradients = output.pullback(slope)
+            gradients |= bound.gradients | {"terrain": slope @ terrain - weights}
+            gradients["E"] = gradients["E"] + layer.basis.T @ for_latent
+            if fixed:
+                return gradients
+            for_inputs, gradients["warp_sd"] = layer.pullback(means, bound, for_latent)
+            for_sparsity = 2 * sparsity * relevance / (relevance**2 + SWITCHED_OFF**2)
+            gradients["relevance"] = np.einsum("ij,ij->j", for_inputs, squashed) - for_sparsity
+            return {**gradients, **unsquash(for_inputs * relevance)}
+
+        def jacobian() -> Floats:
+            by_means = layer.basis[:, :, None] * output.pullback(np.ones(len(latent)))[0][:, None]
+            return np.hstack([output.basis(), by_means.reshape(len(latent), -1), terrain])
+
+        shown, by_feature = self.settings.latent_dimensions, np.zeros(len(self.encoder.enters))
+        by_feature[self.encoder.enters] = abs(relevance)
+        return Evaluation(
+            output.reward + terrain @ weights, terms, pullback, jacobian,
+            by_feature if "relevance" in self.free else None,
+            np.pad(latent, [(0, 0), (0, shown - latent.shape[1])]) if shown > latent.shape[1] else latent,
+            output.surface.widened(shown),
+        )  # fmt: skip
+
+    def reward_for(self, parameters: Blocks, features: Floats) -> Floats:
+        inputs = self.encoder(features)
+        latent = inputs.mean + self.first_layer(parameters, inputs)[0].basis @ parameters["E"]
+        surface = self._second_layer(parameters)(latent, parameters["f"]).reward
+        return surface + self.settings.reward_sd * inputs.terrain @ parameters["terrain"]
+
+    def first_layer(self, parameters: Blocks, inputs: Inputs) -> tuple[LatentLayer, Floats, Callable[[Floats], Blocks]]:
+        squashed, unsquash = squash(parameters, inputs.warped, self.encoder.graded)
+        sd, precision = np.exp([parameters["warp_sd"], parameters["lambda"]])
+        points, linear = squashed * parameters["relevance"], self.settings.linear and self.encoder.bare_ground is None
+        layer = LatentLayer(points, len(self.encoder.inducing), sd, self.settings.warp_length, precision, linear)
+        return layer, squashed, unsquash
+
+    def _second_layer(self, parameters: Blocks) -> RewardLayer:
+        return self._second_layer_at_origin if SECOND_LAYER.isdisjoint(self.free) else RewardLayer(parameters, True)
+
+    @cached_property
+    def _first_layer_at_origin(self) -> tuple[LatentLayer, Floats, Callable[[Floats], Blocks]]:
+        return self.first_layer(self.origin, self.inputs)
+
+    @cached_property
+    def _second_layer_at_origin(self) -> RewardLayer:
+        return RewardLayer(self.origin, learns=False)

@@ -1,0 +1,82 @@
+"""The first GP layer, whitened: K_WW = L Lᵀ, Φ = K_XW L⁻ᵀ and E = L A, so that the latent layer is D = Φ A."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from model.arrays import Floats
+from model.kernels import JITTER, rbf, rbf_pullback, whitener, whitener_pullback
+
+
+class Bound(NamedTuple):
+    """The layer's terms of (18) or (26), and their gradients at a fixed Φ."""
+
+    terms: dict[str, float]
+    gradients: dict[str, Floats]
+    misfit: Floats  # Σ E[(a - v)(a - v)ᵀ] under q(V), whitened: all that the terms know of Φ's gradient
+
+
+class LatentLayer:
+    """The last `inducing` rows of `points` are W, and the rest are X.
+
+    With `linear`, the kernel is an RBF plus a linear one, whose columns of Φ are X itself.
+    """
+
+    def __init__(self, points: Floats, inducing: int, sd: float, length: float, precision: float, linear: bool) -> None:
+        self._sd, self._length, self._precision = sd, length, precision
+        self._inputs, self._inducing = np.split(points / length, [-inducing])
+        self._k_ww, self._k_xw = rbf(self._inducing, self._inducing), rbf(self._inputs, self._inducing)
+        self._whitener = whitener(self._k_ww, JITTER)
+        self._curved = self._k_xw @ (sd * self._whitener.T)
+        self.basis = np.hstack([points[:-inducing], self._curved]) if linear else self._curved
+
+    @cached_property
+    def _gram(self) -> Floats:
+        return self.basis.T @ self.basis
+
+    @cached_property
+    def _unexplained(self) -> float:
+        """tr Σ_B."""
+        return float(len(self.basis) * self._sd**2 - np.diag(self._gram)[-len(self._inducing) :].sum())
+
+    @cached_property
+    def _best_covariance(self) -> tuple[Floats, float]:
+        """(I + λΦᵀΦ)⁻¹, which is Σ_v* whitened and the G that maximises (18), and its log determinant."""
+        factor = whitener(self._precision * self._gram, 1.0)
+        return factor.T @ factor, 2 * np.log(np.diag(factor)).sum()
+
+    def bound(self, means: Floats, factors: Floats | None = None, collapsed: bool = False) -> Bound:
+        """Each latent dimension's whitened G is FᵀF for its triangular F in `factors`, or else the best there is.
+
+        The two bounds differ only in the mean of q(V): (18) ties it to E, and (26) moves it to ṽ*.
+        """
+        (size, dimensions), precision, gradients = means.shape, self._precision, {}
+        if factors is None:
+            covariance, log_determinant = (dimensions * each for each in self._best_covariance)
+        else:
+            factors = np.tril(factors)
+            diagonals = np.diagonal(factors, axis1=1, axis2=2)
+            covariance, log_determinant = (factors.mT @ factors).sum(0), 2 * np.log(abs(diagonals)).sum()
+            gradients["G"] = np.tril(np.eye(size) / diagonals[:, None] - factors - precision * factors @ self._gram)
+        gap = covariance @ means / dimensions if collapsed else np.zeros_like(means)
+        centres, misfit, count = means - gap, covariance + gap @ gap.T, len(self.basis) * dimensions
+        divergence = 0.5 * (np.trace(covariance) + np.vdot(centres, centres) - means.size - log_determinant)  # (23)
+        noise = 0.5 * precision * (dimensions * self._unexplained + np.vdot(self._gram, misfit))  # -(24)
+        terms = {"latent KL": -divergence, "latent noise": 0.5 * count * np.log(precision / (2 * np.pi)) - noise}
+        return Bound(terms, gradients | {"E": -centres, "lambda": 0.5 * count - noise}, misfit)
+
+    def pullback(self, means: Floats, bound: Bound, for_latent: Floats) -> tuple[Floats, Floats]:
+        """The gradients for the points and log sd, through D and through the bound."""
+        weight, curved = self._precision * means.shape[1], slice(-len(self._inducing), None)
+        shrinkage = self._precision * bound.misfit
+        shrinkage[curved, curved] -= weight * np.eye(len(self._inducing))  # what Φ explains leaves Σ_B
+        for_basis = for_latent @ means.T - self.basis @ shrinkage
+        for_curved, n_linear = for_basis[:, curved], len(means) - len(self._inducing)
+        for_k_xw = (for_curved @ (self._sd * self._whitener)) * self._k_xw
+        for_k_ww = whitener_pullback(self._whitener, self._curved, for_curved) * self._k_ww
+        for_inputs, for_inducing = rbf_pullback(for_k_xw, self._inputs, self._inducing)
+        for_inducing += sum(rbf_pullback(for_k_ww, self._inducing, self._inducing))
+        for_points = np.vstack([for_inputs, for_inducing]) / self._length
+        for_points[: len(for_inputs), :n_linear] += for_basis[:, :n_linear]
+        return for_points, for_k_xw.sum() - weight * len(self.basis) * self._sd**2

@@ -1,0 +1,163 @@
+"""GPIRL (Levine, Popović and Koltun, 2011): one GP layer with ARD, and a sigmoid warp of graded features.
+
+The kernel, the priors, the inducing points and the starting values are the authors'.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from model.arrays import Bools, Floats, whole
+from model.irl.rewards import Blocks, Evaluation, Problem, Start, graded_columns, log_normal, spread_rows
+from model.kernels import rbf, rbf_pullback, whitener, whitener_pullback
+
+INPUT_NOISE = 0.0025  # σ² / 2: how far apart two states with equal features count as being
+FIRST_VARIANCE, FIRST_CENTRE = 5.0, 2.0
+CENTRE_SHAPE, CENTRE_SCALE = 2.0, 2.0  # of the Gamma prior on the warps' centres
+FEWEST_INDUCING = 64
+WARP = ("centre", "width", "floor")
+
+
+@dataclass(frozen=True)
+class GPIRL:
+    warp: bool = True  # a map is never warped
+    starts: int = 8  # they differ in the warps' centres, so without a warp there is one
+    inducing: int = 512  # at most. They are the visited states' features, topped up to 64 at random.
+
+    def __post_init__(self) -> None:
+        whole(self.starts, "starts")
+        whole(self.inducing, "inducing")
+
+    def entrants(self, problem: Problem) -> list[Start]:
+        task, visited, rng = problem.task, problem.visits > 0, problem.rng
+        ruler = Ruler.of(task.features)
+        features, warped = ruler(task.features), graded_columns(task.features) & (self.warp and not task.spatial)
+        others = rng.permutation(np.flatnonzero(~visited))[: max(0, FEWEST_INDUCING - visited.sum())]
+        inducing = spread_rows(np.vstack([features[visited], features[others]]), self.inducing, rng)
+        starts: list[Start] = []
+        for number in range(self.starts if warped.any() else 1):
+            centres = rng.gamma(CENTRE_SHAPE, CENTRE_SCALE, warped.sum()) if number else FIRST_CENTRE
+            origin = {name: np.zeros(warped.sum()) for name in WARP}
+            origin["centre"] += np.log(centres)
+            origin |= {
+                "f": np.zeros(len(inducing)),
+                "relevance": np.zeros(len(warped)),
+                "variance": np.log(FIRST_VARIANCE),
+            }
+            starts.append(ShallowReward(ruler, np.vstack([features, inducing]), warped, origin))
+        return starts
+
+
+@dataclass(frozen=True, eq=False)
+class Ruler:
+    """The authors' priors assume features that count cells from 0. This measures any feature in that way."""
+
+    lowest: Floats
+    unit: Floats
+
+    @classmethod
+    def of(cls, features: Floats) -> "Ruler":
+        """The unit is a feature's first step if it moves in steps, or else an eighth of its range."""
+        units = []
+        for column in features.T:
+            levels = np.unique(column) - column.min()
+            step = levels[1] if len(levels) > 1 else np.inf
+            in_steps = len(levels) <= max(2, len(column) / 2) and step >= levels[-1] / 100
+            units.append(step if in_steps else levels[-1] / 8)
+        return cls(features.min(0), np.array(units))
+
+    def __call__(self, features: Floats) -> Floats:
+        return (features - self.lowest) / self.unit
+
+
+@dataclass(frozen=True, eq=False)
+class ShallowReward(Start):
+    """r = K_XU K_UU⁻¹ f. f is held whitened, and all else as logarithms."""
+
+    ruler: Ruler
+    inputs: Floats  # the states' features, with the inducing points below them
+    warped: Bools
+    origin: Blocks
+
+    kind = "one layer"
+    free = ("f", "relevance", "variance", *WARP)
+    weights = ("f",)
+    hyperparameters = ("relevance", "variance", "centre", "width")
+    logarithms = free[1:]
+
+    def evaluate(self, parameters: Blocks) -> Evaluation:
+        return self._evaluate(parameters, self.inputs)
+
+    def reward_for(self, parameters: Blocks, features: Floats) -> Floats:
+        inducing = self.inputs[-len(parameters["f"]) :]
+        return self._evaluate(parameters, np.vstack([self.ruler(features), inducing])).reward
+
+    def _evaluate(self, parameters: Blocks, inputs: Floats) -> Evaluation:
+        outputs, variance, count = parameters["f"], float(np.exp(parameters["variance"])), len(parameters["f"])
+        points, blur, feature_prior, unwarp = self._warp(parameters, inputs)
+        (states, inducing), (state_share, inducing_share) = (
+            np.split(points, [-count]),
+            np.split(np.exp(-blur), [-count]),
+        )
+        between = variance * rbf(inducing, inducing) * np.outer(inducing_share, inducing_share)
+        np.fill_diagonal(between, 0)  # a point is not blurred with respect to itself
+        inverse = whitener(between, variance * (1 + 1e-8))
+        precision, k_xu = inverse.T @ inverse, rbf(states, inducing)
+        heights = variance * inducing_share * (outputs @ inverse)
+        reward = state_share * (k_xu @ heights)
+        terms = {
+            "reward prior": log_normal(outputs) + np.log(np.diag(inverse)).sum(),
+            "relevance prior": feature_prior - 0.5 * np.vdot(precision, precision),  # tr K⁻² keeps K from degenerating
+        }
+
+        def pullback(slope: Floats) -> Blocks:
+            for_states_sum = slope * state_share
+            for_heights = for_states_sum @ k_xu
+            for_outputs = inverse @ (variance * inducing_share * for_heights)
+            for_k_uu = whitener_pullback(inverse, for_outputs[None], outputs[None])
+            for_k_uu += precision @ (precision @ precision) - 0.5 * precision
+            weighted = for_k_uu * between
+            for_states, for_inducing = rbf_pullback(np.outer(for_states_sum, heights) * k_xu, states, inducing)
+            for_inducing += sum(rbf_pullback(weighted, inducing, inducing))
+            for_blur = -np.r_[slope * reward, heights * for_heights + weighted.sum(0) + weighted.sum(1)]
+            for_variance = slope @ reward + weighted.sum() + variance * (1 + 1e-8) * np.trace(for_k_uu)
+            for_warp = unwarp(np.vstack([for_states, for_inducing]), for_blur)
+            return {"f": for_outputs - outputs, "variance": for_variance, **for_warp}
+
+        def jacobian() -> Floats:
+            return variance * state_share[:, None] * (k_xu * inducing_share) @ inverse.T
+
+        return Evaluation(reward, terms, pullback, jacobian, states.std(0))
+
+    def _warp(self, parameters: Blocks, inputs: Floats) -> tuple[Floats, Floats, float, Callable[..., Blocks]]:
+        """The kernel's inputs, how much noise blurs each, the log prior, and a pullback through all three."""
+        relevance, centre, width, floor = (np.exp(parameters[name]) for name in ("relevance", *WARP))
+        warped, gain = self.warped, np.sqrt(relevance)
+        distance = (inputs[:, warped] - centre) / width
+        level = expit(distance)
+        steepness = level * (1 - level) / width
+        points = inputs * gain
+        points[:, warped] = level * gain[warped]
+        noise = INPUT_NOISE * relevance  # it grows with the warp's steepness, from a floor
+        least_noise = noise.copy()
+        least_noise[warped] *= floor
+        prior = ((CENTRE_SHAPE - 1) * parameters["centre"] - centre / CENTRE_SCALE - 0.5 * (width**2 + floor**2)).sum()
+
+        def pullback(for_points: Floats, for_blur: Floats) -> Blocks:
+            for_log_steepness = np.outer(for_blur, noise[warped]) * steepness
+            for_distance = for_points[:, warped] * steepness * (gain[warped] * width) + for_log_steepness * (
+                1 - 2 * level
+            )
+            for_noise = for_blur.sum() * least_noise
+            for_relevance = 0.5 * np.einsum("ij,ij->j", for_points, points) + for_noise - relevance / (1 + relevance)
+            for_relevance[warped] += for_log_steepness.sum(0)
+            return {
+                "relevance": for_relevance,
+                "centre": CENTRE_SHAPE - 1 - centre * (for_distance.sum(0) / width + 1 / CENTRE_SCALE),
+                "width": -(for_distance * distance + for_log_steepness).sum(0) - width**2,
+                "floor": for_noise[warped] - floor**2,
+            }
+
+        return points, steepness @ noise[warped] + least_noise.sum(), prior - np.log1p(relevance).sum(), pullback

@@ -1,0 +1,150 @@
+"""Scoring methods on worlds, over numbers of demonstrations and seeds."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from itertools import product
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from model.arrays import whole
+from model.irl.ascent import Step
+from model.irl.fitting import Fit, check_model, fit
+from model.irl.metrics import held_out_likelihood
+from model.irl.rewards import RewardModel
+from model.irl.worlds.world import World
+from model.threads import single_threaded_blas
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Builder = Callable[..., World]  # called as builder(seed=...)
+Row = dict[str, Any]
+
+TRANSFER_WORLDS, HELD_OUT_DEMOS = 3, 32
+DERIVED_SEEDS = 2**32  # the seeds of transfer worlds and held-out paths lie above any that a sweep trains on
+SCORES = ("value_difference", "regret", "transfer_value_difference", "transfer_regret", "held_out_likelihood")
+
+
+def transfer(fit: Fit, worlds: Iterable[World]) -> dict[str, float]:
+    """The mean scores of a learned reward in worlds that it was not learned in."""
+    scores = [world.scores(fit.reward_for(world.task.features)) for world in worlds]
+    if not scores:
+        raise ValueError("There are no worlds to transfer to.")
+    return {name: float(np.mean([each[name] for each in scores])) for name in scores[0]}
+
+
+class Trial(NamedTuple):
+    """One cell of a sweep."""
+
+    world: str
+    method: str
+    demonstrations: int
+    seed: int
+    build: Builder
+    model: RewardModel
+    length: int | None = None
+
+    @single_threaded_blas()
+    def run(self, on_step: Callable[[Step], object] | None = None) -> Row:
+        try:
+            world, spare = self.build(seed=self.seed), DERIVED_SEEDS + TRANSFER_WORLDS * self.seed
+            demos, began = world.demos(self.demonstrations, self.length, self.seed), time.perf_counter()
+            result = fit(self.model, world.task, demos, self.seed, on_step)
+            seconds, held_out = time.perf_counter() - began, world.demos(HELD_OUT_DEMOS, self.length, spare)
+            elsewhere = transfer(result, (self.build(seed=spare + number) for number in range(TRANSFER_WORLDS)))
+            scores = world.scores(result.reward) | {f"transfer_{name}": score for name, score in elsewhere.items()}
+            likelihood = held_out_likelihood(world.task.mdp, held_out, result.reward)
+        except Exception as error:
+            return self.failed(error)
+        return self._row(**scores, held_out_likelihood=likelihood, seconds=seconds, error=None)
+
+    def failed(self, error: Exception) -> Row:
+        return self._row(seconds=np.nan, error=f"{type(error).__name__}: {error}")
+
+    def _row(self, **results: Any) -> Row:
+        return dict(zip(self._fields[:4], self, strict=False)) | dict.fromkeys(SCORES, np.nan) | results
+
+
+def trials(
+    worlds: Mapping[str, Builder],
+    methods: Mapping[str, RewardModel],
+    demonstrations: Iterable[int],
+    seeds: Iterable[int],
+    length: int | None = None,
+) -> list[Trial]:
+    """Seed by seed, so that a sweep that is cut short still covers every method."""
+    for name, named in (("worlds", worlds), ("methods", methods)):
+        if not isinstance(named, Mapping):
+            raise TypeError(f"{name} must be a dict from names to {name}, not a {type(named).__name__}.")
+    for name, build in worlds.items():
+        if not callable(build):
+            raise TypeError(f"World {name!r} must be a function of seed, such as partial(irl.object_world, 16).")
+    for model in methods.values():
+        check_model(model)
+    for name, numbers in (("demonstrations", demonstrations), ("seeds", seeds)):
+        if not isinstance(numbers, Iterable):
+            raise TypeError(f"{name} must be a list of numbers, such as [{numbers}] or range({numbers}).")
+    counts = [whole(count, "Each number of demonstrations") for count in demonstrations]
+    cells = product([whole(seed, "Each seed", 0) for seed in seeds], worlds, counts, methods)
+    return [
+        Trial(world, method, count, seed, worlds[world], methods[method], length)
+        for seed, world, count, method in cells
+    ]
+
+
+def sweep(
+    worlds: Mapping[str, Builder],
+    methods: Mapping[str, RewardModel],
+    demonstrations: Iterable[int],
+    seeds: Iterable[int],
+    length: int | None = None,
+    n_jobs: int = -1,
+    client: Any = None,
+    on_row: Callable[[Row], object] | None = None,
+) -> "pd.DataFrame":
+    """Fit every method in every world, and return a row of scores for each fit.
+
+    The fits run in `n_jobs` processes, or on the cluster of a Dask `client`. One that fails has its cause in the
+    `error` column. `on_row` gets each row as it ends, and can raise StopIteration to keep those so far.
+    """
+    import pandas as pd  # slow to import, and needed nowhere else
+    from joblib import parallel_config
+
+    cells, rows = trials(worlds, methods, demonstrations, seeds, length), {}
+    if not cells:
+        raise ValueError(
+            "There is nothing to sweep: give at least one world, method, number of demonstrations and seed."
+        )
+    where = {"backend": "dask", "client": client} if client else {}
+    with parallel_config(**where), suppress(StopIteration):
+        for number, row in _in_parallel(dict(enumerate(cells)), n_jobs):
+            rows[number] = row
+            if on_row:
+                on_row(row)
+    table = pd.DataFrame([rows[number] for number in sorted(rows)])
+    return table[sorted(table, key=lambda column: column in ("seconds", "error"))]
+
+
+def _in_parallel(cells: dict[int, Trial], n_jobs: int) -> Iterator[tuple[int, Row]]:
+    """A worker that dies takes its whole batch with it. Halving what is left finds the cell that killed it."""
+    from joblib import Parallel, delayed
+
+    waiting = dict(cells)
+    try:
+        jobs = (delayed(_numbered)(number, cell) for number, cell in cells.items())
+        for number, row in Parallel(n_jobs, return_as="generator_unordered", batch_size=1)(jobs):
+            del waiting[number]
+            yield number, row
+    except Exception as error:
+        left = list(waiting.items())
+        if len(cells) == 1:
+            yield from ((number, cell.failed(error)) for number, cell in left)
+            return
+        for half in filter(None, (left[: len(left) // 2], left[len(left) // 2 :])):
+            yield from _in_parallel(dict(half), n_jobs)
+
+
+def _numbered(number: int, cell: Trial) -> tuple[int, Row]:
+    return number, cell.run()

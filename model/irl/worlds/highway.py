@@ -1,0 +1,111 @@
+"""A three-lane ring road (after Levine, Popović and Koltun, 2011): drive fast, but not near the police.
+
+On the board, a column is a place along the road. The rows are the three lanes at each speed, fastest first.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from model.arrays import Bools, Floats, Ints, whole
+from model.irl.mdp import Task
+from model.irl.metrics import occupancy, optimal_policy
+from model.irl.worlds.grid import Cell, Grid, as_cells, slippery
+from model.irl.worlds.world import World
+
+LANES, SPEEDS = 3, 4  # speed v covers v cells a step, so 0 keeps pace with the traffic
+ACTIONS = ((0, 0), (-1, 0), (1, 0), (0, -1), (0, 1))  # changes of (lane, speed): hold, left, right, slower, faster
+VEHICLES, POLICE = 40 / 64, 6 / 64  # per cell of road
+SPEED_REWARDS, FINE, LIMIT, POLICE_RANGE = (-10.0, 0.0, 10.0, 30.0), -50.0, 1, 2
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Highway(World):
+    destinations: Ints = field()  # (S, A): where each action leads if it does not slip
+
+    def speeding(self, reward: ArrayLike) -> float:
+        """The discounted share of time spent over the limit near police, acting optimally from speed 0."""
+        mdp, slowest = self.task.mdp, self.task.features[:, 0] == 0
+        return float(occupancy(mdp, optimal_policy(mdp, reward), slowest / slowest.sum()) @ (self.reward == FINE))
+
+    def scores(self, reward: ArrayLike) -> dict[str, float]:
+        return super().scores(reward) | {"speeding": self.speeding(reward)}
+
+    def trace(self, cells: Sequence[Cell]) -> ArrayLike:
+        """The drive that stays closest to a line drawn from left to right, until it ends or traffic blocks it."""
+        line, board = np.array(as_cells(cells)), self.grid.cells
+        first, last = line[0, 1], line[-1, 1]
+        if last <= first:
+            raise ValueError("Traffic moves to the right, so draw from left to right.")
+        gap = ((board[:, None] - line) ** 2).sum(2).min(1)
+        drives: dict[int, tuple[float, list[tuple[int, int]]]] = {self.grid.state(cells[0]): (0, [])}
+        frontier = list(drives)
+        for state in frontier:  # shortest paths by relaxation; the list grows as states improve
+            cost, steps = drives[state]
+            for action, reached in enumerate(self.destinations[state]):
+                dearer = cost + 1 + gap[reached]
+                if board[state, 1] <= board[reached, 1] <= last and dearer < drives.get(reached, (np.inf,))[0]:
+                    drives[reached] = dearer, [*steps, (state, action)]
+                    frontier.append(reached)
+        end = min(drives, key=lambda state: drives[state][0] + 4 * ((board[state] - line[-1]) ** 2).sum())
+        return [*drives[end][1], (end, 0)]
+
+
+def highway(length: int = 64, seed: int = 0, slip: float = 0.3) -> Highway:
+    """The reward is -10, 0, 10 or 30 by speed, but -50 at the top two speeds within two cells of the police.
+
+    The features are the speed, the lane, and the distances ahead and behind to each sort of vehicle: in the same
+    lane, to the left, to the right and in any.
+    """
+    vehicles = _traffic(whole(length, "length", 12), np.random.default_rng([whole(seed, "seed", 0), 3]))
+    band, lane, place = np.indices((SPEEDS, LANES, length)).reshape(3, -1)
+    speed = SPEEDS - 1 - band
+    features = {"speed": speed, "lane": lane}
+    for sort, where in vehicles.items():
+        for way, direction in (("ahead", 1), ("behind", -1)):
+            distance = _distances(where, direction)
+            for side, shift in (("same lane", 0), ("left", -1), ("right", 1)):
+                features[f"{sort} {way}, {side}"] = distance[(lane + shift).clip(0, LANES - 1), place]
+            features[f"{sort} {way}"] = distance.min(0)[place]
+    watched = np.minimum(features["police ahead"], features["police behind"]) <= POLICE_RANGE
+    reward = np.where(watched & (speed > LIMIT), FINE, np.take(SPEED_REWARDS, speed))
+    destinations = _destinations(vehicles["civilian"] | vehicles["police"], speed, lane, place)
+    task = Task(slippery(destinations, slip, 0.9), np.column_stack(list(features.values())))
+    objects = {sort: np.tile(vehicles[sort], (SPEEDS, 1)) for sort in ("civilian", "police")}
+    return Highway(task, reward, tuple(features), Grid(SPEEDS * LANES, length), objects, 32, destinations=destinations)
+
+
+def _traffic(length: int, rng: np.random.Generator) -> dict[str, Bools]:
+    """Where each sort of vehicle is, as (lane, place). They come singly or in twos, so the road is never blocked."""
+    count = int(VEHICLES * length)
+    convoys = (rng.permutation(2 * (length - count)) < count).reshape(-1, 2).sum(1)
+    places = np.flatnonzero(np.concatenate([[1] * size + [0] for size in convoys]))
+    lanes, police, car = (
+        rng.integers(LANES, size=count),
+        rng.permutation(count) < round(POLICE * length),
+        rng.random(count) < 0.5,
+    )
+    vehicles = {}
+    for sort, chosen in {"civilian": ~police, "police": police, "car": car, "motorcycle": ~car}.items():
+        vehicles[sort] = np.zeros((LANES, length), bool)
+        vehicles[sort][lanes[chosen], places[chosen]] = True
+    return vehicles
+
+
+def _distances(vehicles: Bools, direction: int) -> Floats:
+    """From each (lane, place) to the next vehicle in that lane, or the road's length if there is none."""
+    length = vehicles.shape[1]
+    apart = direction * (np.arange(length) - np.arange(length)[:, None]) % length
+    return np.where(vehicles[:, None, :], apart, length).min(2)
+
+
+def _destinations(occupied: Bools, speed: Ints, lane: Ints, place: Ints) -> Ints:
+    """A lane change needs an empty cell alongside, and a vehicle ahead forces the speed down."""
+    length, (steer, throttle) = occupied.shape[1], np.array(ACTIONS).T
+    place, wanted = place[:, None], (lane[:, None] + steer).clip(0, LANES - 1)
+    lane = np.where(occupied[wanted, place], lane[:, None], wanted)
+    room = _distances(occupied, 1)[lane, (place + 1) % length].astype(int)
+    speed = np.minimum((speed[:, None] + throttle).clip(0, SPEEDS - 1), room)
+    return ((SPEEDS - 1 - speed) * LANES + lane) * length + (place + speed) % length

@@ -1,0 +1,32 @@
+"""Object world (Levine, Popović and Koltun, 2011): the reward depends on distances to coloured objects."""
+
+import numpy as np
+from scipy.ndimage import distance_transform_edt
+
+from model.arrays import whole
+from model.irl.mdp import Task
+from model.irl.worlds.grid import Grid
+from model.irl.worlds.world import World
+
+DENSITY = 0.05
+COLOURS = ("outer red", "outer blue", "inner red", "inner blue")
+
+
+def object_world(size: int = 32, seed: int = 0, discrete: bool = False, slip: float = 0.3) -> World:
+    """Within 3 cells of an outer red object, the reward is +5 if an outer blue one is within 2, and -5 if not.
+
+    The features are the distances to each colour or, if `discrete`, whether each is at most 0, 1, ... size - 2.
+    """
+    grid, rng = Grid(whole(size, "size", 4), size, slip=slip), np.random.default_rng([whole(seed, "seed", 0), 1])
+    while True:  # until every colour exists, and there is somewhere worth going
+        present, (outer, inner) = rng.random(grid.shape) < DENSITY, rng.random((2, *grid.shape)) < 0.5
+        objects = present & np.array([outer, ~outer, inner, ~inner])
+        distances = np.column_stack([distance_transform_edt(~colour).ravel() for colour in objects])
+        reward = np.where(distances[:, 0] <= 3, np.where(distances[:, 1] <= 2, 5.0, -5.0), 0)
+        if objects.any((1, 2)).all() and reward.max() > 0 and np.ptp(reward):
+            break
+    features, names = distances, COLOURS
+    if discrete:
+        features = (distances[:, :, None] <= np.arange(size - 1)).reshape(size**2, -1).astype(float)
+        names = tuple(f"{colour} ≤ {limit}" for colour in COLOURS for limit in range(size - 1))  # type: ignore
+    return World(Task(grid.task.mdp, features), reward, names, grid, dict(zip(COLOURS, objects, strict=True)))

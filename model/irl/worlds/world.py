@@ -1,0 +1,51 @@
+"""A task with a known reward and a simulated expert, against which a method can be scored."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from numpy.typing import ArrayLike
+
+from model.arrays import Bools, Floats
+from model.irl.mdp import Demos, Task
+from model.irl.metrics import Referee
+from model.irl.planning import soft_value_iteration
+from model.irl.rollouts import sample_demos
+from model.irl.worlds.grid import Cell, Grid
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class World:
+    """`grid` lays the states out on a board, and `objects` marks what stands in its cells."""
+
+    task: Task
+    reward: Floats  # the true one
+    feature_names: tuple[str, ...]
+    grid: Grid
+    objects: Mapping[str, Bools]
+    demo_length: int = 8
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.task})"
+
+    @cached_property
+    def expert(self) -> Floats:
+        """The soft-optimal policy for the true reward."""
+        return soft_value_iteration(self.task.mdp, self.reward).policy
+
+    @cached_property
+    def referee(self) -> Referee:
+        return Referee(self.task.mdp, self.reward)
+
+    def demos(self, count: int, length: int | None = None, seed: int = 0) -> Demos:
+        """The expert's paths from uniform starts. With one seed, a larger count only adds paths."""
+        return sample_demos(self.task.mdp, self.expert, count, self.demo_length if length is None else length, seed)
+
+    def trace(self, cells: Sequence[Cell]) -> ArrayLike:
+        """A path drawn on the board, as (state, action) pairs."""
+        return self.grid.demos([cells]).paths[0]
+
+    def scores(self, reward: ArrayLike) -> dict[str, float]:
+        """How well an agent does here by acting optimally for `reward`."""
+        lost = self.referee.value_difference(reward)
+        return {"value_difference": lost, "regret": self.referee.as_regret(lost)}
