@@ -4,11 +4,12 @@ import panel as pn
 import panel_material_ui as pmui
 from panel.util import edit_readonly
 
+from dashboard.labs.compare import CompareLab
 from dashboard.labs.kernel import KernelLab
 from dashboard.labs.layout import ACCENT, prompt
 from dashboard.labs.reward import RewardLab
 
-LABS = {"reward": RewardLab, "kernel": KernelLab}
+LABS = {"reward": ("Reward lab", RewardLab), "compare": ("Compare", CompareLab), "kernel": ("Kernel lab", KernelLab)}
 SENTENCE_CASE = {"button": {"textTransform": "none"}}
 HEADER = {
     "& .MuiToolbar-root": {"minHeight": "48px"},
@@ -23,7 +24,7 @@ TABS = {
 
 def page() -> pmui.Page:
     """A lab is built when it is first opened, and keeps its state while another is shown."""
-    options = {f"{name.capitalize()} lab": name for name in LABS}
+    options = {title: name for name, (title, _) in LABS.items()}
     asked = pn.state.session_args.get("lab", [b""])[0].decode(errors="replace")
     tabs = pmui.RadioButtonGroup(
         options=options, value=asked if asked in LABS else "reward", size="small", sx=TABS, margin=(0, 24)
@@ -35,7 +36,7 @@ def page() -> pmui.Page:
             for name, slot in slots.items():
                 slot.visible = name == tabs.value
                 if slot.visible and not slot.objects:
-                    slot.append(LABS[name]())
+                    slot.append(LABS[name][1]())
         if pn.state.location and _events:
             pn.state.location.update_query(lab=tabs.value)
 

@@ -66,11 +66,9 @@ export function render({model, view, el}) {
   function mark() {
     const [state] = marker.tags
     const [row, column] = [Math.floor(state / model.columns), state % model.columns]
-    const at = (name) => states.data[name][state] ?? NaN
-    marker.setv(
-      {data: {x: [column], y: [model.rows - 1 - row], latent_x: [at("latent_x")], latent_y: [at("latent_y")]}},
-      {sync: false},
-    )
+    const at = (name) => states.data[name]?.[state] ?? NaN
+    const point = Object.fromEntries(Object.keys(marker.data).map((name) => [name, [at(name)]]))
+    marker.setv({data: {...point, x: [column], y: [model.rows - 1 - row]}}, {sync: false})
     const numbers = isNaN(at("reward")) ? "" : `: reward ${at("reward").toFixed(2)}, value ${at("value").toFixed(1)}`
     const usingKeys = canvas.matches(":focus-visible") && state === stateOf(cursor)
     readout.textContent = state === undefined ? "" : `Row ${row}, column ${column}${numbers}${usingKeys ? `\n${KEYS}` : ""}`
@@ -155,14 +153,16 @@ export function render({model, view, el}) {
 
   let lab = view
   while (lab.model.name !== "lab") lab = lab.parent
-  lab.el.addEventListener("keydown", (event) => {
+  function undoByKey(event) {
     const typing = event.composedPath()[0].type === "text"
     if (typing || !(event.ctrlKey || event.metaKey) || !/^[zy]$/i.test(event.key)) return
     end(true)
     stroke = {tool: event.shiftKey || /y/i.test(event.key) ? "redo" : "undo", cells: [], blocked: false}
     end(true)
     event.preventDefault()
-  })
+  }
+  lab.el.addEventListener("keydown", undoByKey)
+  model.on("remove", () => lab.el.removeEventListener("keydown", undoByKey))
 
   function reshape() {
     const wet = unanswered.filter(({tool}) => tool === "wall").flatMap(({cells}) => cells.map(stateOf))

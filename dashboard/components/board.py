@@ -32,7 +32,7 @@ class Board(Component):
         self._on_stroke, self._received = on_stroke, 0
         find_nearest = CustomJS(args={"states": plots.states, "marker": plots.marker}, code=read("nearest.js"))
         for event in (MouseMove, MouseLeave, Tap):
-            plots.warp.figure.js_on_event(event, find_nearest)
+            plots.latent.figure.js_on_event(event, find_nearest)
 
     def wipe_ink(self) -> None:
         """Call once the plot shows every stroke received so far."""

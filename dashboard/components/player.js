@@ -87,7 +87,7 @@ export function render({model, view, el}) {
     if (!model.reel) return
     const previous = reel
     reel = unpack(model.reel)
-    const isNew = reel.run !== previous.run
+    const isNew = reel.run !== previous.run || !previous.frames.length
     if (!isNew && reel.look === previous.look && playing) return refreshControls() // it only grew
     project(Object.fromEntries(Object.entries(reel.blank).filter(([id]) => !reel.frames[0]?.[id])))
     rescale()

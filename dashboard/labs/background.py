@@ -12,6 +12,7 @@ import panel as pn
 T = TypeVar("T")
 
 FITTERS = ThreadPoolExecutor(max(1, (os.cpu_count() or 1) - 1), "warpglass-fit")  # shared by all visitors
+SWEEPERS = ThreadPoolExecutor(1, "warpglass-sweep")  # apart, so that a sweep never delays a drawing's fit
 
 
 async def await_or_say(job: Callable[[], T], say_slow: Callable[[], None], patience: float = 0.5) -> T:

@@ -7,10 +7,10 @@ from typing import Self
 
 import numpy as np
 
+from dashboard.plots.scene import Path
 from model.irl import Grid
 from model.irl.worlds.grid import Cell, as_cells
 
-Path = tuple[Cell, ...]
 TERRAINS = ("mud", "water", "grass")
 
 

@@ -104,12 +104,8 @@ class KernelView:
             flex="100 1 290px",
             gap="4px",
         )
-        return layout.lab_frame(
-            self._notice,
-            row(controls, along_x, at_query, gap="12px 24px", align_items="start"),
-            self._screen,
-            stage="clamp(440px, 100vh - 190px, 900px)",
-        )
+        look = {"gap": "12px 24px", "align_items": "start", "__stage": "clamp(440px, 100vh - 190px, 900px)"}
+        return layout.lab_frame(self._notice, row(controls, along_x, at_query, **look), self._screen)
 
     def _extents(self) -> tuple[Extent, Extent]:
         """Axes that hold still under edits, with room above and below for outliers."""

@@ -45,9 +45,9 @@ def row(*children: Viewable, **css: str) -> pn.Column:
     return box(*children, **{"flex_flow": "row wrap", "align_items": "center", "width": "100%"} | css)
 
 
-def lab_frame(*children: Viewable, **variables: str) -> pn.Column:
-    styles = {f"--{name}": value for name, value in ({"accent": ACCENT} | variables).items()}
-    return pn.Column(*children, margin=0, sizing_mode="stretch_width", name="lab", styles=styles | {"gap": "4px"})
+def lab_frame(*children: Viewable) -> pn.Column:
+    styles = {"--accent": ACCENT, "gap": "4px"}
+    return pn.Column(*children, margin=0, sizing_mode="stretch_width", name="lab", styles=styles)
 
 
 def plot(figure: LayoutDOM, *overlays: Viewable, **css: str) -> pn.Column:
@@ -62,8 +62,28 @@ def heading(text: str = "", size: int = 15) -> pn.pane.HTML:
     return pn.pane.HTML(text, margin=0, styles={"font-size": f"{size}px"})
 
 
-def button(label: str, action: Callable[[], None]) -> pmui.Button:
-    return pmui.Button(label=label, variant="text", margin=0, on_click=lambda _: action())
+def button(label: str, action: Callable[[], None], variant: str = "text") -> pmui.Button:
+    return pmui.Button(label=label, variant=variant, margin=0, on_click=lambda _: action())
+
+
+def titled(title: Viewable, content: Viewable, colour_bar: LayoutDOM | None = None, **css: str) -> pn.Column:
+    bars = [plot(colour_bar, height="36px", flex="0 10 220px", min_width="110px")] if colour_bar else []
+    look = {"flex_flow": "row nowrap", "max_width": "var(--stage)", "min_height": "36px" if bars else "24px"}
+    return box(row(title, *bars, justify_content="space-between", **look), content, **css or {"width": "100%"})
+
+
+def select(parameter: Any, width: int) -> pmui.Select:
+    return prompt(pmui.Select.from_param(parameter, width=width, size="small", margin=(8, 0, 0, 0)))
+
+
+def slider(parameter: Any, label: str, **css: str) -> pn.Column:
+    """For a whole number."""
+    return box(pmui.IntSlider.from_param(parameter, label=label, description="", **SLIDER), **css)
+
+
+def progress(text: str, share: float) -> str:
+    bar = f'<progress value="{share:.2f}" aria-label="Progress" style="accent-color:var(--accent)"></progress>'
+    return f"{bar} {escape(text)}"
 
 
 def prompt(widget: Any) -> Any:

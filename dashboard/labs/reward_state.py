@@ -1,22 +1,30 @@
 """The Reward lab's state: the drawing, its history, the world's settings and the fit to them."""
 
-from collections import deque
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import param
 
-from dashboard.labs.drawing import TERRAINS, Drawing, Path, example
+from dashboard.labs.catalogue import METHODS, WORLDS, Simulation
+from dashboard.labs.drawing import TERRAINS, Drawing, example
+from dashboard.labs.history import History
 from dashboard.labs.run import Run
+from dashboard.plots.scene import Path, Scene
 from model import irl
 from model.arrays import Floats
 from model.irl.worlds.grid import Cell
 
-LARGEST_SIDE, UNDO_DEPTH = 64, 200
+MAP, MAP_SETTINGS, LARGEST_SIDE = "Your map", ("rows", "columns", "slip", "discount"), 64
+PATH_TOOLS = ("path", "erase")  # all that a simulated world allows
 
 
-class RewardState(param.Parameterized):
+class RewardState(Simulation):
+    """Each world keeps its own drawing, with its own history."""
+
+    world = param.Selector(objects=[MAP, *WORLDS], default=MAP)
+    method = param.Selector(objects=list(METHODS))
     drawing: Drawing = param.ClassSelector(class_=Drawing, default=example(), instantiate=False, allow_None=False)
     rows = param.Integer(16, bounds=(2, LARGEST_SIDE))
     columns = param.Integer(16, bounds=(2, LARGEST_SIDE))
@@ -31,24 +39,28 @@ class RewardState(param.Parameterized):
     complaint = param.String(doc="Why the last stroke did not do all that was meant.")
 
     def __init__(self, **params: Any) -> None:
-        super().__init__(**params)
-        self._past: deque[Drawing] = deque(maxlen=UNDO_DEPTH)
-        self._future: list[Drawing] = []
-        self._present = self.drawing
+        super().__init__(**{"drawing": Drawing()} | params if params.get("world", MAP) != MAP else params)
+        first = {MAP: History(self.param.drawing.default), self.world: History(self.drawing)}
+        self._histories, self._shown = defaultdict(lambda: History(Drawing()), first), self.world
         self._refit()
 
     @property
     def grid(self) -> irl.Grid:
-        return self.run.grid
+        return self.run.scene.grid
+
+    @property
+    def task(self) -> irl.Task:
+        return self.run.scene.task
 
     @property
     def paths(self) -> list[Path]:
         """The drawn paths that are being fitted: those on the board and under no wall."""
-        return list(self.run.paths)
+        return list(self.run.scene.paths)
 
     @property
     def demos(self) -> irl.Demos:
-        return self.grid.demos(self.paths)
+        """The expert's, if any, and then the drawn paths."""
+        return self.run.scene.demos
 
     @property
     def fit(self) -> irl.Fit | None:
@@ -66,12 +78,20 @@ class RewardState(param.Parameterized):
         return None if fit is None else np.where(self.grid.walls, np.nan, fit.reward.reshape(self.grid.shape))
 
     @property
+    def true_reward(self) -> Floats | None:
+        """A simulated world's, as a (rows, columns) array."""
+        world = self.run.scene.world
+        return world.reward.reshape(self.grid.shape) if world else None
+
+    @property
     def rollout_cell(self) -> Cell | None:
         """Where the rollout on the board starts, if there is one."""
-        if "rollout" not in self.overlays or not self.paths:
+        if "rollout" not in self.overlays or self.run.scene.is_empty:
             return None
         chosen = self.rollout_start
-        return chosen if chosen and self.grid.is_open(chosen) else self.paths[0][0]
+        if chosen and self.grid.is_open(chosen):
+            return chosen
+        return divmod(int(self.demos.paths[0][0, 0]), self.grid.shape[1])
 
     @property
     def problem(self) -> str:
@@ -82,24 +102,29 @@ class RewardState(param.Parameterized):
             return f"The fit failed, and the drawing is kept. {error}"
         if self.grid.walls.all():
             return "Every cell is a wall. Erase some, or undo, to make room for a path."
-        if count := len(self.run.left_out):
+        if count := len(self.run.scene.left_out):
             paths, them = ("1 path is", "it") if count == 1 else (f"{count} paths are", "them")
             return f"{paths} under a wall (dotted) or off the board, and left out. Make room to bring {them} back."
-        return "" if self.paths else "There are no paths yet. Choose Path and drag across the board to draw one."
+        if self.run.scene.is_empty:
+            more = "" if self.world == MAP else ", or ask for some Expert paths"
+            return f"There are no paths yet. Choose Path and drag across the board to draw one{more}."
+        return ""
 
     @property
     def can_undo(self) -> bool:
-        return bool(self._past)
+        return bool(self._history.past)
 
     @property
     def can_redo(self) -> bool:
-        return bool(self._future)
+        return bool(self._history.future)
 
     def undo(self) -> None:
-        self._travel(self._past, self._future)
+        if self.can_undo:
+            self.drawing = self._history.undo()
 
     def redo(self) -> None:
-        self._travel(self._future, self._past)
+        if self.can_redo:
+            self.drawing = self._history.redo()
 
     def clear(self) -> None:
         self.drawing = Drawing()
@@ -108,6 +133,8 @@ class RewardState(param.Parameterized):
         """Apply a stroke from the board. `blocked` says that a wall held it back from the pointer."""
         try:
             self.complaint = ""
+            if self.world != MAP and tool not in PATH_TOOLS:
+                raise ValueError(f"A simulated world takes only paths. Choose {MAP} to paint {tool}.")
             if tool == "path":
                 self._draw_path(cells, blocked)
             elif tool == "wall":
@@ -125,23 +152,29 @@ class RewardState(param.Parameterized):
         if len(cells) == 1 and "rollout" in self.overlays and not blocked:
             self.rollout_start = tuple(cells[0])
             return
-        self.drawing = self.drawing.with_path(cells)
+        drawing = self.drawing.with_path(cells)
+        if world := self.run.scene.world:
+            world.trace(cells)  # refuses what cannot happen there
+        self.drawing = drawing
         if blocked:
             self.complaint = "A wall stopped that path, so it ends there. Undo, and draw round the wall to go on."
 
-    def _travel(self, origin: deque[Drawing] | list[Drawing], other: deque[Drawing] | list[Drawing]) -> None:
-        if origin:
-            other.append(self._present)
-            self._present = origin.pop()
-            self.drawing = self._present
+    @property
+    def _history(self) -> History:
+        return self._histories[self.world]
 
-    @param.depends("drawing", "rows", "columns", "slip", "discount", watch=True)
+    @param.depends("world", "method", "drawing", *MAP_SETTINGS, "size", "seed", "expert_paths", watch=True)
     def _refit(self) -> None:
-        if self.drawing != self._present:
-            self._past.append(self._present)
-            self._future.clear()
-            self._present = self.drawing
-        grid = self.drawing.grid(self.rows, self.columns, self.slip, self.discount)
+        left, self._shown = self._histories[self._shown], self.world
+        if left is not self._history and self.drawing is left.present:
+            self.param.update(drawing=self._history.present, tool="path", rollout_start=None)  # and so comes back here
+            return
+        self._history.record(self.drawing)
+        if self.world == MAP:
+            grid = self.drawing.grid(self.rows, self.columns, self.slip, self.discount)
+            scene = Scene(grid, self.drawing.paths, seed=self.seed)
+        else:
+            scene = self._simulated(self.drawing.paths)
         if self.run:
             self.run.cancel()
-        self.param.update(run=Run(grid, self.drawing.paths), complaint="")
+        self.param.update(run=Run(scene, self.method), complaint="")

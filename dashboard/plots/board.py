@@ -1,17 +1,17 @@
-"""The gridworld: a heatmap under walls, terrain, paths and overlays. Cell centres are at whole x and y."""
+"""The gridworld: a heatmap under walls, terrain, paths and overlays."""
 
 from collections.abc import Sequence
 
 import numpy as np
 from bokeh.models import LinearColorMapper
-from bokeh.palettes import Magma256, Viridis256
 from bokeh.transform import dodge
 
 from dashboard.plots import style
-from dashboard.plots.style import Picture, columns, source, span, strokes
+from dashboard.plots.heat import HeatPlot, centres, image, wraps
+from dashboard.plots.scene import Scene
+from dashboard.plots.style import Picture, columns, source, strokes
 from model.arrays import Bools, Floats
-from model.irl import Grid
-from model.irl.worlds.grid import MOVES, Cell
+from model.irl.worlds.grid import MOVES
 
 # Each terrain's colour, and the mark in each of its cells, so that colour is never the only cue.
 TERRAIN_MARKS = {
@@ -20,14 +20,15 @@ TERRAIN_MARKS = {
     "grass": ("#d2f5a8", [(-0.24, 0.2), (0, -0.26), (0, 0.28), (0, -0.26), (0.24, 0.2)]),
 }
 ARROW = np.array([-0.5, 0.5, 0.15 + 0.22j, 0.5, 0.15 - 0.22j])  # pointing right, as complex numbers
-MOST_ARROWS = 24  # per side
+MOST_ARROWS = 24  # per side of a square board
 
 
-class BoardPlot:
-    def __init__(self) -> None:
-        self.figure = plot = style.bare_figure(name="board")
-        self.colours = style.ColourScale(nan_colour="#0000")
-        self._heat = style.add_image(plot, self.colours.mapper)
+class BoardPlot(HeatPlot):
+    """The board that is drawn on."""
+
+    def __init__(self, simulated: bool) -> None:
+        super().__init__("board", simulated)
+        plot = self.figure
         self._lattice = source("x", "y")
         plot.line(source=self._lattice, color=style.GREY, alpha=0.25)
         self._walls = style.add_image(plot, LinearColorMapper([style.WALL], low=0, high=1, nan_color="#0000"))
@@ -44,59 +45,45 @@ class BoardPlot:
         plot.scatter(source=self._rollout_start, marker="diamond", size=18, color="#ff7ac8", line_color=style.INK)
         style.to_top_layer(plot.renderers[1:])  # so that playback repaints only the heatmap
 
-    def scene(self, grid: Grid, paths: Sequence[Sequence[Cell]], left_out: Sequence[Sequence[Cell]]) -> Picture:
-        rows, cols = grid.shape
-        lines = [_centres(grid, path) for path in paths]
+    def scene(self, scene: Scene) -> Picture:
+        grid, (rows, cols) = scene.grid, scene.grid.shape
+        lines = [centres(grid, path) for path in scene.paths]
         tips = np.reshape([line[[0, -1]] for line in lines], (-1, 2))
-        picture: Picture = {
-            self.figure.x_range: span(-0.5, cols - 0.5),
-            self.figure.y_range: span(-0.5, rows - 0.5),
+        picture = super().scene(scene) | {
             self._lattice: strokes(
                 [[(x + 0.5, -1), (x + 0.5, rows)] for x in range(cols - 1)]
                 + [[(-1, y + 0.5), (cols, y + 0.5)] for y in range(rows - 1)]
             ),
-            self._walls: _image(grid, np.where(grid.walls, 1, np.nan)),
+            self._walls: image(grid, np.where(grid.walls, 1, np.nan)),
             self._paths: strokes(lines),
-            self._left_out: strokes(_centres(grid, path) for path in left_out),
+            self._left_out: strokes(centres(grid, path) for path in scene.left_out),
             self._tips: columns(
                 x=tips[:, 0], y=tips[:, 1], marker=["circle", "star"] * len(lines), size=[9, 20] * len(lines)
             ),
         }
         for name, (_, mark) in TERRAIN_MARKS.items():
             patch: Bools = grid.terrain.get(name, np.zeros(grid.shape)) > 0
-            picture[self._terrain[name]] = strokes(_centres(grid, np.argwhere(patch))[:, None] + mark)
+            picture[self._terrain[name]] = strokes(centres(grid, np.argwhere(patch))[:, None] + mark)
         return picture
 
-    def scales(self, low: float, high: float, shows_value: bool) -> Picture:
-        return self.colours.set(low, high, Magma256 if shows_value else Viridis256)
-
-    def frame(self, grid: Grid, heat: Floats, policy: Floats | None, rollout: Sequence[int]) -> Picture:
-        route = _centres(grid, grid.cells[list(rollout)])
-        picture: Picture = {self._heat: _image(grid, heat)}
+    def behaviour(self, scene: Scene, policy: Floats | None, rollout: Sequence[int]) -> Picture:
+        route, picture = centres(scene.grid, scene.grid.cells[list(rollout)]), {}
         if policy is not None:
-            picture[self._arrows] = strokes(_arrows(grid, policy))
+            picture[self._arrows] = strokes(_arrows(scene, policy))
         if rollout:
-            picture[self._rollout] = strokes([route])
+            picture[self._rollout] = strokes(np.split(route, 1 + np.flatnonzero(wraps(np.diff(route, axis=0)))))
             picture[self._rollout_start] = columns(x=route[:1, 0], y=route[:1, 1])
         return picture
 
     def blank(self) -> Picture:
-        return style.emptied(self._heat, self._arrows, self._rollout, self._rollout_start)
+        return super().blank() | style.emptied(self._arrows, self._rollout, self._rollout_start)
 
 
-def _centres(grid: Grid, cells: Sequence[Cell] | np.ndarray) -> Floats:
-    row, column = np.reshape(cells, (-1, 2)).T
-    return np.column_stack([column, grid.shape[0] - 1.0 - row])
-
-
-def _image(grid: Grid, values: Floats) -> dict:
-    return style.image(values.reshape(grid.shape)[::-1], -0.5, -0.5, grid.shape[1], grid.shape[0])
-
-
-def _arrows(grid: Grid, policy: Floats) -> Floats:
+def _arrows(scene: Scene, policy: Floats) -> Floats:
     """Each cell's mean move. An arrow shrinks where the policy is undecided, or stays."""
-    stride = -(-max(grid.shape) // MOST_ARROWS)
+    grid, arrows = scene.grid, scene.world.arrows if scene.world else MOVES
+    stride = int(np.ceil(np.sqrt(grid.walls.size) / MOST_ARROWS))
     shown = ~grid.walls.ravel() & ~(grid.cells % stride).any(1)
-    move = policy[shown] @ (np.array(MOVES) @ (-1j, 1))
-    outline = (_centres(grid, grid.cells[shown]) @ (1, 1j))[:, None] + 0.9 * stride * move[:, None] * ARROW
+    move = policy[shown] @ (np.array(arrows) @ (-1j, 1))
+    outline = (centres(grid, grid.cells[shown]) @ (1, 1j))[:, None] + 0.9 * stride * move[:, None] * ARROW
     return np.stack([outline.real, outline.imag], axis=-1)

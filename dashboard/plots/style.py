@@ -1,6 +1,7 @@
 """What the plots share: colours that suit colour-blind readers and both themes, and the idea of a picture."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -48,6 +49,13 @@ def span(start: float, end: float) -> dict[str, float]:
     return {"start": float(start), "end": float(end)}
 
 
+def extent(values: Floats, room: float = 1.0) -> tuple[float, float]:
+    """A range that holds `values` and is `room` times as wide."""
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    margin = 0.5 * (room - 1) * (high - low) if high > low else 1.0
+    return low - margin, high + margin
+
+
 def strokes(polylines: Iterable[ArrayLike] | Floats) -> dict[str, Any]:
     """Many (n, 2) polylines as one line with gaps, which draws several times faster than a multi-line."""
     if isinstance(polylines, np.ndarray):
@@ -82,15 +90,18 @@ def to_top_layer(renderers: Iterable[Any]) -> None:
 
 
 class ColourScale:
-    """A colour mapper, and its bar. The bar has its own figure and mapper, or playback would repaint it."""
-
     def __init__(self, nan_colour: str) -> None:
-        self.mapper, self._twin = (LinearColorMapper(Viridis256, low=0, high=1, nan_color=nan_colour) for _ in "12")
-        self.bar = bare_figure(min_border_left=10, min_border_right=10)
-        self.bar.line([], [])  # Bokeh warns about a figure with no glyph
-        self.bar.add_layout(
-            ColorBar(color_mapper=self._twin, height=10, padding=0, margin=0, label_standoff=3), "above"
-        )
+        self.mapper = LinearColorMapper(Viridis256, low=0, high=1, nan_color=nan_colour)
+        self._mappers = [self.mapper]
+
+    @cached_property
+    def bar(self) -> figure:
+        """It has its own figure and mapper, or playback would repaint it."""
+        self._mappers.append(twin := self.mapper.clone())
+        bar = bare_figure(min_border_left=10, min_border_right=10)
+        bar.line([], [])  # Bokeh warns about a figure with no glyph
+        bar.add_layout(ColorBar(color_mapper=twin, height=10, padding=0, margin=0, label_standoff=3), "above")
+        return bar
 
     def set(self, low: float, high: float, palette: Sequence[str] = Viridis256) -> Picture:
-        return {mapper: {"low": low, "high": high, "palette": list(palette)} for mapper in (self.mapper, self._twin)}
+        return {mapper: {"low": low, "high": high, "palette": list(palette)} for mapper in self._mappers}

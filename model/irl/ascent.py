@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import Bounds, minimize
 
 from model.arrays import Floats
-from model.irl.evidence import log_evidence
+from model.irl.evidence import HEAD_STARTS, log_evidence
 from model.irl.likelihood import Likelihood
 from model.irl.rewards import Blocks, Start, Surface
 
@@ -21,6 +21,7 @@ class Step:
     """The model after an accepted optimiser step. Step 0 is the starting point."""
 
     start: int
+    n_starts: int
     kind: str  # of model: "deep", "ridge", "one layer" or "linear"
     index: int
     terms: dict[str, float]  # they sum to the objective
@@ -40,23 +41,34 @@ class Step:
         return f"Step {self.index} of start {self.start} ({self.kind}): objective {self.objective:.2f} ({terms})"
 
 
+OnStep = Callable[[Step], object]
+
+
 class Cancelled(Exception):
     """Carries a callback's StopIteration past SciPy, which would end only the current start."""
 
 
 class Ascent:
-    """It can be resumed."""
+    """The climb of start `number` of `n_starts`. It can be resumed."""
 
     def __init__(
-        self, start: Start, likelihood: Likelihood, number: int = 0, on_step: Callable[[Step], object] | None = None
+        self, start: Start, likelihood: Likelihood, number: int = 0, n_starts: int = 1, on_step: OnStep | None = None
     ) -> None:
-        self.start, self._likelihood, self._number, self._on_step = start, likelihood, number, on_step
+        self.start, self._likelihood, self._place, self._on_step = start, likelihood, (number, n_starts), on_step
         self.steps: list[Step] = []
         self.stop_reason, self._offset = "", 0.0
         self._ends = np.cumsum([np.size(start.origin[name]) for name in start.free])
 
     def height(self) -> float:
         return self.steps[-1].objective if self.steps else -np.inf
+
+    @property
+    def has_latent(self) -> bool:
+        return self.steps[-1].latent is not None
+
+    def best_case(self) -> float:
+        """The evidence, if the present fit cost nothing."""
+        return self.steps[-1].terms["likelihood"] + HEAD_STARTS.get(self.start.kind, 0)
 
     def evidence(self) -> float:
         return log_evidence(self.start, self.steps[-1].parameters, self._likelihood)
@@ -90,7 +102,7 @@ class Ascent:
             return CLIFF, np.zeros_like(vector)
         log_probability, slope = self._likelihood(model.reward)
         self._trial = Step(
-            self._number, start.kind, len(self.steps), {"likelihood": log_probability, **model.terms}, model.reward,
+            *self._place, start.kind, len(self.steps), {"likelihood": log_probability, **model.terms}, model.reward,
             self._likelihood.value, model.relevance, model.latent, model.surface, parameters,
         )  # fmt: skip
         return self._offset - self._trial.objective, -self._joined(model.pullback(slope))

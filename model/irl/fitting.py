@@ -1,6 +1,7 @@
 """One fit for every reward model: its starts race, and the best are blended by their evidence."""
 
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -9,16 +10,15 @@ from numpy.typing import ArrayLike
 from scipy.special import softmax
 
 from model.arrays import Floats, finite
-from model.irl.ascent import Ascent, Cancelled, Step
+from model.irl.ascent import Ascent, Cancelled, OnStep, Step
 from model.irl.likelihood import Likelihood
 from model.irl.maxent import LinearReward
 from model.irl.mdp import Demos, Task
 from model.irl.rewards import Problem, RewardModel, Start
 from model.threads import single_threaded_blas
 
-HEAT_STEPS, FINAL_STEPS = 50, 200  # all starts run a heat, and the best few run on
+HEAT_STEPS, FINAL_STEPS = 50, 200  # all starts run a heat, and those still in reach run on
 HEAT_TOLERANCE, FINAL_TOLERANCE = 1e-4, 1e-5  # on a step's gain, relative to the loss
-FINALISTS, OUT_OF_REACH = 4, 20.0  # at most so many run on, and none that is so far behind
 TEMPERATURE = 2.0  # the evidence is approximate, so a lead in it counts for this many times less
 PLANNING_TOLERANCE = 1e-8  # on the values, relative to the largest
 
@@ -42,12 +42,25 @@ class Fit:
     task: Task
 
     @property
+    def winner(self) -> Member:
+        """The heaviest member that has a latent layer, if any has."""
+        return min(self.members, key=lambda member: member.history[-1].latent is None)
+
+    @property
+    def mixture(self) -> str:
+        """What the reward is made of, such as "70% deep, 30% one layer"."""
+        totals: dict[str, float] = defaultdict(float)
+        for member in self.members:
+            totals[member.kind] += member.weight
+        return ", ".join(f"{total:.0%} {kind}" for kind, total in totals.items() if total > 0.005)
+
+    @property
     def history(self) -> tuple[Step, ...]:
-        return self._winner.history
+        return self.winner.history
 
     @property
     def stop_reason(self) -> str:
-        return self._winner.stop_reason
+        return self.winner.stop_reason
 
     @property
     def latent(self) -> Floats | None:
@@ -73,13 +86,8 @@ class Fit:
             return self._blend(lambda member: member._start.reward_for(member.history[-1].parameters, rows))
 
     def __repr__(self) -> str:
-        last, blend = self.history[-1], ", ".join(f"{member.weight:.0%} {member.kind}" for member in self.members)
-        return f"Fit({last.index} steps, objective {last.objective:.2f}, {self.stop_reason}; {blend})"
-
-    @property
-    def _winner(self) -> Member:
-        """The heaviest member that has a latent layer, if any has."""
-        return min(self.members, key=lambda member: member.history[-1].latent is None)
+        last = self.history[-1]
+        return f"Fit({last.index} steps, objective {last.objective:.2f}, {self.stop_reason}; {self.mixture})"
 
     def _blend(self, part: Callable[[Member], Floats]) -> Floats:
         return np.sum([member.weight * part(member) for member in self.members], axis=0)
@@ -89,9 +97,7 @@ def shares(amounts: ArrayLike | None) -> Floats:
     return np.divide(amounts, np.sum(amounts) or 1)  # type: ignore
 
 
-def fit(
-    model: RewardModel, task: Task, demos: Demos, seed: int = 0, on_step: Callable[[Step], object] | None = None
-) -> Fit:
+def fit(model: RewardModel, task: Task, demos: Demos, seed: int = 0, on_step: OnStep | None = None) -> Fit:
     """Learn a reward that explains `demos`.
 
     `on_step` gets every accepted step of every start, and can raise StopIteration to keep the best so far.
@@ -108,15 +114,15 @@ def fit(
 
     with single_threaded_blas():
         starts = model.entrants(Problem(task, likelihood.counts.sum(1), fit_linear, np.random.default_rng(seed)))
-        ascents = [Ascent(start, likelihood, number, on_step) for number, start in enumerate(starts)]
+        ascents = [Ascent(start, likelihood, number, len(starts), on_step) for number, start in enumerate(starts)]
         try:
-            finalists, weights = _race(ascents)
+            weights = _race(ascents)
         except Cancelled:
             best = max((ascent for ascent in ascents if ascent.start.kind == starts[0].kind), key=Ascent.height)
-            best.stop_reason, finalists, weights = "cancelled", [best], [1.0]
+            best.stop_reason, weights = "cancelled", {best: 1.0}
     members = [
         Member(ascent.start.kind, float(weight), tuple(ascent.steps), ascent.stop_reason, ascent.start)
-        for ascent, weight in zip(finalists, weights, strict=True)
+        for ascent, weight in weights.items()
     ]
     return Fit(tuple(sorted(members, key=lambda member: -member.weight)), task)
 
@@ -128,20 +134,18 @@ def check_model(model: RewardModel) -> None:
         raise TypeError(f"model must be DGPIRL(), GPIRL() or MaxEnt(), not {model!r}.")
 
 
-def _race(ascents: list[Ascent]) -> tuple[list[Ascent], Iterable[float]]:
-    """Starts of one kind are ranked by their objective, and the best wins. Those of several need the evidence."""
-    first_kind = ascents[0].start.kind
-    mixed = any(ascent.start.kind != first_kind for ascent in ascents)
-    if len(ascents) > 1:
+def _race(ascents: list[Ascent]) -> dict[Ascent, float]:
+    """The members, with their weights. Starts of one kind share an objective, and the highest takes all."""
+    if len({ascent.start.kind for ascent in ascents}) == 1:
         for ascent in ascents:
-            ascent.run(HEAT_STEPS, HEAT_TOLERANCE)
-        scores = {ascent: ascent.evidence() if mixed else ascent.height() for ascent in ascents}
-        ranked = sorted(ascents, key=scores.__getitem__, reverse=True)
-        ascents = [each for each in ranked[:FINALISTS] if scores[each] > scores[ranked[0]] - OUT_OF_REACH]
-        if all(each.steps[-1].latent is None for each in ascents):  # a fit keeps a latent layer if it can have one
-            ascents += [each for each in ranked if each.steps[-1].latent is not None][:1]
+            ascent.run(FINAL_STEPS, FINAL_TOLERANCE)
+        return {max(ascents, key=Ascent.height): 1.0}
     for ascent in ascents:
-        ascent.run(FINAL_STEPS, FINAL_TOLERANCE)
-    if not mixed:
-        return [max(ascents, key=Ascent.height)], [1.0]
-    return ascents, softmax([ascent.evidence() / TEMPERATURE for ascent in ascents])
+        ascent.run(HEAT_STEPS, HEAT_TOLERANCE)
+    evidence: dict[Ascent, float] = {}
+    for ascent in sorted(ascents, key=Ascent.best_case, reverse=True):
+        is_first_latent = ascent.has_latent and not any(each.has_latent for each in evidence)
+        if is_first_latent or ascent.best_case() > max(evidence.values(), default=-np.inf):
+            ascent.run(FINAL_STEPS, FINAL_TOLERANCE)
+            evidence[ascent] = ascent.evidence()
+    return dict(zip(evidence, softmax(np.array(list(evidence.values())) / TEMPERATURE), strict=True))

@@ -1,5 +1,7 @@
 """Scores for a learned reward: what acting on it costs, and how well it predicts other demonstrations."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -36,7 +38,14 @@ class Referee:
         self._chance = _values(mdp, _even(mdp.available), self._truth).mean()
 
     def value_difference(self, reward: ArrayLike) -> float:
-        return max(float(self._best - _values(self._mdp, optimal_policy(self._mdp, reward), self._truth).mean()), 0.0)
+        return self._lost(optimal_policy(self._mdp, reward))
+
+    def regrets(self, rewards: Iterable[ArrayLike]) -> Iterator[float]:
+        """Along a fit, where each reward's policy is a good guess at the next one's."""
+        policy = None
+        for reward in rewards:
+            policy = optimal_policy(self._mdp, reward, policy)
+            yield self.as_regret(self._lost(policy))
 
     def as_regret(self, value_difference: float) -> float:
         at_stake = self._best - self._chance
@@ -44,10 +53,13 @@ class Referee:
             raise ValueError("Under this true reward every policy is as good as another, so regret has no scale.")
         return float(value_difference / at_stake)
 
+    def _lost(self, policy: Floats) -> float:
+        return max(float(self._best - _values(self._mdp, policy, self._truth).mean()), 0.0)
 
-def optimal_policy(mdp: MDP, reward: ArrayLike) -> Floats:
+
+def optimal_policy(mdp: MDP, reward: ArrayLike, guess: Floats | None = None) -> Floats:
     """The policy with the highest discounted reward, by policy iteration. It splits ties evenly."""
-    rewards, policy = mdp.reward_table(reward), _even(mdp.available)
+    rewards, policy = mdp.reward_table(reward), _even(mdp.available) if guess is None else guess
     while True:
         q = rewards + mdp.discount * (mdp.transitions @ _values(mdp, policy, rewards)).reshape(policy.shape)
         slack = TIE * abs(q).max()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from model.arrays import whole
-from model.irl.ascent import Step
+from model.irl.ascent import OnStep
 from model.irl.fitting import Fit, check_model, fit
 from model.irl.metrics import held_out_likelihood
 from model.irl.rewards import RewardModel
@@ -24,6 +24,7 @@ Row = dict[str, Any]
 
 TRANSFER_WORLDS, HELD_OUT_DEMOS = 3, 32
 DERIVED_SEEDS = 2**32  # the seeds of transfer worlds and held-out paths lie above any that a sweep trains on
+KEYS = ("world", "method", "demonstrations", "seed")
 SCORES = ("value_difference", "regret", "transfer_value_difference", "transfer_regret", "held_out_likelihood")
 
 
@@ -47,7 +48,7 @@ class Trial(NamedTuple):
     length: int | None = None
 
     @single_threaded_blas()
-    def run(self, on_step: Callable[[Step], object] | None = None) -> Row:
+    def run(self, on_step: OnStep | None = None) -> Row:
         try:
             world, spare = self.build(seed=self.seed), DERIVED_SEEDS + TRANSFER_WORLDS * self.seed
             demos, began = world.demos(self.demonstrations, self.length, self.seed), time.perf_counter()
@@ -64,7 +65,7 @@ class Trial(NamedTuple):
         return self._row(seconds=np.nan, error=f"{type(error).__name__}: {error}")
 
     def _row(self, **results: Any) -> Row:
-        return dict(zip(self._fields[:4], self, strict=False)) | dict.fromkeys(SCORES, np.nan) | results
+        return dict(zip(KEYS, self, strict=False)) | dict.fromkeys(SCORES, np.nan) | results
 
 
 def trials(
@@ -109,7 +110,6 @@ def sweep(
     The fits run in `n_jobs` processes, or on the cluster of a Dask `client`. One that fails has its cause in the
     `error` column. `on_row` gets each row as it ends, and can raise StopIteration to keep those so far.
     """
-    import pandas as pd  # slow to import, and needed nowhere else
     from joblib import parallel_config
 
     cells, rows = trials(worlds, methods, demonstrations, seeds, length), {}
@@ -123,7 +123,13 @@ def sweep(
             rows[number] = row
             if on_row:
                 on_row(row)
-    table = pd.DataFrame([rows[number] for number in sorted(rows)])
+    return as_table([rows[number] for number in sorted(rows)])
+
+
+def as_table(rows: list[Row]) -> "pd.DataFrame":
+    import pandas as pd  # slow to import, and needed nowhere else
+
+    table = pd.DataFrame(rows) if rows else pd.DataFrame(columns=[*KEYS, *SCORES, "seconds", "error"])
     return table[sorted(table, key=lambda column: column in ("seconds", "error"))]
 
 

@@ -147,6 +147,17 @@ class LabPage:
         script = "([figure, column, wanted]) => Array.from(glyphData(figure, column)[wanted])"
         return np.array(self.page.evaluate(script, [figure, column, other or column]), float)
 
+    def heat(self, figure):
+        """A square board's numbers, from the top row down."""
+        values = np.array(self.page.evaluate("(name) => Array.from(glyphData(name, 'image').image[0])", figure))
+        return values.reshape(int(len(values) ** 0.5), -1)[::-1]
+
+    def line(self, figure):
+        script = (
+            "(name) => Array.from(plot(name).model.renderers.find((r) => r.glyph.type === 'Line').data_source.data.y)"
+        )
+        return np.array(self.page.evaluate(script, figure))
+
     def screen_point(self, figure, x, y):
         return self.page.evaluate(
             """([name, x, y]) => {
@@ -161,13 +172,18 @@ class LabPage:
         box = self.page.locator(".MuiFormControl-root", has_text=label).locator(".MuiSlider-rail").bounding_box()
         return lambda share: (box["x"] + share * box["width"], box["y"] + box["height"] / 2)
 
+    def select(self, label, option):
+        self.page.locator(".MuiFormControl-root:visible", has_text=label).locator(".MuiSelect-select").click()
+        self.page.get_by_text(option, exact=True).last.click()
+        expect(self.page.locator(".MuiMenu-root")).to_be_hidden()
+
     def painted(self):
         self.page.evaluate("async () => { for (const _ of 'four') await new Promise(requestAnimationFrame) }")
 
     @contextmanager
     def answered(self, component, parameter):
         """Waits, after the block, for the server to send that component something new."""
-        current = f"component('{component}').model.data.{parameter}"
+        current = f"component('{component}')?.model.data.{parameter}"
         self.page.evaluate(f"() => {{ window.before = {current} }}")
         yield
         self.page.wait_for_function(f"{current} !== window.before", polling=50, timeout=PATIENCE)
@@ -205,7 +221,7 @@ class RewardPage(LabPage):
     def loaded(self):
         self.page.wait_for_function(
             """() => {
-              const {done, total, frames} = JSON.parse(component("Player").model.data.reel.layout)
+              const {done, total, frames} = JSON.parse(component("Player")?.model.data.reel?.layout ?? "{}")
               return done && (frames.length > total || !total)
             }""",
             polling=50,
@@ -284,6 +300,4 @@ class KernelPage(LabPage):
 
     def choose(self, dataset):
         with self.redraw():
-            self.page.locator(".MuiSelect-select").click()
-            self.page.get_by_text(dataset, exact=True).last.click()
-        expect(self.page.locator(".MuiMenu-root")).to_be_hidden()
+            self.select("Dataset", dataset)

@@ -2,6 +2,9 @@ import numpy as np
 import pytest
 
 from dashboard import Drawing, RewardLab
+from dashboard.labs.catalogue import METHODS
+from dashboard.plots.reward import MapPlots, Overlays, Reel
+from dashboard.plots.world import WorldPlots
 from model import irl
 
 ACROSS = [(2, column) for column in range(1, 7)]
@@ -99,3 +102,38 @@ def test_labs_share_no_state(lab):
     RewardLab().overlays.append("value")
     RewardLab().clear()
     assert (len(RewardLab().paths), lab.overlays) == (3, [])
+
+
+def test_each_world_keeps_its_own_drawing_and_history(lab):
+    lab.param.update(tool="wall", world="Binary world", method="MaxEnt", size=8, expert_paths=2)
+    assert (lab.paths, lab.can_undo, lab.tool, len(lab.demos)) == ([], False, "path", 2)
+    lab.stroke("path", [(0, 0), (0, 1)])
+    lab.stroke("wall", [(5, 5)])
+    assert "only paths" in lab.problem
+    lab.world = "Your map"
+    assert (lab.paths, lab.can_undo, lab.true_reward) == ([tuple(ACROSS)], False, None)
+    lab.world = "Binary world"
+    assert (lab.paths, len(lab.demos)) == ([((0, 0), (0, 1))], 3)
+    lab.undo()
+    lab.expert_paths = 0
+    assert lab.fit is None
+    assert "Expert paths" in lab.problem
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("world", RewardLab.param.world.objects)
+def test_the_last_frame_is_the_librarys_reward(world, method):
+    lab = RewardLab(world=world, method=method, size=8, expert_paths=3, seed=1, overlays=["policy", "rollout"])
+    expected = irl.fit(METHODS[method], lab.task, lab.demos, seed=1).reward
+    np.testing.assert_array_equal(lab.fit.reward, expected)
+    plots = MapPlots() if lab.true_reward is None else WorldPlots()
+    reel = Reel(lab.run.scene, lab.run.steps[-3:], Overlays(True, False, lab.rollout_cell), done=True)
+    shown, is_open = plots.frames(reel)[-1][plots.states]["data"], ~lab.grid.walls.ravel()
+    np.testing.assert_array_equal(shown["reward"][is_open], expected[is_open])
+    assert np.isfinite([shown["latent_x"], shown["latent_y"]]).all()
+
+
+def test_a_path_against_the_traffic_is_refused():
+    lab = RewardLab(world="Highway", method="MaxEnt", size=8)
+    lab.stroke("path", [(4, 3), (4, 2)])
+    assert (lab.paths, "left to right" in lab.problem) == ([], True)

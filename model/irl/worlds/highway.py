@@ -4,7 +4,7 @@ On the board, a column is a place along the road. The rows are the three lanes a
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,7 +23,9 @@ SPEED_REWARDS, FINE, LIMIT, POLICE_RANGE = (-10.0, 0.0, 10.0, 30.0), -50.0, 1, 2
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Highway(World):
-    destinations: Ints = field()  # (S, A): where each action leads if it does not slip
+    destinations: Ints  # (S, A): where each action leads if it does not slip
+
+    arrows, bands = ACTIONS, tuple(f"speed {speed}" for speed in reversed(range(SPEEDS)))
 
     def speeding(self, reward: ArrayLike) -> float:
         """The discounted share of time spent over the limit near police, acting optimally from speed 0."""

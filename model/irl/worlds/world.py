@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 from numpy.typing import ArrayLike
 
@@ -11,7 +12,7 @@ from model.irl.mdp import Demos, Task
 from model.irl.metrics import Referee
 from model.irl.planning import soft_value_iteration
 from model.irl.rollouts import sample_demos
-from model.irl.worlds.grid import Cell, Grid
+from model.irl.worlds.grid import MOVES, Cell, Grid
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,6 +25,9 @@ class World:
     grid: Grid
     objects: Mapping[str, Bools]
     demo_length: int = 8
+
+    arrows: ClassVar[Sequence[Cell]] = MOVES  # which way each action points on the board
+    bands: ClassVar[Sequence[str]] = ()  # the names of equal groups of rows, if the board has any
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.task})"

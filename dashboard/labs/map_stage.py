@@ -1,0 +1,75 @@
+"""The Reward lab on a map that one draws oneself."""
+
+from typing import Any
+
+import panel_material_ui as pmui
+
+from dashboard.labs import layout
+from dashboard.labs.layout import SLIDER, box, heading, row, titled
+from dashboard.labs.reward_state import RewardState
+from dashboard.labs.run import Run
+from dashboard.labs.stage import Stage
+from dashboard.plots.reward import MapPlots
+
+ABOUT = {
+    "DGP-IRL": "Deep-GP inverse RL (Warpglass's variant) climbs a bound: how well the reward explains the paths, "
+    "less the cost of a large reward and of warping.",
+    "DGP-IRL as published": "With everything free, the paper's bound has no maximum. It can climb by shrinking the "
+    "latent layer, without explaining the paths.",
+    "GPIRL": "One GP layer goes straight from the features to the reward, with a learned length scale for each.",
+    "MaxEnt": "The reward is linear in x, y and the terrains, so it can only slope: it cannot peak at a goal.",
+}
+
+
+class MapStage(Stage):
+    def __init__(self, lab: RewardState, notice: layout.Notice) -> None:
+        super().__init__(lab, notice, plots := MapPlots())
+        self._title, self._latent_title, self._about = heading(), heading(), heading(size=12)
+        shape = {"width": "min(100%, var(--stage) * var(--aspect, 1))", "aspect_ratio": "var(--aspect, 1)"}
+        board = layout.plot(plots.board.figure, self._board, **shape)
+        warp = layout.plot(plots.latent.figure, width="min(100%, var(--stage))", aspect_ratio="1")
+        pair = row(
+            titled(self._title, board, plots.board.colours.bar, flex="1 1 300px"),
+            titled(self._latent_title, warp, plots.latent.colours.bar, flex="1 1 300px"),
+            gap="8px 20px",
+            align_items="start",
+        )
+        side = box(
+            heading("<b>The objective</b>: change since step 0"),
+            layout.plot(plots.terms.figure, height="clamp(250px, 100vh - 520px, 400px)"),
+            self._about,
+            heading("<b>Show on the board</b>"),
+            self._overlays,
+            heading("<b>The map</b>"),
+            row(self._side_input("rows"), self._side_input("columns"), gap="12px"),
+            *(pmui.FloatSlider.from_param(lab.param[name], **SLIDER) for name in ("slip", "discount")),
+            flex="1 1 270px",
+            gap="6px",
+        )
+        toolbar = row(*self._tools(lab.param.tool.objects), gap="4px 8px")
+        main = box(toolbar, pair, self._player, self._screen, flex="1000 1 640px", gap="6px")
+        self._open(row(main, side, gap="12px 24px", align_items="start", __stage="max(280px, 100vh - 266px)"))
+
+    def _describe(self, run: Run) -> None:
+        self._title.object = f"<b>{'Value' if 'value' in self._lab.overlays else 'Reward'}</b> of each cell"
+        is_deep = run.method.startswith("DGP")
+        self._latent_title.object = (
+            "<b>Latent layer D</b>: the grid, warped" if is_deep else "<b>No latent layer</b>: the grid as it is"
+        )
+        self._about.object = ABOUT[run.method]
+
+    def _side_input(self, name: str) -> pmui.IntInput:
+        lab, (fewest, most) = self._lab, self._lab.param[name].bounds
+        look = {"width": 120, "size": "small", "margin": (8, 0)}
+        field = pmui.IntInput(label=name.capitalize(), value=getattr(lab, name), **look)
+
+        def submit(typed: Any) -> None:
+            if typed.new is not None and fewest <= typed.new <= most:
+                setattr(lab, name, typed.new)
+            else:
+                field.value = getattr(lab, name)
+                lab.complaint = f"A board has {fewest} to {most} {name}, so it keeps the {field.value} that it had."
+
+        field.param.watch(submit, "value")
+        lab.param.watch(lambda changed: field.param.update(value=changed.new), name)
+        return field

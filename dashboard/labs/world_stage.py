@@ -1,0 +1,90 @@
+"""The Reward lab in a simulated world, where a fit can be held against the truth."""
+
+from html import escape
+
+import panel as pn
+from panel.viewable import Viewable
+
+from dashboard.components.caption import Caption
+from dashboard.labs import layout
+from dashboard.labs.catalogue import WORLDS
+from dashboard.labs.layout import box, heading, row, titled
+from dashboard.labs.reward_state import PATH_TOOLS, RewardState
+from dashboard.labs.run import Run
+from dashboard.labs.stage import HINTS, Stage
+from dashboard.plots.world import WorldPlots
+from model import irl
+
+CHART = {"height": "clamp(170px, 100vh - 600px, 300px)"}
+LATENT_TITLES = {
+    "deep": "<b>Latent layer D</b>, over the learned reward",
+    "ridge": "<b>Latent layer D</b>: only left to right counts",
+}
+
+
+class WorldStage(Stage):
+    def __init__(self, lab: RewardState, notice: layout.Notice) -> None:
+        super().__init__(lab, notice, plots := WorldPlots())
+        self.hints = HINTS | {
+            "path": f"{WORLDS[lab.world].rule} White dots are the paths. Drag on the board to add your own.",
+            "erase": "Drag across a path of your own to erase it. The slider sets how many the expert gives.",
+        }
+        self._title, self._latent_title, self._verdict = heading(), Caption(), Caption(size=14)
+        toolbar = row(
+            *self._tools(PATH_TOOLS),
+            self._overlays,
+            layout.slider(lab.param.expert_paths, "Expert paths", flex="1 1 150px", margin_left="16px"),
+            layout.slider(lab.param.size, "Size", flex="1 1 110px", margin_left="16px"),
+            layout.button("New world", lab.new_world),
+            gap="4px 8px",
+        )
+        rows, columns = lab.grid.shape
+        aspect, is_wide = {"aspect_ratio": "var(--aspect, 1)"}, columns > rows
+        self._rewards = _pair(
+            titled(self._title, layout.plot(plots.board.figure, self._board, **aspect), plots.board.colours.bar),
+            titled(heading("<b>True reward</b>"), layout.plot(plots.truth.figure, **aspect), plots.truth.colours.bar),
+            basis="100%" if is_wide else "45%",
+        )
+        spaces = _pair(
+            _square(heading("<b>Input space</b>, coloured by true reward"), plots.inputs.figure),
+            _square(self._latent_title, plots.latent.figure),
+        )
+        scores = _pair(
+            titled(heading("<b>Regret</b>: 0 is optimal"), layout.plot(plots.regret.figure, **CHART)),
+            titled(heading("<b>Feature relevance</b>"), layout.plot(plots.relevance.figure, **CHART)),
+        )
+        terms = titled(heading("<b>The objective</b>: change since step 0"), layout.plot(plots.terms.figure, **CHART))
+        playback = row(box(self._player, flex="1 1 440px"), box(self._verdict, flex="1 1 440px"), gap="0 16px")
+        figures = row(self._rewards, spaces, scores, _pair(terms), gap="2px 16px", align_items="start")
+        self._open(box(toolbar, playback, figures, self._screen, width="100%"))
+
+    def _describe(self, run: Run) -> None:
+        self._title.object = f"<b>Learned {'value' if 'value' in self._lab.overlays else 'reward'}</b>"
+        rows, columns = run.scene.grid.shape
+        self._rewards.styles = self._rewards.styles | {"--aspect": str(columns / rows)}
+        fit, race = run.result, run.race
+        self._verdict.html = layout.progress(*race) if race else escape(_verdict(fit)) if fit else ""
+        kind = fit.winner.kind if fit else "deep" if run.method.startswith("DGP") else ""
+        self._latent_title.html = LATENT_TITLES.get(kind, f"<b>No latent layer</b> in {run.method}")
+
+
+def _verdict(fit: irl.Fit) -> str:
+    """How what is played relates to what the library returns."""
+    last, winner = fit.history[-1], fit.winner
+    if len(fit.members) > 1:
+        return (
+            f"Steps 0 to {last.index} are the best start with a latent layer ({winner.kind}, {winner.weight:.0%} of "
+            f"the weight). The last frame is the result, in which evidence weighs the starts: {fit.mixture}."
+        )
+    which = f"The best of {last.n_starts} starts ({winner.kind}). " if last.n_starts > 1 else ""
+    return f"{which}The last step is the result ({fit.stop_reason})."
+
+
+def _square(title: Viewable, figure: object) -> pn.Column:
+    return box(row(title, min_height="36px"), layout.plot(figure, aspect_ratio="1"), width="100%")
+
+
+def _pair(*panels: pn.Column, basis: str = "45%") -> pn.Column:
+    """Side by side at any width."""
+    columns = f"repeat({len(panels)}, minmax(0, 1fr))"
+    return box(*panels, display="grid", grid_template_columns=columns, gap="16px", flex=f"1 1 max({basis}, 440px)")

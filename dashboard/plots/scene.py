@@ -1,0 +1,62 @@
+"""A world and the demonstrations in it: what is fitted, and what the plots show around the fit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from model import irl
+from model.arrays import Floats
+from model.irl.rewards import Scaler
+from model.irl.worlds.grid import Cell
+
+Path = tuple[Cell, ...]
+PLANE_SD = 1.5  # about that of a latent layer
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """Without a `world` it is a drawn map, which has no true reward and no expert."""
+
+    grid: irl.Grid
+    drawn: Sequence[Path] = ()
+    world: irl.World | None = None
+    expert_paths: int = 0
+    seed: int = 0
+
+    @property
+    def task(self) -> irl.Task:
+        return (self.world or self.grid).task
+
+    @cached_property
+    def paths(self) -> list[Path]:
+        return [path for path in self.drawn if all(map(self.grid.is_open, path))]
+
+    @cached_property
+    def path_states(self) -> list[list[int]]:
+        return [[self.grid.state(cell) for cell in path] for path in self.paths]
+
+    @property
+    def left_out(self) -> list[Path]:
+        """Those under a wall, or off the board."""
+        return [path for path in self.drawn if path not in self.paths]
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.paths and not self.expert_paths
+
+    @cached_property
+    def demos(self) -> irl.Demos:
+        if not self.world:
+            return self.grid.demos(self.paths)
+        sampled = self.world.demos(self.expert_paths, seed=self.seed).paths if self.expert_paths else ()
+        return irl.Demos([*sampled, *map(self.world.trace, self.paths)])
+
+    @cached_property
+    def plane(self) -> Floats:
+        """The states' features in two dimensions: a map's position, or else the first two principal components."""
+        scaled = Scaler(self.task)(self.task.features)
+        if not self.world:
+            return scaled[:, :2]
+        return np.linalg.svd(scaled, full_matrices=False)[0][:, :2] * PLANE_SD * np.sqrt(len(scaled))

@@ -1,0 +1,57 @@
+"""The Reward lab's plots in a simulated world, where the true reward is known and there are many features."""
+
+from itertools import islice
+
+import numpy as np
+
+from dashboard.plots import style
+from dashboard.plots.board import BoardPlot
+from dashboard.plots.heat import HeatPlot
+from dashboard.plots.latent import CloudPlot
+from dashboard.plots.regret import RegretPlot
+from dashboard.plots.relevance import RelevancePlot
+from dashboard.plots.reward import Reel, RewardPlots
+from dashboard.plots.scene import Scene
+from dashboard.plots.style import Picture
+from dashboard.plots.terms import TermsPlot
+
+
+class WorldPlots(RewardPlots):
+    """Points keep the colour of their true reward, so that one sees the colours come apart."""
+
+    def __init__(self) -> None:
+        self.truth, self.regret, self.relevance = HeatPlot("truth"), RegretPlot(), RelevancePlot()
+        self.inputs, latent = (CloudPlot(name, self.truth.colours) for name in ("inputs", "warp"))
+        super().__init__(BoardPlot(simulated=True), latent, TermsPlot(beside=True))
+        self.figures += [self.regret.figure, self.relevance.figure]
+        self.still_figures += [self.truth.figure, self.truth.colours.bar, self.inputs.figure]
+        self._add_marker(self.truth.figure)
+
+    def scene(self, scene: Scene) -> Picture:
+        assert scene.world
+        truth, reach = scene.world.reward, 1.06 * abs(scene.plane).max()
+        return (
+            super().scene(scene)
+            | self.truth.scene(Scene(scene.grid, world=scene.world))
+            | self.truth.scales(*style.extent(truth))
+            | self.truth.heat(scene.grid, truth)
+            | self.inputs.scales(reach)
+            | self.inputs.surface(None, reach)
+            | self.inputs.crowd(scene.plane, truth, reach)
+        )
+
+    def blank(self) -> Picture:
+        return super().blank() | self.regret.blank() | self.relevance.blank()
+
+    def scales(self, reel: Reel) -> Picture:
+        return super().scales(reel) | self.regret.scales(reel.last_step)
+
+    def frames(self, reel: Reel, count: int | None = None) -> list[Picture]:
+        world, frames = reel.scene.world, super().frames(reel, count)
+        assert world
+        regrets = np.array(list(islice(world.referee.regrets(reel.rewards), count)))
+        relevance = self.relevance.frames(world.feature_names, [step.relevance for step in reel.steps])
+        for index, frame in enumerate(frames):
+            frame |= self.latent.crowd(reel.latents[index], world.reward, reel.reach)
+            frame |= self.regret.frame(regrets[: index + 1]) | next(relevance)
+        return frames
