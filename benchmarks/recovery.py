@@ -12,7 +12,7 @@ from model import irl
 from model.irl.rewards import RewardModel
 from model.kernels import rbf
 
-FIRST_SEED = 3000  # the defaults were tuned on seeds 0-39
+FIRST_SEED = 4000  # no choice was made on these seeds
 
 
 def with_rule(rule: Callable, build: Callable[..., irl.World], seed: int) -> irl.World:
@@ -58,24 +58,26 @@ METHODS: dict[str, RewardModel] = {
     "as published": irl.DGPIRL.published(),
     "published, kernels fixed": irl.DGPIRL.published(free=("f", "E", "Z")),
 }
-ABLATIONS: dict[str, RewardModel] = {
-    "default": irl.DGPIRL(),
-    "no linear part": irl.DGPIRL(linear=False),
-    "no lattice": irl.DGPIRL(lattice=False),
-    "no squash": irl.DGPIRL(squash=False),
-    "no sparsity": irl.DGPIRL(sparsity=0),
-    "uninformed starts": irl.DGPIRL(informed_starts=False),
-    "one start": irl.DGPIRL(starts=1),
-    "no ridge": irl.DGPIRL(companions=("one layer", "linear")),
-    "no one layer": irl.DGPIRL(companions=("ridge", "linear")),
-    "no linear model": irl.DGPIRL(companions=("ridge", "one layer")),
-    "bound (26)": irl.DGPIRL(bound=26),
+ABLATIONS: dict[str, tuple[RewardModel, list[str]]] = {  # each with the cases that it can affect most
+    "no linear part": (irl.DGPIRL(linear=False), ["binary 12", "object 32"]),
+    "no lattice": (irl.DGPIRL(lattice=False), ["binary 12", "object 32"]),
+    "no squash": (irl.DGPIRL(squash=False), ["object 32"]),
+    "no sparsity": (irl.DGPIRL(sparsity=0), ["object 32", "discrete 16"]),
+    "uninformed starts": (irl.DGPIRL(informed_starts=False), ["binary 12"]),
+    "one start": (irl.DGPIRL(starts=1), ["binary 12", "object 32"]),
+    "no ridge": (irl.DGPIRL(companions=("one layer", "linear")), ["binary 12"]),
+    "no one layer": (irl.DGPIRL(companions=("ridge", "linear")), ["discrete 16", "binary 16, few"]),
+    "no linear model": (irl.DGPIRL(companions=("ridge", "one layer")), ["linear"]),
+    "bound (26)": (irl.DGPIRL(bound=26), ["binary 12"]),
 }
-SUITES = {
-    "table": (list(CASES)[:10], METHODS),
-    "controls": (list(CASES)[10:], METHODS),
-    "ablations": (["binary 12", "object 32", "discrete 16", "binary 16, few", "linear"], ABLATIONS),
+SUITES: dict[str, dict[str, dict[str, RewardModel]]] = {
+    "table": dict.fromkeys(list(CASES)[:10], METHODS),
+    "controls": dict.fromkeys(list(CASES)[10:], METHODS),
+    "ablations": {},
 }
+for name, (model, cases) in ABLATIONS.items():
+    for case in cases:
+        SUITES["ablations"].setdefault(case, {"default": irl.DGPIRL()})[name] = model
 
 
 def measure(case: str, methods: dict[str, RewardModel], seeds: range, n_jobs: int = -1) -> pd.DataFrame:
@@ -101,7 +103,6 @@ if __name__ == "__main__":
     parser.add_argument("suite", nargs="?", choices=SUITES, default="table")
     parser.add_argument("--seeds", type=int, default=20)
     arguments = parser.parse_args()
-    cases, methods = SUITES[arguments.suite]
-    for case in cases:
+    for case, methods in SUITES[arguments.suite].items():
         summary = measure(case, methods, range(FIRST_SEED, FIRST_SEED + arguments.seeds))
         print(f"\n{case}: {CASES[case][1]} × {CASES[case][2]} steps\n{summary.round(3).to_string()}", flush=True)

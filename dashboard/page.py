@@ -4,12 +4,18 @@ import panel as pn
 import panel_material_ui as pmui
 from panel.util import edit_readonly
 
+from dashboard.labs.arm import ArmLab
 from dashboard.labs.compare import CompareLab
 from dashboard.labs.kernel import KernelLab
 from dashboard.labs.layout import ACCENT, prompt
 from dashboard.labs.reward import RewardLab
 
-LABS = {"reward": ("Reward lab", RewardLab), "compare": ("Compare", CompareLab), "kernel": ("Kernel lab", KernelLab)}
+LABS = {
+    "reward": ("Reward lab", RewardLab),
+    "compare": ("Compare", CompareLab),
+    "kernel": ("Kernel lab", KernelLab),
+    "arm": ("Arm lab", ArmLab),
+}
 SENTENCE_CASE = {"button": {"textTransform": "none"}}
 HEADER = {
     "& .MuiToolbar-root": {"minHeight": "48px"},

@@ -1,5 +1,4 @@
 const SPEEDS = [2, 5, 15, 30, 60]
-const USUAL_SPEED = 15
 const LOOP_REST = 2500 // ms
 const STROKE_REST = 400 // ms
 const ICONS = {
@@ -17,11 +16,11 @@ export function render({model, view, el}) {
     <button aria-label="Previous step" title="Previous step">${icon("back")}</button>
     <button class="main"></button>
     <button aria-label="Next step" title="Next step">${icon("forward")}</button>
-    <input type="range" aria-label="Optimiser step" min="0" max="0" value="0">
+    <input type="range" aria-label="${model.label}" min="0" max="0" value="0">
     <span class="counter"><span class="step">Step 0</span> <span class="total"></span></span>
     <select aria-label="Speed">${SPEEDS.map((n) => `<option value="${n}">${n} steps/s</option>`).join("")}</select>`
   const [back, toggle, forward, scrubber, step, total, speed] = el.querySelectorAll("button, input, .counter *, select")
-  speed.value = USUAL_SPEED
+  speed.value = model.pace
 
   let reel = {frames: [], total: 0, done: true}
   let index = 0
@@ -91,12 +90,13 @@ export function render({model, view, el}) {
     if (!isNew && reel.look === previous.look && playing) return refreshControls() // it only grew
     project(Object.fromEntries(Object.entries(reel.blank).filter(([id]) => !reel.frames[0]?.[id])))
     rescale()
+    if (isNew && reel.wait) return stepTo(reel.total)
     if (isNew && reel.frames.length) return play(0)
     show(index)
     if (!reel.frames.length) pause()
   }
 
-  const stepTo = (wanted) => {
+  function stepTo(wanted) {
     pause()
     show(wanted)
   }

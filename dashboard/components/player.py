@@ -16,10 +16,13 @@ class Status(NamedTuple):
     total: int  # the last step so far, whether or not its frame is here yet
     done: bool
     loop: bool  # repeat until the player is touched
+    wait: bool = False  # show a new run's last step, and do not play until asked
 
 
 class Player(Projector):
     reel = param.Dict(default=None)
+    label = param.String("Optimiser step", doc="What the scrubber moves through.")
+    pace = param.Integer(15, doc="The speed that it opens at, in steps a second.")
 
     _esm = read("pictures.js", "player.js")
     _stylesheets = [read("player.css")]  # noqa: RUF012

@@ -10,6 +10,7 @@ from typing import TypeVar
 import panel as pn
 
 T = TypeVar("T")
+GLANCE = 0.005  # seconds
 
 FITTERS = ThreadPoolExecutor(max(1, (os.cpu_count() or 1) - 1), "warpglass-fit")  # shared by all visitors
 SWEEPERS = ThreadPoolExecutor(1, "warpglass-sweep")  # apart, so that a sweep never delays a drawing's fit
@@ -42,6 +43,14 @@ class Refresher:
                 return
             self._running = True
         pn.state.execute(self._run)
+
+    async def stays_fresh(self, seconds: float) -> bool:
+        """Waits that long, or until there is a request."""
+        for _ in range(round(seconds / GLANCE)):
+            if self.stale:
+                break
+            await asyncio.sleep(GLANCE)
+        return not self.stale
 
     async def _run(self) -> None:
         try:

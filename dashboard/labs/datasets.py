@@ -11,19 +11,30 @@ from model.arrays import Floats
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    x: Floats
+    x: Floats  # (n,), or (n, 2) for two inputs
     y: Floats
     x_label: str = "x"
     y_label: str = "y"
     credit: str = ""
+    truth: Callable[[Floats], np.ndarray] | None = None  # of an array shaped like x
+
+    @property
+    def inputs(self) -> Floats:
+        return self.x[:, None] if self.x.ndim == 1 else self.x
 
 
 def _noisy(
-    curve: Callable[[Floats], np.ndarray], count: int, noise: float, low: float = -2, high: float = 2
+    curve: Callable[[Floats], np.ndarray], count: int | tuple[int, int], noise: float, low: float = -2, high: float = 2
 ) -> Dataset:
     rng = np.random.default_rng(1)
     x = rng.uniform(low, high, count)
-    return Dataset(x, curve(x) + rng.normal(0, noise, count))
+    return Dataset(x, curve(x) + rng.normal(0, noise, len(x)), truth=curve)
+
+
+def _cross(x: Floats) -> Floats:
+    """Two ridges, one narrower than the other, under a bump."""
+    a, b = x.T**2
+    return np.max([np.exp(-10 * a), np.exp(-50 * b), 1.25 * np.exp(-5 * (a + b))], axis=0)
 
 
 def _motorcycle() -> Dataset:
@@ -38,5 +49,7 @@ DATASETS = {
     "Step": _noisy(lambda x: 2.0 * (x > 0), 250, 0.2),
     "Doppler": _noisy(lambda x: np.sqrt(x * (1 - x)) * np.sin(2.1 * np.pi / (x + 0.05)), 1000, 0.04, 0, 1),
     "Line": _noisy(lambda x: x, 250, 0.3),
+    "Sine": _noisy(lambda x: np.sin(3 * x), 250, 0.2),
+    "Cross": _noisy(_cross, (500, 2), 0.1, -1, 1),
     "Motorcycle": _motorcycle(),
 }

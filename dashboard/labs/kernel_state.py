@@ -3,26 +3,21 @@
 from copy import copy
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import param
 from numpy.typing import ArrayLike
 
 from dashboard.labs.datasets import DATASETS, Dataset
+from dashboard.labs.priors import Priors, PriorSettings
 from model.arrays import Floats, finite
-from model.bks import BKSRegressor
+from model.bks import BKSRegressor, baselines
 from model.bks.regressor import FEWEST_ROWS
 
 MOST_POINTS = 20_000
 OWN_DATA = "Your data"
-
-
-class Priors(NamedTuple):
-    a0: float
-    width: float
-    noise: float
-    r: int
+RIVALS = {"Stationary GP": baselines.stationary_gp, "Fixed bandwidth": baselines.fixed_bandwidth}
 
 
 def regressor_for(points: Dataset, priors: Priors) -> BKSRegressor:
@@ -31,21 +26,17 @@ def regressor_for(points: Dataset, priors: Priors) -> BKSRegressor:
     return copy(_fitted(points)).set_params(**priors._asdict())
 
 
-@lru_cache(maxsize=16)  # `fit` does not depend on the priors
+@lru_cache(maxsize=16)  # this `fit` does not depend on the priors
 def _fitted(points: Dataset) -> BKSRegressor:
-    return BKSRegressor().fit(points.x[:, None], points.y)
+    return BKSRegressor(method="local").fit(points.inputs, points.y)
 
 
-class KernelState(param.Parameterized):
+class KernelState(PriorSettings):
     dataset = param.Selector(objects=list(DATASETS), label="Data")
     points: Dataset = param.ClassSelector(class_=Dataset, doc="The data set, with the points added and removed since.")
     query = param.Number(0.0, doc="Where the local model is shown.")
-
-    # The lab opens on a firmer prior than BKSRegressor's default, at which both of its sliders bite.
-    a0 = param.Number(4.0, bounds=(0, None), inclusive_bounds=(False, True), softbounds=(1, 30))
-    width = param.Number(3.0, bounds=(0, None), inclusive_bounds=(False, True), softbounds=(0.7, 50))
-    noise = param.Number(1.0, bounds=(0, None), inclusive_bounds=(False, True), softbounds=(0.25, 4))
-    r = param.Integer(2, bounds=(1, 4))
+    query_2 = param.Number(0.0, doc="The same along the second input, if there is one.")
+    rivals = param.ListSelector([], objects=list(RIVALS), instantiate=True, doc="Which are drawn beside the fit.")
 
     def __init__(self, x: ArrayLike | None = None, y: ArrayLike | None = None, **params: Any) -> None:
         super().__init__(**params)
@@ -55,7 +46,7 @@ class KernelState(param.Parameterized):
             self._open_dataset()
         else:
             self.set_data(x, y)  # type: ignore[arg-type]
-        self.query = params.get("query", self.query)
+        self.param.update({name: params[name] for name in ("query", "query_2") if name in params})
 
     @property
     def x(self) -> Floats:
@@ -76,14 +67,16 @@ class KernelState(param.Parameterized):
         return regressor_for(self.points, self.priors)
 
     @property
-    def priors(self) -> Priors:
-        return Priors(self.a0, self.width, self.noise, self.r)
+    def query_point(self) -> Floats:
+        return np.array([self.query, self.query_2])[: self.points.x.ndim]
 
     def set_data(self, x: ArrayLike, y: ArrayLike) -> None:
-        """Show your own one-input data."""
+        """Show your own data, with one input or two."""
         inputs, targets = np.atleast_1d(finite(x, "x").squeeze(), finite(y, "y").squeeze())
-        if inputs.ndim != 1 or inputs.shape != targets.shape or not len(inputs):
-            raise ValueError(f"x and y must be equally long columns, not shapes {inputs.shape} and {targets.shape}.")
+        if inputs.shape[1:] not in ((), (2,)) or inputs.shape[:1] != targets.shape or not len(inputs):
+            raise ValueError(
+                f"x (one column or two) and y must be equally long, not shapes {inputs.shape} and {targets.shape}."
+            )
         if len(inputs) > MOST_POINTS:
             raise ValueError(f"The lab shows up to {MOST_POINTS:,} points, not {len(inputs):,}: use BKSRegressor.")
         self._datasets[OWN_DATA] = self._edited[OWN_DATA] = Dataset(inputs, targets)
@@ -91,12 +84,16 @@ class KernelState(param.Parameterized):
         self.dataset = OWN_DATA
         self._open_dataset()
 
-    def add_point(self, x: float, y: float) -> None:
-        x, y = finite([x, y], "point")
-        self.points = replace(self.points, x=np.append(self.points.x, x), y=np.append(self.points.y, y))
+    def add_point(self, x: ArrayLike, y: float) -> None:
+        x, y = finite(x, "x")[None], float(finite(y, "y"))
+        if x.shape[1:] != self.points.x.shape[1:]:
+            raise ValueError(
+                f"x must be {'a number' if self.points.x.ndim == 1 else 'a pair'}, as in the other points."
+            )
+        self.points = replace(self.points, x=np.concatenate([self.points.x, x]), y=np.append(self.points.y, y))
 
     def remove_point(self, row: int) -> None:
-        self.points = replace(self.points, x=np.delete(self.points.x, row), y=np.delete(self.points.y, row))
+        self.points = replace(self.points, x=np.delete(self.points.x, row, 0), y=np.delete(self.points.y, row))
 
     def reset_points(self) -> None:
         self.points = self.original
@@ -108,4 +105,5 @@ class KernelState(param.Parameterized):
     @param.depends("dataset", watch=True)
     def _open_dataset(self) -> None:
         points = self._edited.get(self.dataset, self.original)
-        self.param.update(points=points, query=float(np.quantile(self.original.x, 0.62)))
+        first, last = self.original.inputs.T[[0, -1]]
+        self.param.update(points=points, query=float(np.quantile(first, 0.62)), query_2=float(np.quantile(last, 0.8)))

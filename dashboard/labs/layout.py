@@ -13,6 +13,7 @@ from dashboard.components.caption import Caption
 
 ACCENT = "#3f63c8"
 SLIDER = {"sizing_mode": "stretch_width", "size": "small", "margin": 0, "tooltips": False}
+BUTTONS = {"label": "", "description": "", "size": "small", "margin": 0, "sx": {"& button": {"whiteSpace": "nowrap"}}}
 WAITING = "Working… The very first start compiles the solver, which takes a few seconds and happens only once."
 
 
@@ -60,6 +61,11 @@ def plot(figure: LayoutDOM, *overlays: Viewable, **css: str) -> pn.Column:
 
 def heading(text: str = "", size: int = 15) -> pn.pane.HTML:
     return pn.pane.HTML(text, margin=0, styles={"font-size": f"{size}px"})
+
+
+def key(text: str, colour: str) -> str:
+    """Words in the colour of what they name on a plot."""
+    return f'<b style="color:{colour}">{text}</b>'
 
 
 def button(label: str, action: Callable[[], None], variant: str = "text") -> pmui.Button:

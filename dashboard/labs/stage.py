@@ -46,7 +46,7 @@ class Stage:
         self._player = Player(plots.figures, sizing_mode="stretch_width")
         self._board = Board(plots, self._on_stroke, tool=lab.param.tool)
         self._undo, self._redo = layout.button("Undo", lab.undo), layout.button("Redo", lab.redo)
-        look = {"options": _capitalised(lab.param.overlays.objects), "label": "", "size": "small", "margin": 0}
+        look = {"options": _capitalised(lab.param.overlays.objects), **layout.BUTTONS}
         self._overlays = layout.prompt(pmui.CheckButtonGroup.from_param(lab.param.overlays, **look))
 
     def _open(self, arranged: pn.Column) -> None:
@@ -61,7 +61,7 @@ class Stage:
 
     def _tools(self, names: Sequence[str]) -> list[Any]:
         lab, options = self._lab, _capitalised(names)
-        tools = layout.prompt(pmui.RadioButtonGroup(options=options, value=names[0], size="small", margin=0))
+        tools = layout.prompt(pmui.RadioButtonGroup(options=options, value=names[0], **layout.BUTTONS))
 
         def follow(*_events: object) -> None:
             if lab.tool in names:

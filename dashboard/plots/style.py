@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from bokeh.model import Model
-from bokeh.models import ColorBar, ColumnDataSource, LinearColorMapper, Range1d
+from bokeh.models import ColorBar, ColumnDataSource, CustomJSTickFormatter, LinearColorMapper, Range1d, Span
 from bokeh.palettes import Viridis256
 from bokeh.plotting import figure
 from numpy.typing import ArrayLike
@@ -15,6 +15,7 @@ from model.arrays import Floats
 
 # New property values for Bokeh models. The browser applies them, so Python never touches a live figure.
 Picture = dict[Model, dict[str, Any]]
+Extent = tuple[float, float]
 
 BLUE, ORANGE, GREEN, PINK, VERMILION = ("#2b8fd6", "#d98f00", "#009e73", "#cc79a7", "#e0601a")  # after Okabe and Ito
 GREY, INK, WALL = "#858b93", "#14181f", "#9aa0a8"
@@ -49,7 +50,7 @@ def span(start: float, end: float) -> dict[str, float]:
     return {"start": float(start), "end": float(end)}
 
 
-def extent(values: Floats, room: float = 1.0) -> tuple[float, float]:
+def extent(values: Floats, room: float = 1.0) -> Extent:
     """A range that holds `values` and is `room` times as wide."""
     low, high = float(np.nanmin(values)), float(np.nanmax(values))
     margin = 0.5 * (room - 1) * (high - low) if high > low else 1.0
@@ -81,6 +82,15 @@ def add_outlined_line(plot: figure, colour: str, width: float, **style: Any) -> 
     plot.line(source=points, color=INK, alpha=0.7, width=width + 2, line_join="round", line_cap="round")
     plot.line(source=points, color=colour, width=width, line_join="round", line_cap="round", **style)
     return points
+
+
+def add_rule(plot: figure, **look: Any) -> Span:
+    plot.add_layout(rule := Span(level="overlay", line_dash="dashed", **look))
+    return rule
+
+
+def plain_numbers(expression: str = "tick", digits: int = 3) -> CustomJSTickFormatter:
+    return CustomJSTickFormatter(code=f"return String(Number(({expression}).toPrecision({digits})))")
 
 
 def to_top_layer(renderers: Iterable[Any]) -> None:

@@ -1,6 +1,7 @@
-"""Bayesian Kernel Shaping: local regression with a learned bandwidth at every query."""
+"""Bayesian Kernel Shaping: regression with a learned bandwidth at every point."""
 
-from model.bks.local import Explanation, LocalFits
-from model.bks.regressor import BKSRegressor
+from model.bks import arm
+from model.bks.explanation import Explanation, LocalModel
+from model.bks.regressor import BKSRegressor, LocalFits
 
-__all__ = ["BKSRegressor", "Explanation", "LocalFits"]
+__all__ = ["BKSRegressor", "Explanation", "LocalFits", "LocalModel", "arm"]

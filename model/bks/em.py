@@ -5,12 +5,14 @@ Everything here is in a Sample's coordinates. Equation numbers are the paper's a
 """
 
 import os
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from model.arrays import Floats
+from model.arrays import Floats, Ints
 from model.bks.numerics import (
     cholesky_solve,
     compiled,
@@ -21,16 +23,30 @@ from model.bks.numerics import (
     write_residuals,
 )
 
-ODDS = 3.0  # for the local model, of a row that lies on its line
-CREDIT = 3.0  # taken off a0, so that a kernel with few rows widens
 MAX_WIDTH = 10.0  # as good as global
-CUTOFF = 1e-3  # rows with a smaller K are skipped
-TOLERANCE, MAX_ITERATIONS, SETTLING_ITERATIONS = 0.02, 100, 2
-RIDGE = 0.1  # over one width, a change of about 3 SDs of y and a bend of about 3 noise SDs are plausible
-READOUT_PASSES, READOUT_ODDS = 4, 100.0
-READOUT_SUPPORT = 50.0  # kernels that hold more rows are narrowed for the read-out
-READOUT_NOISE_STRENGTH = 10.0
+MAX_ITERATIONS = 100
 MOST_THREADS, PAIRS_PER_THREAD = 8, 50_000  # pairs of a query and a row
+
+
+class Recipe(NamedTuple):
+    """Our constants. `python -m benchmarks.ingredients` measures what each one buys."""
+
+    odds: float = 3.0  # for the local model, of a row that lies on its line
+    credit: float = 3.0  # taken off a0, so that a kernel with few rows widens
+    cutoff: float = 1e-3  # rows with a smaller K are skipped
+    tolerance: float = 0.02
+    settling: int = 2  # iterations before the kernel first moves
+    acceleration: float = 1.2  # of the Newton steps, while their direction holds
+    ridge: float = 0.1  # over one width, a change or a bend of about 3 SDs of y is plausible
+    readout_passes: int = 4
+    readout_odds: float = 100.0
+    readout_support: float = 50.0  # kernels that hold more rows are narrowed for the read-out
+    level_rows: int = 3  # the first level is the median of so many neighbours
+    width_rows: int = 6  # and the first kernel reaches so many
+    restart_support: float = 3.0  # a model with fewer rows per term than this is tried again, wider
+
+
+RECIPE = Recipe()
 
 
 class Prior(NamedTuple):
@@ -38,6 +54,8 @@ class Prior(NamedTuple):
     b0: float
     n0: float  # the weight of the prior noise variance, in rows
     r: int
+    noise: float = 1.0  # the prior noise SD, as a multiple of the estimate
+    recipe: Recipe = RECIPE
 
 
 class Starts(NamedTuple):
@@ -58,8 +76,28 @@ class Shapes(NamedTuple):
     line_noise: Floats  # the variance around that line
     support: Floats  # Σ w
     mean: Floats  # from here on, the read-out's
+    slope: Floats  # (n, d)
     mean_variance: Floats
     noise: Floats
+
+    @classmethod
+    def empty(cls, n: int, d: int) -> "Shapes":
+        line_noise, support, mean, mean_variance, noise = np.empty((5, n))
+        h, line, slope = np.empty((n, d)), np.empty((n, 1 + d)), np.empty((n, d))
+        return cls(h, line, line_noise, support, mean, slope, mean_variance, noise)
+
+
+class Trace(NamedTuple):
+    """One query's local model after each iteration, for as many as there is room."""
+
+    length: Ints  # (1,)
+    h: Floats
+    line: Floats
+    weights: Floats
+
+    @classmethod
+    def empty(cls, room: int = 0, d: int = 0, n_rows: int = 0) -> "Trace":
+        return cls(np.zeros(1, np.int64), np.empty((room, d)), np.empty((room, 1 + d)), np.zeros((room, n_rows)))
 
 
 class Workspace(NamedTuple):
@@ -76,23 +114,48 @@ class Workspace(NamedTuple):
     residuals: Floats
 
 
-def shape_kernels(inputs: Floats, y: Floats, starts: Starts, prior: Prior) -> Shapes:
+def shape_kernels(inputs: Floats, y: Floats, starts: Starts, prior: Prior, trace: Trace) -> Shapes:
     """Fit a local model at each query. `inputs` is (d, N), sorted along its first row."""
-    (n_inputs, n_rows), n_queries = inputs.shape, len(starts.queries)
-    h, line = np.empty((n_queries, n_inputs)), np.empty((n_queries, 1 + n_inputs))
-    shapes, size = Shapes(h, line, *np.empty((5, n_queries))), 1 + 2 * n_inputs
-    n_threads = max(1, min(os.cpu_count() or 1, MOST_THREADS, n_queries, n_queries * n_rows // PAIRS_PER_THREAD))
+    shapes, size = Shapes.empty(*starts.queries.shape), 1 + 2 * len(inputs)
 
-    def take_share(first: int) -> None:
-        basis, q = np.ones((size, n_rows)), np.empty_like(inputs)
-        work = Workspace(basis, q, np.empty((size, size)), np.empty(size), np.empty(size), *np.empty((4, n_rows)))
-        _shape_some(inputs, y, starts, prior, work, shapes, first, n_threads)
+    def take_share(first: int, stride: int) -> None:
+        basis, q = np.ones((size, len(y))), np.empty_like(inputs)
+        work = Workspace(basis, q, np.empty((size, size)), np.empty(size), np.empty(size), *np.empty((4, len(y))))
+        _shape_some(inputs, y, starts, prior, work, shapes, trace, first, stride)
 
-    with ThreadPoolExecutor(n_threads) as pool:  # queries are independent, so threads change no result
-        others = pool.map(take_share, range(1, n_threads))
-        take_share(0)
-        list(others)
+    in_threads(take_share, len(starts.queries), len(y))
     return shapes
+
+
+def in_threads(take_share: Callable[[int, int], None], n_queries: int, n_rows: int) -> None:
+    """Queries are independent, so threads change no result."""
+    count = max(1, min(os.cpu_count() or 1, MOST_THREADS, n_queries, n_queries * n_rows // PAIRS_PER_THREAD))
+    with ThreadPoolExecutor(count) as pool:
+        others = pool.map(take_share, range(1, count), repeat(count))
+        take_share(0, count)
+        list(others)
+
+
+@entry_point
+def odds_of(residuals: Floats, variance: float, peak: float) -> Floats:
+    odds = np.empty(len(residuals))
+    for i in range(len(odds)):
+        odds[i] = _inlier_odds(residuals[i], variance, peak)
+    return odds
+
+
+@compiled
+def record(trace: Trace, h: Floats, line: Floats, weights: Floats, first: int, count: int) -> None:
+    """`weights` starts with those of `count` rows, from row `first`."""
+    step = trace.length[0]
+    if step < len(trace.h):
+        for m in range(len(h)):
+            trace.h[step, m] = h[m]
+        for term in range(1 + len(h)):
+            trace.line[step, term] = line[term]
+        for i in range(count):
+            trace.weights[step, first + i] = weights[i]
+        trace.length[0] += 1
 
 
 @compiled
@@ -103,25 +166,33 @@ def _inlier_odds(residual: float, variance: float, peak: float) -> float:
 
 @entry_point
 def _shape_some(
-    inputs: Floats, y: Floats, starts: Starts, prior: Prior, work: Workspace, shapes: Shapes, first: int, stride: int
+    inputs: Floats,
+    y: Floats,
+    starts: Starts,
+    prior: Prior,
+    work: Workspace,
+    shapes: Shapes,
+    trace: Trace,
+    first: int,
+    stride: int,
 ) -> None:
     for k in range(first, len(starts.queries), stride):
-        _learn_bandwidths(inputs, y, starts, prior, work, shapes, k)
+        _learn_bandwidths(inputs, y, starts, prior, work, shapes, trace, k)
         _read_out(inputs, y, starts, prior, work, shapes, k)
 
 
 @compiled
 def _learn_bandwidths(
-    inputs: Floats, y: Floats, starts: Starts, prior: Prior, work: Workspace, shapes: Shapes, k: int
+    inputs: Floats, y: Floats, starts: Starts, prior: Prior, work: Workspace, shapes: Shapes, trace: Trace, k: int
 ) -> None:
-    h, line, prior_noise = shapes.h[k], work.coefficients, starts.noise[k]
+    h, line, prior_noise, recipe = shapes.h[k], work.coefficients, starts.noise[k], prior.recipe
     kernel, weights, surprise, residuals = work.kernel, work.weights, work.surprise, work.residuals
-    size, variance, peak, support = 1 + len(h), prior_noise + starts.spread[k], ODDS, 0.0
+    size, variance, peak, support = 1 + len(h), prior_noise + starts.spread[k], recipe.odds, 0.0
     pace = np.empty(len(h))  # signed: the multiple of the Newton step, in the direction last taken
     h[:], pace[:], line[:] = starts.width[k] ** (-2.0 * prior.r), 0.0, 0.0
     line[0] = starts.level[k]
     for iteration in range(MAX_ITERATIONS):
-        near = _place_kernel(inputs, y, starts.queries[k], h, prior.r, CUTOFF, work)
+        first, near = _place_kernel(inputs, y, starts.queries[k], h, prior.r, recipe.cutoff, work)
         write_residuals(work.basis, near, line, size, residuals)
         support = 0.0
         for i in range(len(near)):  # (9), with the inputs' indicators marginalised exactly
@@ -130,17 +201,18 @@ def _learn_bandwidths(
             weights[i], surprise[i] = share * odds, share * (odds - 1)
             support += share * odds
         level = line[0]
-        _set_ridge(work.ridge, h, prior.r, prior_noise)
+        _set_ridge(work.ridge, h, prior, prior_noise)
         ridge_regression(work.basis, near, weights, work.ridge, size, work.factor, line)  # (4), (5)
         if support < 1e-6:
             line[0] = level
         write_residuals(work.basis, near, line, size, residuals)
         squares = weighted_dot(weights, residuals, residuals, len(near))
         variance = (squares + prior.n0 * prior_noise) / (max(support - size, 0.0) + prior.n0)  # (8), (11)
-        peak = ODDS * np.sqrt(prior_noise / variance)
-        if iteration >= SETTLING_ITERATIONS:
-            moved = _step_bandwidths(h, pace, prior, work, len(near), support >= size + 2)
-            if moved < TOLERANCE and abs(line[0] - level) < TOLERANCE * np.sqrt(variance):
+        peak = recipe.odds * np.sqrt(prior_noise / variance)
+        record(trace, h, line, weights, first, len(near))
+        if iteration >= recipe.settling:
+            moved = _step_bandwidths(h, pace, prior, work, len(near))
+            if moved < recipe.tolerance and abs(line[0] - level) < recipe.tolerance * np.sqrt(variance):
                 break
     for term in range(size):
         shapes.line[k, term] = line[term]
@@ -148,20 +220,25 @@ def _learn_bandwidths(
 
 
 @compiled
-def _step_bandwidths(h: Floats, pace: Floats, prior: Prior, work: Workspace, count: int, may_narrow: bool) -> float:
+def _step_bandwidths(h: Floats, pace: Floats, prior: Prior, work: Workspace, count: int) -> float:
     """A Newton step in log h towards the fixed point of (10). Returns the largest change."""
     limit, moved = 0.5 * prior.r, 0.0
     kernel, surprise = work.kernel, work.surprise
     for m in range(len(h)):
-        q, slope, curvature = work.q[m], prior.a0 - CREDIT - prior.b0 * h[m], prior.b0 * h[m] + 1e-9
+        q, slope, curvature = work.q[m], prior.a0 - prior.recipe.credit - prior.b0 * h[m], prior.b0 * h[m] + 1e-9
         for i in range(count):
             slope -= (1 - q[i]) * surprise[i]
             curvature += (1 - q[i]) * kernel[i]
         # Speed up while the direction holds, and slow down when it flips.
-        speed = abs(pace[m]) / 2 if slope * pace[m] < 0 else min(1.2 * abs(pace[m]), 2.0) if pace[m] else 1.0
+        speed = (
+            abs(pace[m]) / 2
+            if slope * pace[m] < 0
+            else min(prior.recipe.acceleration * abs(pace[m]), 2.0)
+            if pace[m]
+            else 1.0
+        )
         pace[m] = speed if slope > 0 else -speed
-        step = min(speed * min(abs(slope) / curvature, limit), limit)
-        step = -step if slope < 0 else step if may_narrow else 0.0
+        step = np.sign(slope) * min(speed * min(abs(slope) / curvature, limit), limit)
         stepped = max(h[m] * np.exp(step), MAX_WIDTH ** (-2.0 * prior.r))
         h[m], moved = stepped, max(moved, abs(np.log(stepped / h[m])))
     return moved
@@ -172,23 +249,25 @@ def _read_out(inputs: Floats, y: Floats, starts: Starts, prior: Prior, work: Wor
     """A robust local quadratic inside the kernel. The EM's line is biased by as much as the noise."""
     n_inputs, curve, size = len(inputs), work.coefficients, len(work.basis)
     kernel, weights, residuals, variance = work.kernel, work.weights, work.residuals, shapes.line_noise[k]
-    h = np.empty(n_inputs)
+    h, recipe = np.empty(n_inputs), prior.recipe
     for m in range(n_inputs):
-        h[m] = shapes.h[k, m] * max(1.0, shapes.support[k] / READOUT_SUPPORT) ** (2 * prior.r / (8 + n_inputs))
-    near = _place_kernel(inputs, y, starts.queries[k], h, prior.r, np.sqrt(CUTOFF), work)
+        h[m] = shapes.h[k, m] * max(1.0, shapes.support[k] / recipe.readout_support) ** (2 * prior.r / (8 + n_inputs))
+    _, near = _place_kernel(inputs, y, starts.queries[k], h, prior.r, np.sqrt(recipe.cutoff), work)
     write_residuals(work.basis, near, curve, 1 + n_inputs, residuals)
-    _set_ridge(work.ridge, h, prior.r, starts.noise[k])
+    _set_ridge(work.ridge, h, prior, starts.noise[k])
     support = 0.0
-    for _ in range(READOUT_PASSES):
+    for _ in range(recipe.readout_passes):
         support = 0.0
         for i in range(len(near)):
-            odds = _inlier_odds(residuals[i], variance, READOUT_ODDS)
+            odds = _inlier_odds(residuals[i], variance, recipe.readout_odds)
             weights[i] = kernel[i] * kernel[i] * kernel[i] * odds / (1 + odds)
             support += weights[i]
         ridge_regression(work.basis, near, weights, work.ridge, size, work.factor, curve)
         write_residuals(work.basis, near, curve, size, residuals)
-    squares = weighted_dot(weights, residuals, residuals, len(near)) + READOUT_NOISE_STRENGTH * starts.noise[k]
-    shapes.mean[k], shapes.noise[k] = curve[0], squares / (max(support - size, 0.0) + READOUT_NOISE_STRENGTH)
+    squares = weighted_dot(weights, residuals, residuals, len(near)) + prior.n0 * starts.noise[k]
+    shapes.mean[k], shapes.noise[k] = curve[0], squares / (max(support - size, 0.0) + prior.n0)
+    for m in range(n_inputs):
+        shapes.slope[k, m] = curve[1 + m]
 
     # The mean is Σ l_i y_i, so its variance is noise * Σ l_i². With no support it is the variance of y.
     curve[:] = 0.0
@@ -205,8 +284,8 @@ def _read_out(inputs: Floats, y: Floats, starts: Starts, prior: Prior, work: Wor
 @compiled
 def _place_kernel(
     inputs: Floats, y: Floats, query: Floats, h: Floats, r: int, cutoff: float, work: Workspace
-) -> Floats:
-    """Write the basis, q (12) and K for the rows within reach along the first input. Returns their y."""
+) -> tuple[int, Floats]:
+    """Write the basis, q (12) and K for the rows within reach along the first input. Returns the first, and their y."""
     reach = (cutoff * h[0]) ** (-0.5 / r)
     first = max(np.searchsorted(inputs[0], query[0] - reach) - 2, 0)
     last = min(np.searchsorted(inputs[0], query[0] + reach) + 2, len(y))
@@ -226,13 +305,13 @@ def _place_kernel(
         for i in range(count):
             q[i] = 1 / (1 + q[i])
             kernel[i] *= q[i]
-    return y[first:last]
+    return first, y[first:last]
 
 
 @compiled
-def _set_ridge(ridge: Floats, h: Floats, r: int, noise: float) -> None:
+def _set_ridge(ridge: Floats, h: Floats, prior: Prior, noise: float) -> None:
     ridge[0] = 1e-9
     for m in range(len(h)):
-        squared_width = min(h[m] ** (-1.0 / r), 4.0)
-        ridge[1 + m] = RIDGE * squared_width * min(noise, 1.0)
-        ridge[1 + len(h) + m] = RIDGE * squared_width**2
+        squared_width = min(h[m] ** (-1.0 / prior.r), 4.0)
+        ridge[1 + m] = prior.recipe.ridge * squared_width * min(noise, 1.0)
+        ridge[1 + len(h) + m] = ridge[1 + m] * squared_width

@@ -8,7 +8,9 @@ from model.bks.numerics import decay, entry_point
 
 MAD_TO_SD = 1.4826
 TRIMMED_VARIANCE = 0.973  # of a normal variable, cut at three SDs
-PILOT_POINTS = 300  # about how many rows the pilot width is cross-validated on
+PILOT_POINTS, PILOT_ROWS = 300, 20_000  # about how many rows the pilot width is scored on, and predicts them from
+LEAST_NOISE = 1e-6  # a variance
+DECIMALS = 10  # rounding to so many makes the coordinates the same in any units, so that ties break the same way
 
 
 class Sample:
@@ -21,7 +23,8 @@ class Sample:
         self.y_centre = float(np.median(y))
         self.y_scale = float(next((v.std() for v in (trimmed, y) if np.ptp(v)), abs(y[0]) or 1.0))
         self._x_centre, spread = np.median(X, axis=0), _spread(X)
-        pilots = _pilot_widths(((X - self._x_centre) / spread)[rows], self._levels(trimmed)[rows])
+        some = rows[:PILOT_ROWS]
+        pilots = _pilot_widths(((X[some] - self._x_centre) / spread).round(DECIMALS), self._levels(trimmed[some]))
         self.pilot = float(pilots.min())
         self.x_scale: Floats = spread * pilots / self.pilot  # shrinks the inputs that matter little
         self.columns: Ints = np.argsort(pilots, kind="stable")
@@ -32,19 +35,39 @@ class Sample:
         self.y = self._levels(y)[self.rows]
         self._scatter = _scatter(self.tree, self.y)
         self._overall_sd = MAD_TO_SD * np.median(self._scatter)
+        # Rounded y has steps of one quantum. Most neighbours may then agree exactly, which medians take for no noise.
+        self.quantum = float(np.diff(np.unique(self._levels(trimmed[np.isin(trimmed, y)]))).min(initial=np.inf))
+        self.quantum = self.quantum if np.isfinite(self.quantum) else 0.0
+        rounding = np.mean(np.minimum(self._scatter, self.quantum) ** 2)
+        self._least_noise = max(LEAST_NOISE, min(rounding, self.quantum**2 / 4))
+        self.typical_noise = max(self._overall_sd**2, self._least_noise)
 
     def standardise(self, X: Floats) -> Floats:
-        return np.ascontiguousarray(((X - self._x_centre) / self.x_scale)[:, self.columns])
+        return np.ascontiguousarray(((X - self._x_centre) / self.x_scale)[:, self.columns].round(DECIMALS))
+
+    def targets(self, levels: Floats) -> Floats:
+        """This and the next two return to the data's own units and columns."""
+        return self.y_centre + self.y_scale * levels
+
+    def slopes(self, slopes: Floats) -> Floats:
+        return self.y_scale * slopes[:, np.argsort(self.columns)] / self.x_scale
+
+    def widths(self, h: Floats, r: int) -> Floats:
+        return h[:, np.argsort(self.columns)] ** (-0.5 / r) * self.x_scale
 
     def noise_variance(self, neighbours: Ints) -> Floats:
         """Near each row of `neighbours`: the geometric mean of a local and a global robust estimate."""
         scatter = self._scatter[neighbours]
         kept = scatter <= 3 * MAD_TO_SD * np.median(scatter, axis=1, keepdims=True)
         local = (scatter**2).mean(1, where=kept) / TRIMMED_VARIANCE
-        return np.maximum(np.sqrt(local) * self._overall_sd, np.maximum(local / 4, 1e-6))
+        return np.maximum(np.sqrt(local) * self._overall_sd, np.maximum(local / 4, self._least_noise))
+
+    def misses(self, residuals: Floats, variances: Floats) -> Floats:
+        """In SDs. One step of a rounded y is never a miss."""
+        return np.maximum(abs(residuals) - self.quantum, 0) / np.sqrt(variances)
 
     def _levels(self, y: Floats) -> Floats:
-        return (y - self.y_centre) / self.y_scale
+        return ((y - self.y_centre) / self.y_scale).round(DECIMALS)
 
 
 def _spread(X: Floats) -> Floats:
@@ -99,13 +122,19 @@ def _scatter(tree: KDTree, y: Floats) -> Floats:
         left = np.divide(x[2:] - x[1:-1], gap, out=np.full(n_rows - 2, 0.5), where=gap > 0)
         miss = left * y[:-2] + (1 - left) * y[2:] - y[1:-1]
         return np.pad(abs(miss) / np.sqrt(1 + left**2 + (1 - left) ** 2), 1, mode="edge")
-    count = min(n_rows - 1, 2 * n_inputs + 2)
-    nearest = tree.query(X, count + 1)[1]
-    itself_last = np.argsort(nearest == np.arange(n_rows)[:, None], axis=1, kind="stable")
+    chunks = np.array_split(np.arange(n_rows), 1 + n_rows * n_inputs**2 // 1_000_000)  # to bound the memory
+    return np.concatenate([_scatter_about_planes(tree, y, rows) for rows in chunks])
+
+
+def _scatter_about_planes(tree: KDTree, y: Floats, rows: Ints) -> Floats:
+    X, n_rows, n_inputs = tree.data, len(rows), tree.m
+    count = min(len(y) - 1, 2 * n_inputs + 2)
+    nearest = tree.query(X[rows], count + 1)[1]
+    itself_last = np.argsort(nearest == rows[:, None], axis=1, kind="stable")
     nearest = np.take_along_axis(nearest, itself_last[:, :count], axis=1)
-    offsets = X[nearest] - X[:, None]
+    offsets = X[nearest] - X[rows, None]
     basis = np.concatenate([np.ones((n_rows, count, 1)), offsets], axis=2)
     gram, slopes = basis.mT @ basis, np.arange(1, n_inputs + 1)
     gram[:, slopes, slopes] += 0.02 * count * (offsets**2).mean((1, 2))[:, None] + 1e-9
     shares = (basis @ np.linalg.inv(gram)[:, :, :1])[..., 0]
-    return abs(y - (shares * y[nearest]).sum(1)) / np.sqrt(1 + (shares**2).sum(1))
+    return abs(y[rows] - (shares * y[nearest]).sum(1)) / np.sqrt(1 + (shares**2).sum(1))

@@ -24,7 +24,8 @@ PATIENCE = 60_000  # ms; enough for numba's first compilation on a slow machine
 # Finds a figure's view by name, and logs each paint with the step that the player shows.
 PROBE = """
 window.plot = (name) => [...Bokeh.index.all_views()].findLast((view) => view.model.name === name)
-window.component = (name) => [...Bokeh.index.all_views()].findLast((view) => view.model.class_name === name)
+window.component = (name) =>
+  [...Bokeh.index.all_views()].findLast((view) => view.model.class_name === name && view.el.checkVisibility())
 window.glyphData = (name, column) => plot(name).model.renderers.map((r) => r.data_source.data).find((d) => column in d)
 window.logPaints = (name) => {
   const [log, view, counter] = [[], plot(name), component("Player")?.container.querySelector(".step")]
@@ -300,4 +301,4 @@ class KernelPage(LabPage):
 
     def choose(self, dataset):
         with self.redraw():
-            self.select("Dataset", dataset)
+            self.select("Data", dataset)

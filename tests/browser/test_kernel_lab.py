@@ -3,7 +3,7 @@ import pytest
 from playwright.sync_api import expect
 
 from dashboard import KernelLab
-from tests.browser.driver import KernelPage, RewardPage, pixels
+from tests.browser.driver import PATIENCE, KernelPage, RewardPage, pixels
 
 
 @pytest.fixture
@@ -96,3 +96,41 @@ def test_switching_labs_keeps_the_drawing(lab):
     lab.button("Reward lab").click()
     board.draw((15, 0), (12, 0))
     assert len(board.paths()) == 5
+
+
+@pytest.mark.parametrize(("version", "method"), [("Our EM + GP", "gp"), ("Published EM", "published")])
+def test_the_player_steps_through_the_em(lab, version, method):
+    state, scrubber = KernelLab(method=method), lab.page.get_by_label("EM iteration")
+    steps = state.regressor.explain(state.query).steps
+    with lab.redraw():
+        lab.select("Version", version)
+    expect(scrubber).to_be_enabled()
+    expect(lab.page.get_by_text(f"Step {len(steps) - 1}", exact=True)).to_be_visible()
+    along = lab.data("fit", "mean", "x")[::25, None]
+    np.testing.assert_allclose(lab.data("fit", "mean")[::25], state.regressor.predict(along), atol=1e-9)
+    for key, step in (("Home", steps[0]), ("ArrowRight", steps[1]), ("End", steps[-1])):
+        scrubber.press(key)
+        lab.painted()
+        assert lab.data("weights", "weight").sum() == pytest.approx(step.weights.sum(), rel=0.01)
+
+
+def test_rivals_and_two_inputs(lab):
+    with lab.redraw():
+        lab.button("Stationary GP").click()
+    expect(lab.page.get_by_text("RMS error from the truth")).to_contain_text("× BKS's", timeout=PATIENCE)
+    assert lab.page.evaluate("glyphData('fit', 'xs').xs.length") == 1
+
+    lab.choose("Cross")
+    expect(lab.page.get_by_text("along x₁").first).to_be_visible(timeout=PATIENCE)
+    for figure in ("surface", "Stationary GP"):
+        lab.page.wait_for_function("(name) => glyphData(name, 'image').image.length", arg=figure)
+        assert lab.heat(figure)[[20, 20, 5], [20, 3, 5]] == pytest.approx([1.25, 1, 0], abs=0.3)
+    with lab.redraw():
+        lab.page.mouse.click(*lab.screen_point("surface", -0.7, 0))
+    x, y, weights = (lab.data("surface", "weight", column) for column in ("x", "y", "weight"))
+    assert np.average(x, weights=weights) < -0.4
+    assert np.cov(y, aweights=weights) < np.cov(x, aweights=weights)  # the kernel lies along the ridge
+
+    lab.choose("Step")
+    lab.page.wait_for_function("glyphData('fit', 'mean').mean[60] > -0.2")
+    assert lab.data("fit", "mean")[[60, 190]] == pytest.approx([0, 2], abs=0.15)

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from sklearn.model_selection import KFold, cross_val_predict
 
 from dashboard import KernelLab
+from dashboard.labs import rivals
 from model.bks import BKSRegressor
 
 
@@ -11,7 +13,7 @@ def test_the_regressor_has_the_points_and_priors_on_screen():
     lab.add_point(0.5, 9)
     lab.remove_point(0)
     lab.noise = 2
-    same = BKSRegressor(a0=7.3, width=3, noise=2, r=3).fit(lab.x[:, None], lab.y)
+    same = BKSRegressor(a0=7.3, width=3, noise=2, r=3, method="local").fit(lab.x[:, None], lab.y)
     assert (len(lab.x), lab.y[-1], earlier.noise) == (250, 9, 1)
     assert lab.regressor.predict([[0.1]]) == same.predict([[0.1]])
 
@@ -48,3 +50,24 @@ def test_bad_data_are_refused_and_the_points_are_kept(x, y, message):
     with pytest.raises(ValueError, match=message):
         lab.set_data(x, y)
     assert (lab.dataset, len(lab.x)) == ("Peak", 250)
+
+
+def test_two_inputs():
+    lab = KernelLab(np.random.default_rng(0).random((30, 2)), np.arange(30), query_2=0.25)
+    lab.add_point([0.5, 0.5], 3)
+    lab.remove_point(0)
+    assert (lab.x.shape, lab.regressor.n_features_in_, lab.query_point[1]) == ((30, 2), 2, 0.25)
+    with pytest.raises(ValueError, match="a pair"):
+        lab.add_point(0.5, 3)
+
+
+@pytest.mark.parametrize(("dataset", "ours_wins"), [("Peak", True), ("Sine", False)])
+def test_the_rivals_show_the_benefit_and_where_there_is_none(dataset, ours_wins):
+    lab = KernelLab(dataset=dataset)
+    assert (rivals.error(lab.points, lab.priors) < rivals.error(lab.points, "Stationary GP")) == ours_wins
+
+
+def test_without_a_truth_the_error_is_cross_validated():
+    lab = KernelLab(dataset="Motorcycle")
+    held_out = cross_val_predict(lab.regressor, lab.x[:, None], lab.y, cv=KFold(5, shuffle=True, random_state=0))
+    assert rivals.error(lab.points, lab.priors) == pytest.approx(np.sqrt(np.mean((held_out - lab.y) ** 2)))

@@ -1,6 +1,7 @@
 """What can be chosen about DGP-IRL, and which starts that puts in the race."""
 
 from collections.abc import Collection
+from copy import deepcopy
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Self
 
@@ -71,11 +72,12 @@ class DGPIRL:
         task = problem.task
         if self.linear and self.latent_dimensions == 2 and (task.spatial or task.features.shape[1] == 2):
             return [map_start(self, problem)]
+        as_alone = problem._replace(rng=deepcopy(problem.rng))  # so that GPIRL starts as it would by itself
         starts: list[Start] = [*feature_starts(self, problem, "deep", self.latent_dimensions)]
         if "ridge" in self.companions:
             starts += feature_starts(replace(self, sparsity=0), problem, "ridge", dimensions=1)
         if "one layer" in self.companions:
-            starts += GPIRL(starts=self.starts).entrants(problem)
+            starts += GPIRL(starts=2 * self.starts).entrants(as_alone)
         if "linear" in self.companions:
             starts += MaxEnt().entrants(problem)
         return starts

@@ -1,0 +1,42 @@
+"""Smoothers with one bandwidth for everywhere, to hold kernel shaping against. Each returns its predictor."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from model.arrays import Floats
+from model.bks.process import Process
+from model.bks.sample import PILOT_POINTS, Sample
+from model.kernels import rbf
+
+Predictor = Callable[[Floats], Floats]
+WIDTHS = 2 ** np.arange(-1, 6, 0.5)  # to try, as multiples of the pilot width
+
+
+def stationary_gp(X: Floats, y: Floats) -> Predictor:
+    """An RBF kernel with a linear trend and constant noise, tuned by its evidence."""
+    sample = Sample(X, y)
+    process = Process(sample)
+    return lambda queries: sample.targets(process.predict(sample.standardise(queries).T)[0])
+
+
+def fixed_bandwidth(X: Floats, y: Floats) -> Predictor:
+    """Local lines under a Gaussian kernel, whose width has the least leave-one-out error."""
+    sample = Sample(X, y)
+    points, held = sample.inputs.T, np.arange(0, len(y), max(1, len(y) // PILOT_POINTS))
+    basis = np.column_stack([np.ones(len(y)), points])
+    products = np.hstack([(basis[:, :, None] * basis[:, None]).reshape(len(y), -1), basis * sample.y[:, None]])
+
+    def smooth(queries: Floats, width: float, leave_out: bool = False) -> Floats:
+        weights, size = rbf(queries / width, points / width), basis.shape[1]
+        if leave_out:
+            weights[range(len(held)), held] = 0
+        gram, moment = np.hsplit(weights @ products / weights.sum(1, keepdims=True), [size**2])
+        ridge = np.diag([0] + [1e-3 * width**2] * (size - 1))
+        lines = np.linalg.solve(gram.reshape(-1, size, size) + ridge, moment[..., None])[..., 0]
+        return lines[:, 0] + (lines[:, 1:] * queries).sum(1)
+
+    best = min(
+        sample.pilot * WIDTHS, key=lambda width: ((smooth(points[held], width, True) - sample.y[held]) ** 2).sum()
+    )
+    return lambda queries: sample.targets(smooth(sample.standardise(queries), best))

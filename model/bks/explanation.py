@@ -1,0 +1,66 @@
+"""The local model at one query, iteration by iteration, in the data's own units."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from model.arrays import Floats
+from model.bks import em, published
+from model.bks.em import MAX_WIDTH, Prior, Trace
+from model.bks.local import Engine, shape
+from model.bks.sample import Sample
+
+
+@dataclass(eq=False)
+class LocalModel:
+    query: Floats
+    r: int
+    width: Floats  # along each input
+    level: float  # the local line at the query
+    slope: Floats
+    weights: Floats = field(repr=False)  # (9): the probability that each training row belongs to the line
+
+    def kernel(self, X: Floats) -> Floats:
+        """The prior probability that rows at (n, d) inputs belong to the local model."""
+        return (1 / (1 + ((X - self.query) / self.width) ** (2 * self.r))).prod(1)
+
+
+class Explanation(LocalModel):
+    """Where the EM ended. `steps` has the local model after each of its iterations."""
+
+    def __init__(self, sample: Sample, prior: Prior, query: Floats, engine: Engine) -> None:
+        self._sample, self._prior, self._is_published = sample, prior, engine is published.shape_kernels
+        centre, order = sample.standardise(query[None]), np.argsort(sample.rows)
+        starts, room = shape(sample, prior, centre, engine)[1], max(em.MAX_ITERATIONS, published.ITERATIONS)
+        trace = Trace.empty(room, *sample.inputs.shape)
+        variance, count = engine(sample.inputs, sample.y, starts, prior, trace).line_noise[0], trace.length[0]
+        h, lines, weights = trace.h[:count], trace.line[:count], trace.weights[:count]
+        models = sample.widths(h, prior.r), sample.targets(lines[:, 0]), sample.slopes(lines[:, 1:]), weights[:, order]
+        self.steps = [LocalModel(query, prior.r, *each) for each in zip(*models, strict=True)]
+        super().__init__(**vars(self.steps[-1]))
+
+        offsets, columns = sample.inputs - centre.T, np.argsort(sample.columns)
+        peak = prior.recipe.odds * np.sqrt(starts.noise[0] / variance)
+        self._odds = em.odds_of(sample.y - lines[-1, 0] - lines[-1, 1:] @ offsets, variance, peak)
+        self._h, self._distances = h[-1, columns], offsets[columns] ** (2 * prior.r)
+        self._q = 1 / (1 + self._h[:, None] * self._distances)
+
+    def log_prior(self, widths: Floats, column: int = 0) -> Floats:
+        """The prior log density of log(width) along one input, up to a constant."""
+        h = self._bandwidth(widths, column)
+        return self._prior.a0 * np.log(h) - self._prior.b0 * h
+
+    def log_posterior(self, widths: Floats, column: int = 0) -> Floats:
+        """Likewise after seeing the data: what our EM climbs, given the line, or the published EM's Gamma (10)."""
+        h, distances = self._bandwidth(widths, column), self._distances[column]
+        if self._is_published:
+            rate = self._prior.b0 + self._q[column] @ distances
+            return rate * (self._h[column] * np.log(h) - h)
+        others = np.delete(self._q, column, axis=0).prod(0)
+        kernels = (others / (1 + each * distances) for each in h)
+        data = np.array([np.log(kernel * self._odds + np.maximum(1 - kernel, 1e-12)).sum() for kernel in kernels])
+        density = self.log_prior(widths, column) - self._prior.recipe.credit * np.log(h) + data
+        return np.where(widths <= MAX_WIDTH * self._sample.x_scale[column] * (1 + 1e-9), density, -np.inf)
+
+    def _bandwidth(self, widths: Floats, column: int) -> Floats:
+        return (widths / self._sample.x_scale[column]) ** (-2.0 * self._prior.r)

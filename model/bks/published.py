@@ -1,0 +1,122 @@
+"""The EM as its appendix prints it, equations (4) to (12), with only the typos fixed.
+
+Input m explains a hidden share z_im of y_i by a line of its own. Nothing is divided by <w_i>, which can be 0.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from model.arrays import Floats
+from model.bks.em import Prior, Shapes, Starts, Trace, in_threads, record
+from model.bks.numerics import compiled, entry_point
+
+ITERATIONS = 200
+VAGUE = 1e-6  # the prior precision of each line's slope and intercept
+
+
+class State(NamedTuple):
+    """All that one iteration hands to the next."""
+
+    h: Floats  # (d,)
+    psi: Floats  # (d,) the variance of each z about its line
+    sigma2: Floats  # (1,) the variance of y about Σ z
+    lines: Floats  # (d, 2) the slope and the intercept
+    intercept_variances: Floats  # (d,) from (4), as a multiple of ψ
+    z: Floats  # (d, N)
+    memberships: Floats  # (d, N) <w_im>
+    weights: Floats  # (N,) <w_i>
+
+
+def first_state(offsets: Floats, y: Floats, noise: float, r: int) -> State:
+    """h = 1, and equal shares of y and of the prior noise."""
+    d, kernels = len(offsets), 1 / (1 + offsets ** (2 * r))
+    variances = np.full(d, noise / d), np.full(1, noise)
+    return State(
+        np.ones(d), *variances, np.zeros((d, 2)), np.zeros(d), np.tile(y / d, (d, 1)), kernels, kernels.prod(0)
+    )
+
+
+def shape_kernels(inputs: Floats, y: Floats, starts: Starts, prior: Prior, trace: Trace) -> Shapes:
+    """Fit a local model at each query. Of `starts`, it uses only the queries and the noise."""
+    shapes = Shapes.empty(*starts.queries.shape)
+
+    def take_share(first: int, stride: int) -> None:
+        for k in range(first, len(starts.queries), stride):
+            offsets, noise = inputs - starts.queries[k, :, None], starts.noise[k]
+            state = first_state(offsets, y, noise, prior.r)
+            iterate(offsets, y, noise, prior, state, ITERATIONS, trace)
+            slopes, mean = state.lines[:, 0], state.lines[:, 1].sum()
+            variance = state.sigma2[0] + state.psi.sum()
+            shapes.h[k], shapes.line[k], shapes.slope[k], shapes.mean[k] = state.h, [mean, *slopes], slopes, mean
+            shapes.line_noise[k] = shapes.noise[k] = variance
+            shapes.support[k], shapes.mean_variance[k] = state.weights.sum(), state.psi @ state.intercept_variances
+
+    in_threads(take_share, len(starts.queries), 10 * len(y))
+    return shapes
+
+
+@entry_point
+def iterate(offsets: Floats, y: Floats, noise: float, prior: Prior, state: State, count: int, trace: Trace) -> None:
+    """Update `state` in place, `count` times."""
+    distances, line = offsets.copy(), np.empty(1 + len(offsets))
+    for m, i in np.ndindex(offsets.shape):
+        distances[m, i] = offsets[m, i] ** (2 * prior.r)
+    for _ in range(count):
+        _fit_lines(offsets, state)
+        _update(offsets, distances, y, noise, prior, state)
+        line[0] = 0.0
+        for m in range(len(offsets)):
+            line[0], line[1 + m] = line[0] + state.lines[m, 1], state.lines[m, 0]
+        record(trace, state.h, line, state.weights, 0, len(y))
+
+
+@compiled
+def _fit_lines(offsets: Floats, state: State) -> None:
+    """(4) and (5), on the basis [x_im - x_qm, 1]."""
+    for m in range(len(offsets)):
+        x, z, w = offsets[m], state.z[m], state.weights
+        ww, wx, wxx, wz, wxz = VAGUE, 0.0, VAGUE, 0.0, 0.0
+        for i in range(len(w)):
+            ww, wx, wxx = ww + w[i], wx + w[i] * x[i], wxx + w[i] * x[i] * x[i]
+            wz, wxz = wz + w[i] * z[i], wxz + w[i] * x[i] * z[i]
+        determinant = max(ww * wxx - wx * wx, VAGUE**2)
+        state.lines[m, 0], state.lines[m, 1] = (ww * wxz - wx * wz) / determinant, (wxx * wz - wx * wxz) / determinant
+        state.intercept_variances[m] = wxx / determinant
+
+
+@compiled
+def _update(offsets: Floats, distances: Floats, y: Floats, noise: float, prior: Prior, state: State) -> None:
+    """(6) to (12), in one pass over the rows."""
+    h, psi, lines, memberships, d = state.h, state.psi, state.lines, state.memberships, len(offsets)
+    sigma2, total_psi, log_peak = state.sigma2[0], 0.0, -0.5 * np.log(2 * np.pi * state.sigma2[0])
+    for m in range(d):
+        total_psi, log_peak = total_psi + psi[m], log_peak - 0.5 * np.log(2 * np.pi * psi[m])
+    z_squares, rejected, exposure = np.zeros(d), np.zeros(d), np.zeros(d)
+    support = y_squares = 0.0
+    for i in range(len(y)):
+        w, miss = state.weights[i], y[i]
+        for m in range(d):
+            state.z[m, i] = lines[m, 0] * offsets[m, i] + lines[m, 1]
+            miss -= state.z[m, i]
+        gain = 1 / (w * sigma2 + total_psi)  # 1 / (<w_i> s_i)
+        left = miss * (1 - total_psi * gain)  # y_i - Σ <z_im>
+        log_a = log_peak - 0.5 * (left * left / sigma2 + total_psi * (gain * miss) ** 2)
+        for m in range(d):
+            shift = psi[m] * gain * miss
+            state.z[m, i] += shift  # (7)
+            z_squares[m] += w * shift * shift + psi[m] * (1 - psi[m] * gain)  # the second part is <w_i> times (6)
+            q, others = 1 / (1 + distances[m, i] * h[m]), 1.0  # (12)
+            for k in range(d):
+                others *= 1.0 if k == m else memberships[k, i]
+            belongs = q * np.exp(min(log_a * others, 600.0))
+            memberships[m, i] = belongs / (belongs + max(1 - q, 1e-300))  # (9)
+            rejected[m] += 1 - memberships[m, i]
+            exposure[m] += q * distances[m, i]
+        state.weights[i] = others * memberships[d - 1, i]
+        support += w
+        y_squares += w * left * left + total_psi * w * sigma2 * gain
+    state.sigma2[0] = max(y_squares / max(support, 1e-300), 1e-300)  # (11)
+    for m in range(d):
+        psi[m] = (z_squares[m] + prior.n0 * noise / d) / (prior.n0 + support)  # (8)
+        h[m] = (prior.a0 + rejected[m]) / (prior.b0 + exposure[m])  # (10)

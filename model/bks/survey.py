@@ -1,0 +1,51 @@
+"""Kernel shaping at some of the rows, the anchors, which tells the GP where to look closely and what to ignore."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial import KDTree
+from scipy.special import expit
+
+from model.arrays import Floats, Ints
+from model.bks.em import Prior, Shapes
+from model.bks.fields import Field
+from model.bks.local import shape
+from model.bks.sample import Sample
+
+ANCHORS, ROUNDS = 128, 4  # a round adds at most so many, where rows are still unexplained
+UNEXPLAINED, OUTLYING = 3.0, 4.5  # in SDs. A row at the second is as likely an outlier as not.
+LEAST_TRUST = 1e-30  # keeps denormal numbers out
+REACH = 100.0  # the odds of a kernel's own width against the typical one, at its centre
+
+
+class Survey(NamedTuple):
+    log_widths: Field
+    noise: Field  # its variance
+    trust: Floats  # the probability that each row is no outlier
+    cells: Ints  # each row's nearest anchor
+
+
+def survey(sample: Sample, prior: Prior) -> Survey:
+    """Anchors start evenly spread, and then gather where the nearest one's local model misses."""
+    points, unexplained = sample.inputs.T, np.arange(len(sample.y))
+    anchors, parts = points[:0], list[Shapes]()
+    for _ in range(ROUNDS):
+        picks = np.linspace(0, len(unexplained) - 1, min(ANCHORS, len(unexplained))).astype(int)
+        added = np.unique(points[unexplained[picks]], axis=0)
+        anchors, parts = np.vstack([anchors, added]), [*parts, shape(sample, prior, added)[0]]
+        shapes = Shapes(*map(np.concatenate, zip(*parts, strict=True)))
+        distances, cells = KDTree(anchors).query(points)
+        expected = shapes.mean[cells] + (shapes.slope[cells] * (points - anchors[cells])).sum(1)
+        misses = sample.misses(sample.y - expected, (shapes.noise + shapes.mean_variance)[cells])
+        unexplained = np.flatnonzero((misses > UNEXPLAINED) & (distances > 0))
+        if not len(unexplained):
+            break
+    widths, rows = shapes.h.T ** (-0.5 / prior.r), np.bincount(cells, minlength=len(anchors))
+    logs, masses = np.log(widths), rows / widths.prod(0)  # narrow kernels count for more
+    log_widths = Field(anchors.T, widths, REACH * masses / masses.min(), logs, np.average(logs, 1, rows))
+    noise = Field(anchors.T, widths, log_widths.masses, shapes.noise[None], np.median(shapes.noise, keepdims=True))
+    return Survey(log_widths, noise, trust(misses), cells)
+
+
+def trust(misses: Floats) -> Floats:
+    return np.maximum(expit(0.5 * (OUTLYING**2 - misses**2)), LEAST_TRUST)
