@@ -30,7 +30,7 @@ from model.bks import Explanation, LocalModel
 ABOUT = {
     "local": "Bayesian Kernel Shaping (BKS) with Warpglass's changes: a separate local model at every point.",
     "gp": "The library's default: the EM's bandwidths become the length scales of one Gaussian process.",
-    "published": "The paper's EM, with only its typos fixed. It settles on kernels that are too wide.",
+    "published": "The paper's EM, with only its typos fixed. It fits curved data poorly.",
 }
 READING = (
     "<p>BKS fits a separate line at every x. Each point gets a weight: the probability that it belongs to that "

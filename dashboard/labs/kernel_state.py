@@ -13,7 +13,7 @@ from dashboard.labs.datasets import DATASETS, Dataset
 from dashboard.labs.priors import Priors, PriorSettings
 from model.arrays import Floats, finite
 from model.bks import BKSRegressor, baselines
-from model.bks.regressor import FEWEST_ROWS
+from model.bks.sample import FEWEST_ROWS
 
 MOST_POINTS = 20_000
 OWN_DATA = "Your data"

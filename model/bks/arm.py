@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from model.arrays import Floats, finite, whole
-from model.bks.regressor import FEWEST_ROWS, BKSRegressor
+from model.bks.regressor import BKSRegressor
+from model.bks.sample import FEWEST_ROWS
 
 Jacobian = Callable[[Floats], Floats]  # (3,) joint angles -> (2, 3): how the hand moves with each
 

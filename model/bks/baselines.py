@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from model.arrays import Floats
-from model.bks.process import Process
+from model.bks.process import stationary_process
 from model.bks.sample import PILOT_POINTS, Sample
 from model.kernels import rbf
 
@@ -16,7 +16,7 @@ WIDTHS = 2 ** np.arange(-1, 6, 0.5)  # to try, as multiples of the pilot width
 def stationary_gp(X: Floats, y: Floats) -> Predictor:
     """An RBF kernel with a linear trend and constant noise, tuned by its evidence."""
     sample = Sample(X, y)
-    process = Process(sample)
+    process = stationary_process(sample)
     return lambda queries: sample.targets(process.predict(sample.standardise(queries).T)[0])
 
 

@@ -30,7 +30,7 @@ class Explanation(LocalModel):
 
     def __init__(self, sample: Sample, prior: Prior, query: Floats, engine: Engine) -> None:
         self._sample, self._prior, self._is_published = sample, prior, engine is published.shape_kernels
-        centre, order = sample.standardise(query[None]), np.argsort(sample.rows)
+        centre, order = sample.standardise(query[None]), sample.places
         starts, room = shape(sample, prior, centre, engine)[1], max(em.MAX_ITERATIONS, published.ITERATIONS)
         trace = Trace.empty(room, *sample.inputs.shape)
         variance, count = engine(sample.inputs, sample.y, starts, prior, trace).line_noise[0], trace.length[0]

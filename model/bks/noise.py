@@ -7,13 +7,12 @@ from model.bks.fields import Field
 from model.bks.sample import LEAST_NOISE
 
 WIDTHS = (0.1, 0.2, 0.4, 0.8, 1.6)  # to try, in a Sample's units
-POOLED_ROWS = 4.0  # the overall variance counts for so many rows everywhere
 EVIDENCE = 2.0  # the gain in log likelihood that it takes to believe that the noise varies
 
 
 def noise_field(centres: Floats, cells: Ints, squares: Floats, trust: Floats) -> Field:
     """Smooths the rows' `squares`, pooled by cell, at the width that best predicts each cell from the others."""
-    rows, sums = (np.bincount(cells, each, centres.shape[1]) for each in (trust, trust * squares))
+    rows, sums = (np.bincount(cells, each, centres.shape[1]).astype(float) for each in (trust, trust * squares))
     means = np.maximum(sums / rows, LEAST_NOISE)
     overall = np.average(means, weights=rows, keepdims=True)
 
@@ -22,7 +21,7 @@ def noise_field(centres: Floats, cells: Ints, squares: Floats, trust: Floats) ->
 
     best, highest = Field.constant(len(centres), overall), log_likelihood(overall + 0 * means) + EVIDENCE
     for width in WIDTHS:
-        field = Field(centres, np.full(centres.shape, width), rows / POOLED_ROWS, means[None], overall)
+        field = Field(centres, np.full(centres.shape, width), rows, means[None], overall)
         mass, total = np.maximum(field.sums(centres) - [field.masses, field.masses * means], 0)
         if (score := log_likelihood((total + overall) / (mass + 1))) > highest:
             best, highest = field, score

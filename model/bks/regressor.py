@@ -14,11 +14,11 @@ from model.bks import em, published
 from model.bks.em import MAX_WIDTH, Prior, Shapes
 from model.bks.explanation import Explanation
 from model.bks.local import shape
-from model.bks.process import Process
-from model.bks.sample import Sample
-from model.bks.survey import survey, trust
+from model.bks.process import Process, shaped_process
+from model.bks.sample import FEWEST_ROWS, Sample
+from model.bks.survey import trust
 
-FEWEST_ROWS, MOST_INPUTS = 5, 100
+MOST_INPUTS = 100
 POWERS = range(1, 9)
 ENGINES = {"gp": em.shape_kernels, "local": em.shape_kernels, "published": published.shape_kernels}
 
@@ -108,7 +108,7 @@ class BKSRegressor(RegressorMixin, BaseEstimator):
     @property
     def outlier_scores_(self) -> Floats:
         """How many SDs each training row lies from what the GP expects of it, given the others."""
-        return self._process().misses[np.argsort(self.sample_.rows)]
+        return self._process().misses[self.sample_.places]
 
     @property
     def sample_weights_(self) -> Floats:
@@ -140,7 +140,7 @@ class BKSRegressor(RegressorMixin, BaseEstimator):
 
     def _process(self) -> Process:
         prior = self._prior()
-        process = dict(self._last_process).get(prior) or Process(self.sample_, survey(self.sample_, prior))
+        process = dict(self._last_process).get(prior) or shaped_process(self.sample_, prior)
         self._last_process[:] = [(prior, process)]
         return process
 

@@ -6,6 +6,7 @@ from scipy.spatial import KDTree
 from model.arrays import Floats, Ints
 from model.bks.numerics import decay, entry_point
 
+FEWEST_ROWS = 5
 MAD_TO_SD = 1.4826
 TRIMMED_VARIANCE = 0.973  # of a normal variable, cut at three SDs
 PILOT_POINTS, PILOT_ROWS = 300, 20_000  # about how many rows the pilot width is scored on, and predicts them from
@@ -17,6 +18,7 @@ class Sample:
     """Training data in unit-free coordinates, sorted along the input that matters most locally."""
 
     def __init__(self, X: Floats, y: Floats) -> None:
+        X, y, copies = _without_copies(X, y)
         # An order that ignores how the rows came, yet is shuffled: tied x sorted by y would hide the noise.
         rows = np.lexsort((y, *X.T))[np.random.default_rng(0).permutation(len(y))]
         trimmed = np.clip(y, *np.percentile(y, [3, 97]))
@@ -29,10 +31,10 @@ class Sample:
         self.x_scale: Floats = spread * pilots / self.pilot  # shrinks the inputs that matter little
         self.columns: Ints = np.argsort(pilots, kind="stable")
         inputs = self.standardise(X)
-        self.rows: Ints = rows[np.argsort(inputs[rows, 0], kind="stable")]
-        self.tree = KDTree(inputs[self.rows])
-        self.inputs: Floats = np.ascontiguousarray(inputs[self.rows].T)
-        self.y = self._levels(y)[self.rows]
+        rows = rows[np.argsort(inputs[rows, 0], kind="stable")]
+        self.places: Ints = np.argsort(rows)[copies]  # where each of the given rows went
+        self.tree, self.y = KDTree(inputs[rows]), self._levels(y)[rows]
+        self.inputs: Floats = np.ascontiguousarray(inputs[rows].T)
         self._scatter = _scatter(self.tree, self.y)
         self._overall_sd = MAD_TO_SD * np.median(self._scatter)
         # Rounded y has steps of one quantum. Most neighbours may then agree exactly, which medians take for no noise.
@@ -66,8 +68,23 @@ class Sample:
         """In SDs. One step of a rounded y is never a miss."""
         return np.maximum(abs(residuals) - self.quantum, 0) / np.sqrt(variances)
 
+    def beats_pilot(self, left_out: Floats) -> bool:
+        """Whether these leave-one-out residuals are smaller than those of a plain kernel average."""
+        plain = _leave_one_out_error(self.inputs, self.y, np.full(len(self.inputs), self.pilot))
+        return abs(left_out[:: max(1, len(left_out) // PILOT_POINTS)]).sum() < plain
+
     def _levels(self, y: Floats) -> Floats:
         return ((y - self.y_centre) / self.y_scale).round(DECIMALS)
+
+
+def _without_copies(X: Floats, y: Floats) -> tuple[Floats, Floats, Ints]:
+    """Unless y is rounded, equal rows are copies of one observation, and would pass for a lack of noise."""
+    gaps = np.diff(np.unique(y))
+    if FEWEST_ROWS <= len(gaps) + 1 < len(y) and gaps.min() < np.median(gaps) / 4.5:
+        distinct, copies = np.unique(np.column_stack([X, y]), axis=0, return_inverse=True)
+        if len(distinct) <= 1.02 * (len(gaps) + 1):  # y repeats in whole rows, and hardly ever by chance
+            return distinct[:, :-1], distinct[:, -1], copies.ravel()
+    return X, y, np.arange(len(y))
 
 
 def _spread(X: Floats) -> Floats:
@@ -80,15 +97,12 @@ def _pilot_widths(X: Floats, y: Floats) -> Floats:
     """One global width per input, by coordinate search on the leave-one-out error."""
     inputs, widths = np.ascontiguousarray(X.T), np.full(X.shape[1], 0.5)
     best = _leave_one_out_error(inputs, y, widths)
-    for stride in (4, 4, 2, 2, 2, 1.4, 1.2):
+    for factors in ((1 / 4, 4, 1 / 16, 1 / 64), *((1 / stride, stride) for stride in (4, 2, 2, 2, 1.4, 1.2))):
         for column in range(len(widths)):
-            for factor in (1 / stride, stride):
-                trial = widths.copy()
-                trial[column] = np.clip(factor * widths[column], 1e-3, 10)
-                error = _leave_one_out_error(inputs, y, trial)
-                if error < best * (1 - 1e-9):
+            for width in np.clip(widths[column] * np.array(factors), 1e-3, 10):
+                trial = np.where(np.arange(len(widths)) == column, width, widths)
+                if (error := _leave_one_out_error(inputs, y, trial)) < best * (1 - 1e-9):
                     best, widths = error, trial
-                    break
     return widths
 
 

@@ -15,7 +15,7 @@ from model.bks.sample import Sample
 ANCHORS, ROUNDS = 128, 4  # a round adds at most so many, where rows are still unexplained
 UNEXPLAINED, OUTLYING = 3.0, 4.5  # in SDs. A row at the second is as likely an outlier as not.
 LEAST_TRUST = 1e-30  # keeps denormal numbers out
-REACH = 100.0  # the odds of a kernel's own width against the typical one, at its centre
+REACH = 100.0  # the widest kernel's weight, against 1 for the typical width, which holds far from all anchors
 
 
 class Survey(NamedTuple):

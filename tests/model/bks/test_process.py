@@ -53,12 +53,14 @@ def test_predictions_and_scores_are_the_dense_posteriors():
     regressor = BKSRegressor().fit(*sample(peak, 0, 120))
     process, data = regressor._process(), regressor.sample_
     points = np.hstack([data.inputs, data.standardise(ALONG).T])
-    kernel = dense_kernel(process.tuned, points, process._log_widths(points) - process._typical)
-    noise = process.predict(data.inputs)[2]
+    kernel = dense_kernel(process.tuned, points, process.log_widths(points) - process._typical)
+    noise = process.predict(data.inputs)[2] / process._caution
     inverse, across = np.linalg.inv(kernel[:120, :120] + np.diag(noise / process.trust)), kernel[120:, :120]
     mean, variance, _ = process.predict(points[:, 120:])
     np.testing.assert_allclose(mean, across @ inverse @ data.y, atol=0.01)
-    np.testing.assert_allclose(variance, np.diag(kernel[120:, 120:] - across @ inverse @ across.T), rtol=0.15)
+    np.testing.assert_allclose(
+        variance / process._caution, np.diag(kernel[120:, 120:] - across @ inverse @ across.T), rtol=0.15
+    )
     np.testing.assert_allclose(process.misses, abs(inverse @ data.y) / np.sqrt(np.diag(inverse)), atol=0.05)
 
 
@@ -81,6 +83,24 @@ def test_the_band_follows_rising_noise():
     y = np.sin(X[:, 0]) + np.random.default_rng(0).normal(0, 0.1 * np.exp(X[:, 0]))
     noise = BKSRegressor().fit(X, y).local_fits([[-1], [0], [1]]).noise_std
     np.testing.assert_allclose(noise, 0.1 * np.exp([-1, 0, 1]), rtol=0.3)
+
+
+@pytest.mark.parametrize(("height", "pitch", "noise"), [(1, 60, 0.3), (0.3, 15, 0.5)])
+def test_a_ripple_that_the_local_models_take_for_noise_is_found(height, pitch, noise):
+    X = sample(peak, 100, 1000)[0]
+    mean = (
+        BKSRegressor()
+        .fit(X, height * np.sin(pitch * X[:, 0]) + np.random.default_rng(0).normal(0, noise, 1000))
+        .predict(ALONG)
+    )
+    assert np.corrcoef(mean, np.sin(pitch * ALONG[:, 0]))[0, 1] > 0.8
+
+
+def test_copies_of_rows_change_nothing():
+    (X, y), copies = sample(peak, 100, 80), np.r_[0:80, 0:60, 10:40]
+    once, often = BKSRegressor().fit(X, y), BKSRegressor().fit(X[copies], y[copies])
+    np.testing.assert_allclose(often.predict(ALONG, return_std=True), once.predict(ALONG, return_std=True), atol=1e-7)
+    np.testing.assert_allclose(often.outlier_scores_, once.outlier_scores_[copies], atol=1e-6)
 
 
 def test_many_rows_keep_helping_in_little_memory():

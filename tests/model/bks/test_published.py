@@ -57,10 +57,13 @@ def test_every_update_of_several_iterations(inputs):
             )
 
 
-def test_it_fits_a_line_but_blurs_a_peak_and_survives_weights_of_zero():
+def test_it_fits_a_line_but_not_a_peak_and_survives_weights_of_zero():
     regressor, (X, y) = BKSRegressor(method="published"), sample(peak, 0)
     np.testing.assert_allclose(regressor.fit(*sample(np.positive, 0)).predict(ALONG), ALONG[:, 0], atol=0.1)
-    assert regressor.fit(X, y).predict([[0]]) < 1.5 < BKSRegressor().fit(X, y).predict([[0]])
+    theirs, ours = (
+        np.mean((each.fit(X, y).predict(ALONG) - peak(ALONG[:, 0])) ** 2) for each in (regressor, BKSRegressor())
+    )
+    assert theirs > 3 * ours
     y[0] = 1e6
     assert np.isfinite(regressor.fit(X, y).predict([*ALONG[::9], X[0], [1e9]], return_std=True)).all()
 

@@ -185,9 +185,9 @@ def awkward(kind, rng):
 
 
 @pytest.mark.parametrize("kind", ["tied x", "five tied x", "integer y", "coarse y", "constant column"])
-def test_awkward_data_give_sound_fits_and_bands(regressor, kind):
+def test_awkward_data_give_sound_fits_and_bands(kind):
     (X, y), (new, observed) = (awkward(kind, np.random.default_rng(seed)) for seed in (100, 101))
-    regressor.fit(X, y)
+    regressor = BKSRegressor().fit(X, y)
     low, high = regressor.predict_interval(new).T
     assert np.sqrt(np.mean((regressor.predict(new) - observed) ** 2)) < 1.1 * np.std(observed - 2 * np.sin(new[:, 0]))
     assert 0.9 <= np.mean((low <= observed) & (observed <= high)) < 1
@@ -195,16 +195,16 @@ def test_awkward_data_give_sound_fits_and_bands(regressor, kind):
 
 
 @pytest.mark.parametrize("curve", [np.sin, np.abs, peak])
-def test_noise_free_data_are_followed_closely_by_a_narrow_band_that_holds(regressor, curve):
+def test_noise_free_data_are_followed_closely_by_a_narrow_band_that_holds(curve):
     X = sample(peak, 8)[0]
-    mean, std = regressor.fit(X, curve(X[:, 0])).predict(ALONG, return_std=True)
+    mean, std = BKSRegressor().fit(X, curve(X[:, 0])).predict(ALONG, return_std=True)
     misses = abs(mean - curve(ALONG[:, 0]))
     assert (misses.max() < 0.05, np.median(std) < 0.01, np.mean(misses < 2 * std) > 0.9) == (True, True, True)
 
 
 @pytest.mark.parametrize("curve", [peak, np.positive, np.zeros_like])
-def test_the_band_widens_outside_the_data(regressor, curve):
-    std = regressor.fit(*sample(curve, 9)).predict([[1.5], [4], [40], [1e4]], return_std=True)[1]
+def test_the_band_widens_outside_the_data(curve):
+    std = BKSRegressor().fit(*sample(curve, 9)).predict([[1.5], [4], [40], [1e4]], return_std=True)[1]
     assert std[0] < std[1] <= std[2] <= std[3] * (1 + 1e-9)
     assert std[2] > 1.3 * std[0]
 
