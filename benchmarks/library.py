@@ -2,6 +2,7 @@
 
 import time
 import warnings
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -9,6 +10,7 @@ from scipy.sparse.linalg import splu
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, WhiteKernel
 
+from benchmarks import problems
 from model import bks, irl
 from tests import scenes
 
@@ -79,13 +81,27 @@ def planning(side, discount):
     print(f"Solve {side} x {side}, discount {discount}: {ours:.1f} ms, SciPy {min(theirs):.1f} ms")
 
 
-def kernel_shaping(count):
-    rng = np.random.default_rng(SEEDS[0])
-    X, queries = rng.uniform(-2, 2, (count, 1)), np.linspace(-2, 2, 200)[:, None]
-    y = np.sin(X[:, 0]) + 2 * np.exp(-30 * X[:, 0] ** 2) + rng.normal(0, 0.2, count)
-    models = [bks.BKSRegressor()] + [GaussianProcessRegressor(1.0 * RBF() + WhiteKernel())] * (count <= 1000)
-    times = milliseconds(*(lambda model=model: model.fit(X, y).predict(queries) for model in models), repeats=3)
-    print(f"Fit {count} rows and predict 200:", ", GP ".join(f"{each:.0f} ms" for each in times))
+def kernel_shaping(name, count):
+    problem = problems.CLEAN[name]._replace(rows=count)
+    (X, y), queries = problem.draw(SEEDS[0]), problem.queries()[0][:200]
+    models = {"gp": bks.BKSRegressor(), "local": bks.BKSRegressor(method="local")}
+    if count <= 1000:
+        models["scikit-learn"] = GaussianProcessRegressor(1.0 * RBF([0.3] * X.shape[1]) + WhiteKernel(0.1))
+    repeats = 3 if count <= 10_000 else 1
+    fits = milliseconds(*(partial(model.fit, X, y) for model in models.values()), repeats=repeats)
+    predictions = milliseconds(*(partial(model.predict, queries, True) for model in models.values()), repeats=repeats)
+    times = (
+        f"{label} {fit:.0f} + {predict:.1f}" for label, fit, predict in zip(models, fits, predictions, strict=True)
+    )
+    print(f"{name}, {count} rows, ms to fit + to predict 200:", ", ".join(times))
+
+
+def arm_tracking(method, movements):
+    errors = []
+    for seed in range(SEEDS[0], SEEDS[0] + 30):
+        learned = bks.arm.learn_jacobian(*bks.arm.random_movements(movements, seed=seed), method=method)
+        errors.append(bks.arm.follow(learned, bks.arm.figure_of_eight()).error / bks.arm.FIGURE_WIDTH)
+    print(f"Arm, {method}, {movements} movements: tracking error {np.mean(errors):.2%}, at worst {max(errors):.2%}")
 
 
 if __name__ == "__main__":
@@ -96,5 +112,8 @@ if __name__ == "__main__":
     for side in (16, 32, 64, 128):
         for discount in (0.9, 0.99):
             planning(side, discount)
-    for count in (250, 1000, 10_000):
-        kernel_shaping(count)
+    for name in ("peak", "line", "Doppler", "cross"):
+        for count in (1000, 10_000, 100_000):
+            kernel_shaping(name, count)
+    for setting in (("local", 100), ("local", 1000), ("gp", 100)):
+        arm_tracking(*setting)

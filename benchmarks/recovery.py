@@ -105,4 +105,4 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     for case, methods in SUITES[arguments.suite].items():
         summary = measure(case, methods, range(FIRST_SEED, FIRST_SEED + arguments.seeds))
-        print(f"\n{case}: {CASES[case][1]} × {CASES[case][2]} steps\n{summary.round(3).to_string()}", flush=True)
+        print(f"\n{case}: {CASES[case][1]} × {CASES[case][2]} steps\n{summary.round(4).to_string()}", flush=True)

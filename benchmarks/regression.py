@@ -20,7 +20,7 @@ from benchmarks import problems
 from model.bks import BKSRegressor
 
 FIRST_SEED = 500  # the defaults were tuned on seeds below 30
-SYNTHETIC = problems.CLEAN | problems.SPOILT | problems.FURTHER
+SYNTHETIC = problems.CLEAN | problems.SPOILT | problems.FURTHER | problems.LARGE
 GROUPS = {
     "clean": problems.CLEAN,
     "outliers": problems.SPOILT,
@@ -108,11 +108,13 @@ def measure(names: list[str], methods: dict[str, Callable], seeds: range) -> pd.
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=30, help="for a table, a tenth as many ways to cut 10 folds")
-    parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=["local", "lowess", "KernelReg"])
     arguments = parser.parse_args()
     for group, names in GROUPS.items():
         count = max(1, arguments.seeds // 10) if "tables" in group else arguments.seeds
         methods = {name: METHODS[name] for name in ("BKS", *arguments.methods, "GP")}
+        if "further" in group:  # the slow peers run only on the usual problems
+            methods = {name: method for name, method in methods.items() if name not in ("lowess", "KernelReg")}
         results = measure(list(names), methods, range(FIRST_SEED, FIRST_SEED + count))
         ratios = results.error.div(results.error.GP, axis=0)
         extra = {

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 from scipy.linalg.lapack import dtrtri
-from scipy.optimize import Bounds, minimize
+from scipy.optimize import minimize
 from scipy.spatial import KDTree
 
 from model.arrays import Floats, Ints
@@ -14,7 +14,7 @@ from model.kernels import whitener, whitener_pullback
 
 MOST_PIVOTS = 400
 BUDGET = 0.1  # twice what the low rank may cost the bound
-MOST_STEPS, TOLERANCE = 30, 0.05  # a climb ends when a step gains less
+MOST_STEPS, TOLERANCE = 30, 0.1  # a climb ends when two steps gain less
 
 
 class Hyperparameters(NamedTuple):
@@ -97,17 +97,21 @@ def tune(rows: Rows, start: Hyperparameters, prior: Hyperparameters, spread: Hyp
     """The most probable hyperparameters under independent normal priors."""
     mean, sd, losses = np.hstack(prior), np.hstack(spread), [np.inf]
 
+    def within_limits(vector: Floats) -> Floats:
+        """Given these as bounds, L-BFGS-B would first leap to short lengths, which need the most pivots."""
+        return vector.clip(mean - 4 * sd, mean + 4 * sd)
+
     def loss(vector: Floats) -> tuple[float, Floats]:
-        value, gradient = bound(rows, Hyperparameters.of(vector))
-        return 0.5 * (((vector - mean) / sd) ** 2).sum() - value, (vector - mean) / sd**2 - gradient
+        value, gradient = bound(rows, Hyperparameters.of(allowed := within_limits(vector)))
+        return 0.5 * (((vector - mean) / sd) ** 2).sum() - value, (vector - mean) / sd**2 - gradient * (
+            vector == allowed
+        )
 
     def stop_when_flat(intermediate_result: dict) -> None:
         losses.append(intermediate_result["fun"])
-        if len(losses) > 3 and losses[-3] - losses[-1] < 2 * TOLERANCE:
+        if len(losses) > 3 and losses[-3] - losses[-1] < TOLERANCE:
             raise StopIteration
 
-    result = minimize(
-        loss, np.hstack(start), jac=True, method="L-BFGS-B", bounds=Bounds(mean - 4 * sd, mean + 4 * sd),
-        callback=stop_when_flat, options={"maxiter": MOST_STEPS, "maxls": 6},
-    )  # fmt: skip
-    return Hyperparameters.of(result.x)
+    options = {"maxiter": MOST_STEPS, "maxls": 6}
+    result = minimize(loss, np.hstack(start), jac=True, method="L-BFGS-B", callback=stop_when_flat, options=options)
+    return Hyperparameters.of(within_limits(result.x))
