@@ -268,7 +268,7 @@ class RewardPage(LabPage):
         """The white lines on the board, as lists of (row, column)."""
         lines = self.page.evaluate(
             """() => plot("board").model.renderers
-              .filter(({glyph}) => glyph.line_color?.value === "white" && glyph.line_width.value === 3)
+              .filter(({glyph: g}) => g.type === "Line" && g.line_color.value === "white" && g.line_width.value === 3)
               .map(({data_source: {data}}) => Array.from(data.x, (x, i) => [data.y[i], x]))[0]"""
         )
         paths, top = [[]], self.shape[0] - 1
