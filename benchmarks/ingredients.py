@@ -11,7 +11,7 @@ import pandas as pd
 from scipy.stats import gmean
 
 from benchmarks import problems, regression
-from model.bks import em, process
+from model.bks import em, training
 
 SEEDS = range(regression.FIRST_SEED, regression.FIRST_SEED + 10)
 RECIPES = {
@@ -32,8 +32,8 @@ CHANGES = {
         f"{name} = {value}": ("em.RECIPE", em.RECIPE._replace(**{name: value})) for name, value in RECIPES.items()
     },
     "gp": {
-        "stationary": ("process.SPREAD", process.SPREAD._replace(power=1e-3)),
-        "no trend": ("process.PRIOR", process.PRIOR._replace(trend=-20.0)),
+        "stationary": ("training.SPREAD", training.SPREAD._replace(power=1e-3)),
+        "no trend": ("training.PRIOR", training.PRIOR._replace(trend=-20.0)),
         "no outliers": ("survey.OUTLYING", 1e9),
         "constant noise": ("noise.EVIDENCE", np.inf),
         "one round of anchors": ("survey.ROUNDS", 1),

@@ -69,7 +69,7 @@ CLEAN = {
     "cross, 3 irrelevant": Problem(cross, 500, 0.1, (-1, 1), 2, 3),
 }
 SPOILT = {f"{name}, outliers": CLEAN[name]._replace(outliers=True) for name in ("step", "peak", "cross")}
-LARGE = {"sine, 10,000 rows": CLEAN["sine"]._replace(rows=10_000)}
+LARGE = {"peak, 30,000 rows": CLEAN["peak"]._replace(rows=30_000)}
 FURTHER = {
     "narrow spikes": Problem(lambda x: np.exp(-400 * (x[:, None] - [-1.2, 0.3, 1.1]) ** 2) @ [2, -1.5, 3], 500, 0.15),
     "mixed frequencies": Problem(lambda x: np.sin(1.5 * x) + 0.4 * np.sin(14 * x), 400, 0.2),

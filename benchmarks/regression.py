@@ -62,7 +62,10 @@ def kernel_regression(X, y, queries):
     """Local linear, with cross-validated bandwidths. Beyond two inputs it takes minutes, and is left out."""
     if X.shape[1] > 2:
         return np.nan * queries[:, 0], np.nan
-    return KernelReg(y, X, "c" * X.shape[1], "ll", "cv_ls").fit(queries)[0], np.nan
+    try:
+        return KernelReg(y, X, "c" * X.shape[1], "ll", "cv_ls").fit(queries)[0], np.nan
+    except np.linalg.LinAlgError:  # its search can reach a bandwidth of 0. That seed is left out of its mean.
+        return np.nan * queries[:, 0], np.nan
 
 
 METHODS: dict[str, Callable] = {

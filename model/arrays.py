@@ -12,7 +12,10 @@ Bools = NDArray[np.bool_]
 
 def finite(values: ArrayLike, name: str) -> Floats:
     """A float copy of `values`, or an error that names the first entry that is NaN or infinite."""
-    array = np.array(values, dtype=float, order="C")
+    try:
+        array = np.array(values, dtype=float, order="C")
+    except TypeError:
+        raise TypeError(f"{name} must be numbers, not a {type(values).__name__}.") from None
     if not np.isfinite(array).all():
         where = np.argwhere(~np.isfinite(array))[0]
         value = array[tuple(where)]

@@ -26,7 +26,7 @@ from model.bks import arm
 
 HINT = "Give the arm fewer movements to learn from, or a firmer prior, and watch. Drag on a plot to lead it yourself."
 READING = (
-    "The arm made random movements, and a noisy sensor saw where its hand went (grey dots). BKS's local slopes there "
+    "The arm made random movements, and a noisy sensor saw where its hand can go (grey dots). BKS's local slopes there "
     f"are its Jacobian: the {key('green lines', GREEN)} show which way it believes each joint moves the hand. Both "
     "arms plan each step with their Jacobian, and take back a tenth of the error that they see."
 )
@@ -127,7 +127,10 @@ class ArmView:
                 trail.append(arm.step(trail[-1], believed, EAGERNESS * (target - arm.hand(trail[-1]))))
                 moved = max(moved, abs(trail[-1] - trail[-2]).max())
                 picture |= plot.frame(np.array(trail), believed, target)
-                caption.html = f"The hand is <b>{np.linalg.norm(target - arm.hand(trail[-1])):.2f}</b> from the target."
+                gap, limit = np.linalg.norm(target - arm.hand(trail[-1])), arm.at_limit(trail[-1]).any()
+                caption.html = (
+                    f"The hand is <b>{gap:.2f}</b> from the target.{' A joint is at its limit.' * int(limit)}"
+                )
             self._screen.project(picture)
             patience = LONGEST_CHASE if (target != previous).any() else patience - 1 if moved > STILL else 0
             await asyncio.sleep(TICK)

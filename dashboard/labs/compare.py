@@ -23,8 +23,9 @@ from model.arrays import Floats
 
 TRUTH, POLL = "True reward", 0.25  # seconds
 ABOUT = (
-    "Regret is the true value lost by acting on a learned reward: 0 is optimal and 1 is random. A sweep fits each "
-    "method in several worlds, and scores each fit in three more. Bands are ± one standard error."
+    "DGP-IRL blends deep starts with simpler models, in the shares shown. Regret is the true value lost by acting on "
+    "a learned reward: 0 is optimal and 1 is random. A sweep fits each method in several worlds, and scores each "
+    "fit in three more. Bands are ± one standard error."
 )
 
 
@@ -120,7 +121,10 @@ class CompareView:
             picture |= board.scene(scene) | board.blank()
             if name in rewards:
                 picture |= board.scales(*style.extent(rewards[name])) | board.heat(scene.grid, rewards[name])
-        return picture, {name: _verdict(scene, reward) for name, reward in rewards.items()}
+        verdicts = {name: _verdict(scene, reward) for name, reward in rewards.items()}
+        if "DGP-IRL" in verdicts and (blend := runs["DGP-IRL"].result):
+            verdicts["DGP-IRL"] += f" <small>({blend.mixture})</small>"
+        return picture, verdicts
 
 
 def _verdict(scene: Scene, reward: Floats) -> str:

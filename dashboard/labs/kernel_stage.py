@@ -132,6 +132,7 @@ class KernelStage:
         lab, captions = self._lab, self._captions
         view = View(lab.points, lab.priors, lab.query_point, tuple(lab.rivals), self._extents())
         captions.about.html = f"{ABOUT[lab.method]} {view.points.credit}"
+        captions.errors.html = "Measuring errors…" if view.rivals else ""
         try:
             picture, local = await await_or_say(
                 partial(self._compute, view), lambda: captions.notice.say(layout.WAITING)

@@ -14,7 +14,7 @@ from dashboard.components.caption import Caption
 ACCENT = "#3f63c8"
 SLIDER = {"sizing_mode": "stretch_width", "size": "small", "margin": 0, "tooltips": False}
 BUTTONS = {"label": "", "description": "", "size": "small", "margin": 0, "sx": {"& button": {"whiteSpace": "nowrap"}}}
-WAITING = "Working… The very first start compiles the solver, which takes a few seconds and happens only once."
+WAITING = "Working… (The very first start also compiles the solver, which adds a few seconds.)"
 
 
 class Lab(Viewer):

@@ -104,7 +104,8 @@ class RewardState(Simulation):
             return "Every cell is a wall. Erase some, or undo, to make room for a path."
         if count := len(self.run.scene.left_out):
             paths, them = ("1 path is", "it") if count == 1 else (f"{count} paths are", "them")
-            return f"{paths} under a wall (dotted) or off the board, and left out. Make room to bring {them} back."
+            where = "under a wall (dotted) or off the board" if self.grid.walls.any() else "off the board"
+            return f"{paths} {where}, and left out. Make room to bring {them} back."
         if self.run.scene.is_empty:
             more = "" if self.world == MAP else ", or ask for some Expert paths"
             return f"There are no paths yet. Choose Path and drag across the board to draw one{more}."

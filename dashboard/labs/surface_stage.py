@@ -35,7 +35,7 @@ class SurfaceStage(KernelStage):
             titled(heading(f"<b>{name}</b>"), layout.plot(each, aspect_ratio="1"))
             for name, each in plots.others.items()
         )
-        note = heading("Choose these under <b>Compare with</b>.", size=13)
+        note = heading("Each shows while it is on under <b>Compare with</b>.", size=13)
         panels = titled(title, square, plots.colours.bar, flex="5 1 0"), box(*others, note, flex="2 1 0")
         self._arrange(row(*panels, gap="12px", align_items="start", flex_flow="row nowrap"))
         for event in (Pan, Tap):

@@ -27,6 +27,7 @@ class WorldStage(Stage):
         super().__init__(lab, notice, plots := WorldPlots())
         self.hints = HINTS | {
             "path": f"{WORLDS[lab.world].rule} White dots are the paths. Drag on the board to add your own.",
+            "rollout": f"{WORLDS[lab.world].rule} Click a cell to see where the learned policy goes from there.",
             "erase": "Drag across a path of your own to erase it. The slider sets how many the expert gives.",
         }
         self._title, self._latent_title, self._verdict = heading(), Caption(), Caption(size=14)
@@ -63,12 +64,12 @@ class WorldStage(Stage):
         rows, columns = run.scene.grid.shape
         self._rewards.styles = self._rewards.styles | {"--aspect": str(columns / rows)}
         fit, race = run.result, run.race
-        self._verdict.html = layout.progress(*race) if race else escape(_verdict(fit)) if fit else ""
+        self._verdict.html = layout.progress(*race) if race else escape(_verdict(fit, run.method)) if fit else ""
         kind = fit.winner.kind if fit else "deep" if run.method.startswith("DGP") else ""
         self._latent_title.html = LATENT_TITLES.get(kind, f"<b>No latent layer</b> in {run.method}")
 
 
-def _verdict(fit: irl.Fit) -> str:
+def _verdict(fit: irl.Fit, method: str) -> str:
     """How what is played relates to what the library returns."""
     last, winner = fit.history[-1], fit.winner
     if len(fit.members) > 1:
@@ -77,7 +78,8 @@ def _verdict(fit: irl.Fit) -> str:
             f"the weight). The last frame is the result, in which evidence weighs the starts: {fit.mixture}."
         )
     which = f"The best of {last.n_starts} starts ({winner.kind}). " if last.n_starts > 1 else ""
-    return f"{which}The last step is the result ({fit.stop_reason})."
+    escapes = " This objective has no maximum: it can climb without explaining the paths." * ("published" in method)
+    return f"{which}The last step is the result ({fit.stop_reason}).{escapes}"
 
 
 def _square(title: Viewable, figure: object) -> pn.Column:

@@ -25,7 +25,7 @@ class SweepPlot:
             plot.varea("x", "low", "high", source=points, color=colour, alpha=0.2)
             plot.line(source=points, color=colour, width=2.5, legend_label=method)
             plot.scatter(source=points, color=colour, marker=marker, size=9, legend_label=method)
-        plot.legend.update(orientation="horizontal", location="top_center", padding=2, margin=4, spacing=16)
+        plot.legend.update(orientation="horizontal", location="top_left", padding=2, margin=4, spacing=10)
         plot.legend.update(background_fill_alpha=0, border_line_alpha=0)
 
     def picture(self, table: pd.DataFrame) -> Picture:

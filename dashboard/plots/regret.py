@@ -20,8 +20,8 @@ class RegretPlot:
             HIGHEST,
             "text",
             source=self._number,
-            anchor="top_right",
-            padding=6,
+            anchor="top_center",
+            padding=2,
             color=style.BLUE,
             x_range_name="key",
         )
@@ -33,7 +33,7 @@ class RegretPlot:
     def frame(self, regrets: Floats) -> Picture:
         return {
             self._curve: columns(x=np.arange(len(regrets)), y=regrets),
-            self._number: columns(x=[1], text=[f"{regrets[-1]:.3f}"]),
+            self._number: columns(x=[0.4], text=[f"now {regrets[-1]:.3f}"]),
         }
 
     def blank(self) -> Picture:

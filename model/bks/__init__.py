@@ -3,5 +3,6 @@
 from model.bks import arm
 from model.bks.explanation import Explanation, LocalModel
 from model.bks.regressor import BKSRegressor, LocalFits
+from model.bks.saving import load_regressor, save_regressor
 
-__all__ = ["BKSRegressor", "Explanation", "LocalFits", "LocalModel", "arm"]
+__all__ = ["BKSRegressor", "Explanation", "LocalFits", "LocalModel", "arm", "load_regressor", "save_regressor"]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from model.arrays import Floats, finite, whole
+from model.arrays import Bools, Floats, finite, whole
 from model.bks.regressor import BKSRegressor
 from model.bks.sample import FEWEST_ROWS
 
@@ -58,6 +58,8 @@ def random_movements(count: int = 2000, noise: float = 0.01, seed: int = 0) -> t
 
 def learn_jacobian(angles: ArrayLike, hands: ArrayLike, **settings: Any) -> Jacobian:
     """The local slopes of one BKSRegressor for each of the hand's coordinates."""
+    if np.shape(angles)[1:] != (3,) or np.shape(hands)[1:] != (2,):
+        raise ValueError(f"angles must be (n, 3) and hands (n, 2), not {np.shape(angles)} and {np.shape(hands)}.")
     regressors = [BKSRegressor(**settings).fit(angles, coordinate) for coordinate in np.transpose(hands)]
     return lambda at: np.vstack([regressor.slopes(at[None]) for regressor in regressors])
 
@@ -70,9 +72,18 @@ def figure_of_eight() -> Floats:
 
 def step(angles: Floats, jacobian: Floats, shift: Floats) -> Floats:
     """Resolved-rate control: the next angles, for a `shift` of the hand. Spare freedom leads back to rest."""
-    inverse, homing = np.linalg.solve(jacobian @ jacobian.T + DAMPING * np.eye(2), jacobian).T, HOMING * (REST - angles)
-    turn = homing + inverse @ (shift - jacobian @ homing)
+    is_free = np.ones(3, bool)
+    for _ in range(3):  # a joint that would pass its limit holds still, and the others make up for it
+        usable, homing = jacobian * is_free, HOMING * (REST - angles) * is_free
+        turn = homing + usable.T @ np.linalg.solve(usable @ usable.T + DAMPING * np.eye(2), shift - usable @ homing)
+        if not (blocked := at_limit(angles) & (turn * (angles - REST) > 0)).any():
+            break
+        is_free &= ~blocked
     return np.clip(angles + turn / max(1, abs(turn).max() / FASTEST), REST - RANGE, REST + RANGE)
+
+
+def at_limit(angles: Floats) -> Bools:
+    return abs(angles - REST) >= RANGE - 1e-9
 
 
 def follow(jacobian: Jacobian, targets: ArrayLike) -> Motion:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from model.arrays import Floats
-from model.bks.process import stationary_process
 from model.bks.sample import PILOT_POINTS, Sample
+from model.bks.training import stationary_process
 from model.kernels import rbf
 
 Predictor = Callable[[Floats], Floats]
@@ -15,14 +15,14 @@ WIDTHS = 2 ** np.arange(-1, 6, 0.5)  # to try, as multiples of the pilot width
 
 def stationary_gp(X: Floats, y: Floats) -> Predictor:
     """An RBF kernel with a linear trend and constant noise, tuned by its evidence."""
-    sample = Sample(X, y)
+    sample = Sample.of(X, y)
     process = stationary_process(sample)
-    return lambda queries: sample.targets(process.predict(sample.standardise(queries).T)[0])
+    return lambda queries: sample.units.targets(process.predict(sample.units.points(queries).T)[0])
 
 
 def fixed_bandwidth(X: Floats, y: Floats) -> Predictor:
     """Local lines under a Gaussian kernel, whose width has the least leave-one-out error."""
-    sample = Sample(X, y)
+    sample = Sample.of(X, y)
     points, held = sample.inputs.T, np.arange(0, len(y), max(1, len(y) // PILOT_POINTS))
     basis = np.column_stack([np.ones(len(y)), points])
     products = np.hstack([(basis[:, :, None] * basis[:, None]).reshape(len(y), -1), basis * sample.y[:, None]])
@@ -39,4 +39,4 @@ def fixed_bandwidth(X: Floats, y: Floats) -> Predictor:
     best = min(
         sample.pilot * WIDTHS, key=lambda width: ((smooth(points[held], width, True) - sample.y[held]) ** 2).sum()
     )
-    return lambda queries: sample.targets(smooth(sample.standardise(queries), best))
+    return lambda queries: sample.units.targets(smooth(sample.units.points(queries), best))

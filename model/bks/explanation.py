@@ -30,16 +30,21 @@ class Explanation(LocalModel):
 
     def __init__(self, sample: Sample, prior: Prior, query: Floats, engine: Engine) -> None:
         self._sample, self._prior, self._is_published = sample, prior, engine is published.shape_kernels
-        centre, order = sample.standardise(query[None]), sample.places
+        centre, order = sample.units.points(query[None]), sample.places
         starts, room = shape(sample, prior, centre, engine)[1], max(em.MAX_ITERATIONS, published.ITERATIONS)
         trace = Trace.empty(room, *sample.inputs.shape)
         variance, count = engine(sample.inputs, sample.y, starts, prior, trace).line_noise[0], trace.length[0]
         h, lines, weights = trace.h[:count], trace.line[:count], trace.weights[:count]
-        models = sample.widths(h, prior.r), sample.targets(lines[:, 0]), sample.slopes(lines[:, 1:]), weights[:, order]
+        models = (
+            sample.units.widths(h, prior.r),
+            sample.units.targets(lines[:, 0]),
+            sample.units.slopes(lines[:, 1:]),
+            weights[:, order],
+        )
         self.steps = [LocalModel(query, prior.r, *each) for each in zip(*models, strict=True)]
         super().__init__(**vars(self.steps[-1]))
 
-        offsets, columns = sample.inputs - centre.T, np.argsort(sample.columns)
+        offsets, columns = sample.inputs - centre.T, np.argsort(sample.units.columns)
         peak = prior.recipe.odds * np.sqrt(starts.noise[0] / variance)
         self._odds = em.odds_of(sample.y - lines[-1, 0] - lines[-1, 1:] @ offsets, variance, peak)
         self._h, self._distances = h[-1, columns], offsets[columns] ** (2 * prior.r)
@@ -60,7 +65,7 @@ class Explanation(LocalModel):
         kernels = (others / (1 + each * distances) for each in h)
         data = np.array([np.log(kernel * self._odds + np.maximum(1 - kernel, 1e-12)).sum() for kernel in kernels])
         density = self.log_prior(widths, column) - self._prior.recipe.credit * np.log(h) + data
-        return np.where(widths <= MAX_WIDTH * self._sample.x_scale[column] * (1 + 1e-9), density, -np.inf)
+        return np.where(widths <= MAX_WIDTH * self._sample.units.x_scale[column] * (1 + 1e-9), density, -np.inf)
 
     def _bandwidth(self, widths: Floats, column: int) -> Floats:
-        return (widths / self._sample.x_scale[column]) ** (-2.0 * self._prior.r)
+        return (widths / self._sample.units.x_scale[column]) ** (-2.0 * self._prior.r)

@@ -47,10 +47,14 @@ def shape_kernels(inputs: Floats, y: Floats, starts: Starts, prior: Prior, trace
             state = first_state(offsets, y, noise, prior.r)
             iterate(offsets, y, noise, prior, state, ITERATIONS, trace)
             slopes, mean = state.lines[:, 0], state.lines[:, 1].sum()
-            variance = state.sigma2[0] + state.psi.sum()
+            # With every row rejected, (11) divides by nothing. The variance of y is then all that is known.
+            variance = state.sigma2[0] + state.psi.sum() if state.weights.sum() > 1 else 1.0
             shapes.h[k], shapes.line[k], shapes.slope[k], shapes.mean[k] = state.h, [mean, *slopes], slopes, mean
             shapes.line_noise[k] = shapes.noise[k] = variance
-            shapes.support[k], shapes.mean_variance[k] = state.weights.sum(), state.psi @ state.intercept_variances
+            shapes.support[k], shapes.mean_variance[k] = (
+                state.weights.sum(),
+                min(state.psi @ state.intercept_variances, 1.0),
+            )
 
     in_threads(take_share, len(starts.queries), 10 * len(y))
     return shapes

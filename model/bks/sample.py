@@ -1,5 +1,7 @@
 """Everything that is learned from the data before any prior is chosen: units, a pilot width, the noise."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
 from scipy.spatial import KDTree
 
@@ -14,41 +16,23 @@ LEAST_NOISE = 1e-6  # a variance
 DECIMALS = 10  # rounding to so many makes the coordinates the same in any units, so that ties break the same way
 
 
-class Sample:
-    """Training data in unit-free coordinates, sorted along the input that matters most locally."""
+class Units(NamedTuple):
+    """Between the data's own units and columns, and unit-free coordinates."""
 
-    def __init__(self, X: Floats, y: Floats) -> None:
-        X, y, copies = _without_copies(X, y)
-        # An order that ignores how the rows came, yet is shuffled: tied x sorted by y would hide the noise.
-        rows = np.lexsort((y, *X.T))[np.random.default_rng(0).permutation(len(y))]
-        trimmed = np.clip(y, *np.percentile(y, [3, 97]))
-        self.y_centre = float(np.median(y))
-        self.y_scale = float(next((v.std() for v in (trimmed, y) if np.ptp(v)), abs(y[0]) or 1.0))
-        self._x_centre, spread = np.median(X, axis=0), _spread(X)
-        some = rows[:PILOT_ROWS]
-        pilots = _pilot_widths(((X[some] - self._x_centre) / spread).round(DECIMALS), self._levels(trimmed[some]))
-        self.pilot = float(pilots.min())
-        self.x_scale: Floats = spread * pilots / self.pilot  # shrinks the inputs that matter little
-        self.columns: Ints = np.argsort(pilots, kind="stable")
-        inputs = self.standardise(X)
-        rows = rows[np.argsort(inputs[rows, 0], kind="stable")]
-        self.places: Ints = np.argsort(rows)[copies]  # where each of the given rows went
-        self.tree, self.y = KDTree(inputs[rows]), self._levels(y)[rows]
-        self.inputs: Floats = np.ascontiguousarray(inputs[rows].T)
-        self._scatter = _scatter(self.tree, self.y)
-        self._overall_sd = MAD_TO_SD * np.median(self._scatter)
-        # Rounded y has steps of one quantum. Most neighbours may then agree exactly, which medians take for no noise.
-        self.quantum = float(np.diff(np.unique(self._levels(trimmed[np.isin(trimmed, y)]))).min(initial=np.inf))
-        self.quantum = self.quantum if np.isfinite(self.quantum) else 0.0
-        rounding = np.mean(np.minimum(self._scatter, self.quantum) ** 2)
-        self._least_noise = max(LEAST_NOISE, min(rounding, self.quantum**2 / 4))
-        self.typical_noise = max(self._overall_sd**2, self._least_noise)
+    x_centre: Floats
+    x_scale: Floats
+    columns: Ints  # the inputs, from the one that matters most locally
+    y_centre: float
+    y_scale: float
 
-    def standardise(self, X: Floats) -> Floats:
-        return np.ascontiguousarray(((X - self._x_centre) / self.x_scale)[:, self.columns].round(DECIMALS))
+    def points(self, X: Floats) -> Floats:
+        return np.ascontiguousarray(((X - self.x_centre) / self.x_scale)[:, self.columns].round(DECIMALS))
+
+    def levels(self, y: Floats) -> Floats:
+        return ((y - self.y_centre) / self.y_scale).round(DECIMALS)
 
     def targets(self, levels: Floats) -> Floats:
-        """This and the next two return to the data's own units and columns."""
+        """This and the next two go back."""
         return self.y_centre + self.y_scale * levels
 
     def slopes(self, slopes: Floats) -> Floats:
@@ -56,6 +40,37 @@ class Sample:
 
     def widths(self, h: Floats, r: int) -> Floats:
         return h[:, np.argsort(self.columns)] ** (-0.5 / r) * self.x_scale
+
+
+class Sample:
+    """Training data in unit-free coordinates, as (d, N) `inputs` sorted along the first."""
+
+    def __init__(self, units: Units, inputs: Floats, y: Floats, places: Ints, pilot: float, quantum: float) -> None:
+        self.units, self.inputs, self.y, self.tree = units, np.ascontiguousarray(inputs), y, KDTree(inputs.T)
+        self.places = places  # where each of the given rows went
+        self.pilot = pilot  # the best global width
+        self.quantum = quantum  # the step of a rounded y
+        self._scatter = _scatter(self.tree, y)
+        self._overall_sd = MAD_TO_SD * np.median(self._scatter)
+        # With rounded y, most neighbours may agree exactly, which medians take for no noise.
+        rounding = np.mean(np.minimum(self._scatter, quantum) ** 2)
+        self._least_noise = max(LEAST_NOISE, min(rounding, quantum**2 / 4))
+        self.typical_noise = max(self._overall_sd**2, self._least_noise)
+
+    @classmethod
+    def of(cls, X: Floats, y: Floats) -> Self:
+        X, y, copies = _without_copies(X, y)
+        # An order that ignores how the rows came, yet is shuffled: tied x sorted by y would hide the noise.
+        rows = np.lexsort((y, *X.T))[np.random.default_rng(0).permutation(len(y))]
+        trimmed, some = np.clip(y, *np.percentile(y, [3, 97])), rows[:PILOT_ROWS]
+        y_scale = float(next((v.std() for v in (trimmed, y) if np.ptp(v)), abs(y[0]) or 1.0))
+        units = Units(np.median(X, axis=0), _spread(X), np.arange(X.shape[1]), float(np.median(y)), y_scale)
+        pilots = _pilot_widths(units.points(X[some]), units.levels(trimmed[some]))
+        # Inputs that matter little are shrunk.
+        units = units._replace(x_scale=units.x_scale * pilots / pilots.min(), columns=np.argsort(pilots, kind="stable"))
+        points, steps = units.points(X), np.diff(np.unique(units.levels(trimmed[np.isin(trimmed, y)])))
+        rows, quantum = rows[np.argsort(points[rows, 0], kind="stable")], float(steps.min()) if len(steps) else 0.0
+        return cls(units, points[rows].T, units.levels(y)[rows], np.argsort(rows)[copies], float(pilots.min()), quantum)
 
     def noise_variance(self, neighbours: Ints) -> Floats:
         """Near each row of `neighbours`: the geometric mean of a local and a global robust estimate."""
@@ -72,9 +87,6 @@ class Sample:
         """Whether these leave-one-out residuals are smaller than those of a plain kernel average."""
         plain = _leave_one_out_error(self.inputs, self.y, np.full(len(self.inputs), self.pilot))
         return abs(left_out[:: max(1, len(left_out) // PILOT_POINTS)]).sum() < plain
-
-    def _levels(self, y: Floats) -> Floats:
-        return ((y - self.y_centre) / self.y_scale).round(DECIMALS)
 
 
 def _without_copies(X: Floats, y: Floats) -> tuple[Floats, Floats, Ints]:

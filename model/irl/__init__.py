@@ -1,5 +1,8 @@
 """Inverse reinforcement learning on tabular MDPs."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from model.irl.ascent import Step
 from model.irl.dgp import DGPIRL
 from model.irl.fitting import Fit, fit
@@ -10,12 +13,16 @@ from model.irl.mdp import MDP, Demos, Task
 from model.irl.metrics import held_out_likelihood, optimal_policy, regret, value_difference
 from model.irl.planning import SoftSolution, soft_value_iteration
 from model.irl.rollouts import likeliest_path, sample_demos
+from model.irl.saving import load_fit, save_fit
 from model.irl.sweeps import sweep, transfer
 from model.irl.worlds.binary import binary_world
 from model.irl.worlds.grid import Grid
 from model.irl.worlds.highway import highway
 from model.irl.worlds.objects import object_world
 from model.irl.worlds.world import World
+
+if TYPE_CHECKING:
+    from model.irl.readers import read_demos, read_features, read_map, read_tracks
 
 __all__ = [
     "DGPIRL",
@@ -34,13 +41,26 @@ __all__ = [
     "held_out_likelihood",
     "highway",
     "likeliest_path",
+    "load_fit",
     "log_likelihood",
     "object_world",
     "optimal_policy",
+    "read_demos",
+    "read_features",
+    "read_map",
+    "read_tracks",
     "regret",
     "sample_demos",
+    "save_fit",
     "soft_value_iteration",
     "sweep",
     "transfer",
     "value_difference",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """The readers need pandas, which is slow to import."""
+    if name not in __all__:
+        raise AttributeError(f"module 'model.irl' has no attribute {name!r}")
+    return getattr(import_module("model.irl.readers"), name)

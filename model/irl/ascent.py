@@ -32,6 +32,20 @@ class Step:
     surface: Surface | None  # reward as a function of D
     parameters: Blocks
 
+    @classmethod
+    def at(
+        cls, start: Start, parameters: Blocks, likelihood: Likelihood, place: tuple[int, int] = (0, 1), index: int = 0
+    ) -> tuple["Step", Blocks]:
+        """With the objective's gradient."""
+        model = start.evaluate(parameters)
+        log_probability, slope = likelihood(model.reward)
+        terms = {"likelihood": log_probability, **model.terms}
+        step = cls(
+            *place, start.kind, index, terms, model.reward, likelihood.value,
+            model.relevance, model.latent, model.surface, parameters,
+        )  # fmt: skip
+        return step, model.pullback(slope)
+
     @property
     def objective(self) -> float:
         return sum(self.terms.values())
@@ -73,7 +87,7 @@ class Ascent:
     def evidence(self) -> float:
         return log_evidence(self.start, self.steps[-1].parameters, self._likelihood)
 
-    def run(self, last_step: int, tolerance: float) -> None:
+    def run(self, last_step: int, tolerance: float | None = None) -> None:
         start = self.start
         if not self.steps:
             self._loss(self._joined(start.origin))
@@ -85,7 +99,7 @@ class Ascent:
         limit = np.repeat(limits, np.diff(self._ends, prepend=0))
         result = minimize(
             self._loss, self._joined(last.parameters), jac=True, method="L-BFGS-B", bounds=Bounds(-limit, limit),
-            callback=self._accept, options={"maxiter": last_step - last.index, "ftol": tolerance},
+            callback=self._accept, options={"maxiter": last_step - last.index, "ftol": tolerance or start.tolerance},
         )  # fmt: skip
         self.stop_reason = STOP_REASONS[result.status]
 
@@ -97,15 +111,10 @@ class Ascent:
         for name, end in zip(start.free, self._ends, strict=True):
             parameters[name], begin = vector[begin:end].reshape(np.shape(parameters[name])), end
         try:
-            model = start.evaluate(parameters)
+            self._trial, gradients = Step.at(start, parameters, self._likelihood, self._place, len(self.steps))
         except np.linalg.LinAlgError:
             return CLIFF, np.zeros_like(vector)
-        log_probability, slope = self._likelihood(model.reward)
-        self._trial = Step(
-            *self._place, start.kind, len(self.steps), {"likelihood": log_probability, **model.terms}, model.reward,
-            self._likelihood.value, model.relevance, model.latent, model.surface, parameters,
-        )  # fmt: skip
-        return self._offset - self._trial.objective, -self._joined(model.pullback(slope))
+        return self._offset - self._trial.objective, -self._joined(gradients)
 
     def _accept(self, _vector: Floats | None = None) -> None:
         """L-BFGS-B accepts a step only at the point that it evaluated last."""

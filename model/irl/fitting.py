@@ -12,13 +12,13 @@ from scipy.special import softmax
 from model.arrays import Floats, finite
 from model.irl.ascent import Ascent, Cancelled, OnStep, Step
 from model.irl.likelihood import Likelihood
-from model.irl.maxent import LinearReward
+from model.irl.maxent import LinearReward, MaxEnt
 from model.irl.mdp import Demos, Task
 from model.irl.rewards import Problem, RewardModel, Start
 from model.threads import single_threaded_blas
 
 HEAT_STEPS, FINAL_STEPS = 50, 200  # all starts run a heat, and those still in reach run on
-HEAT_TOLERANCE, FINAL_TOLERANCE = 1e-4, 1e-5  # on a step's gain, relative to the loss
+HEAT_TOLERANCE = 1e-4  # on a step's gain, relative to the loss
 TEMPERATURE = 2.0  # the evidence is approximate, so a lead in it counts for this many times less
 PLANNING_TOLERANCE = 1e-8  # on the values, relative to the largest
 
@@ -31,7 +31,7 @@ class Member:
     weight: float
     history: tuple[Step, ...] = field(repr=False)
     stop_reason: str
-    _start: Start = field(repr=False)
+    start: Start = field(repr=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +40,7 @@ class Fit:
 
     members: tuple[Member, ...]  # heaviest first
     task: Task
+    demos: Demos
 
     @property
     def winner(self) -> Member:
@@ -77,17 +78,33 @@ class Fit:
             return None
         return self._blend(lambda member: shares(member.history[-1].relevance))
 
+    @property
+    def coefficients(self) -> Floats:
+        """MaxEnt's reward for a unit of each feature."""
+        return self._linear.coefficients(self.history[-1].parameters)
+
+    @cached_property
+    def standard_errors(self) -> Floats:
+        """Of the coefficients."""
+        return self._linear.standard_errors(self.history[-1].parameters, Likelihood(self.task.mdp, self.demos))
+
     def reward_for(self, features: ArrayLike) -> Floats:
         """The learned reward of other states, from their (n, F) features."""
-        rows, n_features = finite(features, "features"), self.task.features.shape[1]
-        if rows.ndim != 2 or rows.shape[1] != n_features or not len(rows):
-            raise ValueError(f"features must have shape (n, {n_features}), not {rows.shape}.")
+        rows, shape = finite(features, "features"), self.task.features.shape[1:]
+        if rows.shape[1:] != shape or not len(rows):
+            raise ValueError(f"features must have shape (n, {', '.join(map(str, shape))}), not {rows.shape}.")
         with single_threaded_blas():
-            return self._blend(lambda member: member._start.reward_for(member.history[-1].parameters, rows))
+            return self._blend(lambda member: member.start.reward_for(member.history[-1].parameters, rows))
 
     def __repr__(self) -> str:
         last = self.history[-1]
         return f"Fit({last.index} steps, objective {last.objective:.2f}, {self.stop_reason}; {self.mixture})"
+
+    @property
+    def _linear(self) -> LinearReward:
+        if not isinstance(self.winner.start, LinearReward):
+            raise AttributeError("Only a fit of MaxEnt has coefficients. This one has `relevance`.")
+        return self.winner.start
 
     def _blend(self, part: Callable[[Member], Floats]) -> Floats:
         return np.sum([member.weight * part(member) for member in self.members], axis=0)
@@ -105,6 +122,8 @@ def fit(model: RewardModel, task: Task, demos: Demos, seed: int = 0, on_step: On
     check_model(model)
     if not isinstance(task, Task):
         raise TypeError(f"task must be a Task, not a {type(task).__name__}: use Task(mdp, features) or grid.task.")
+    if task.features.ndim == 3 and not isinstance(model, MaxEnt):
+        raise ValueError("Only MaxEnt takes (S, A, F) features. The other models need (S, F).")
     likelihood = Likelihood(task.mdp, demos, PLANNING_TOLERANCE * (1 - task.mdp.discount))
 
     def fit_linear(basis: Floats) -> Floats:
@@ -124,7 +143,7 @@ def fit(model: RewardModel, task: Task, demos: Demos, seed: int = 0, on_step: On
         Member(ascent.start.kind, float(weight), tuple(ascent.steps), ascent.stop_reason, ascent.start)
         for ascent, weight in weights.items()
     ]
-    return Fit(tuple(sorted(members, key=lambda member: -member.weight)), task)
+    return Fit(tuple(sorted(members, key=lambda member: -member.weight)), task, demos)
 
 
 def check_model(model: RewardModel) -> None:
@@ -138,7 +157,7 @@ def _race(ascents: list[Ascent]) -> dict[Ascent, float]:
     """The members, with their weights. Starts of one kind share an objective, and the highest takes all."""
     if len({ascent.start.kind for ascent in ascents}) == 1:
         for ascent in ascents:
-            ascent.run(FINAL_STEPS, FINAL_TOLERANCE)
+            ascent.run(FINAL_STEPS)
         return {max(ascents, key=Ascent.height): 1.0}
     for ascent in ascents:
         ascent.run(HEAT_STEPS, HEAT_TOLERANCE)
@@ -146,6 +165,6 @@ def _race(ascents: list[Ascent]) -> dict[Ascent, float]:
     for ascent in sorted(ascents, key=Ascent.best_case, reverse=True):
         is_first_latent = ascent.has_latent and not any(each.has_latent for each in evidence)
         if is_first_latent or ascent.best_case() > max(evidence.values(), default=-np.inf):
-            ascent.run(FINAL_STEPS, FINAL_TOLERANCE)
+            ascent.run(FINAL_STEPS)
             evidence[ascent] = ascent.evidence()
     return dict(zip(evidence, softmax(np.array(list(evidence.values())) / TEMPERATURE), strict=True))

@@ -17,6 +17,7 @@ INPUT_NOISE = 0.0025  # σ² / 2: how far apart two states with equal features c
 FIRST_VARIANCE, FIRST_CENTRE = 5.0, 2.0
 CENTRE_SHAPE, CENTRE_SCALE = 2.0, 2.0  # of the Gamma prior on the warps' centres
 FEWEST_INDUCING = 64
+FLAT = 1e100  # the unit of a constant feature, which therefore counts for nothing in other worlds too
 WARP = ("centre", "width", "floor")
 
 
@@ -63,7 +64,7 @@ class Ruler:
         units = []
         for column in features.T:
             levels = np.unique(column) - column.min()
-            step = levels[1] if len(levels) > 1 else np.inf
+            step = levels[1] if len(levels) > 1 else FLAT
             in_steps = len(levels) <= max(2, len(column) / 2) and step >= levels[-1] / 100
             units.append(step if in_steps else levels[-1] / 8)
         return cls(features.min(0), np.array(units))

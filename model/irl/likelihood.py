@@ -35,18 +35,24 @@ class Likelihood:
         gradient = self.counts - expected_visits[:, None] * policy
         return float(log_probability), gradient if np.ndim(reward) == 2 else gradient.sum(1)
 
-    def information(self, reward: Floats, directions: Iterable[Floats]) -> Floats:
-        """Fisher's information, at the demonstrated states, about the reward's movement in each (S,) direction."""
+    def information(self, reward: Floats, directions: Iterable[Floats], observed: bool = False) -> Floats:
+        """Fisher's information, at the demonstrated states, about the reward's movement in each direction.
+
+        It averages over the policy's actions or, if `observed`, over those that were taken.
+        """
         mdp, visits = self.mdp, self.counts.sum(1)
         policy, visited = solve(mdp, reward, self.value, self._tolerance).policy, np.flatnonzero(visits)
         system, choices = policy_system(mdp.transitions, policy, mdp.discount, mdp.band), policy[visited, :, None]
         outcomes = mdp.transitions[(visited[:, None] * mdp.n_actions + np.arange(mdp.n_actions)).ravel()]
-        q_changes = np.column_stack([outcomes @ system.solve(mdp.discount * each) for each in directions])
-        q_changes = q_changes.reshape(len(visited), mdp.n_actions, -1)
-        scores = (q_changes - (choices * q_changes).sum(1, keepdims=True)) * np.sqrt(
-            visits[visited, None, None] * choices
-        )
-        scores = scores.reshape(-1, scores.shape[2])
+
+        def q_change(direction: Floats) -> Floats:
+            """But for what all of a state's actions share."""
+            own, mean = (direction[visited], (policy * direction).sum(1)) if direction.ndim == 2 else (0, direction)
+            return own + (outcomes @ system.solve(mdp.discount * mean)).reshape(len(visited), -1)
+
+        changes = np.stack(list(map(q_change, directions)), -1)
+        counts = self.counts[visited, :, None] if observed else visits[visited, None, None] * choices
+        scores = ((changes - (choices * changes).sum(1, keepdims=True)) * np.sqrt(counts)).reshape(-1, changes.shape[2])
         return scores.T @ scores
 
 

@@ -1,35 +1,65 @@
 """Maximum-entropy IRL: a reward that is linear in the features."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from model.arrays import Floats
+from model.irl.likelihood import Likelihood
+from model.irl.mdp import Task
 from model.irl.rewards import Blocks, Evaluation, Problem, Scaler, Start, log_normal
+
+EXACTLY = 1e-15  # without a prior, the weights are the estimates that a user reports
 
 
 @dataclass(frozen=True)
 class MaxEnt:
-    """A linear reward, with a standard normal prior on the weights of the standardised features."""
+    """With a standard normal `prior` on the weights of the standardised features, or else by maximum likelihood."""
+
+    prior: bool = True
 
     def entrants(self, problem: Problem) -> list[Start]:
-        return [LinearReward(problem.task.features, Scaler(problem.task))]
+        return [self.start(problem.task)]
+
+    def start(self, task: Task) -> "LinearReward":
+        scale = Scaler(task)
+        if self.prior:
+            return LinearReward(task.features, scale.centre, scale.gain)
+        size = np.sqrt((task.features**2).reshape(-1, len(scale.gain)).mean(0))
+        return LinearReward(task.features, 0.0, 1 / np.where(size > 0, size, 1), has_prior=False)
 
 
 class LinearReward(Start):
+    """`features` are (S, F) or (S, A, F)."""
+
     kind = "linear"
     free = weights = ("weights",)
 
-    def __init__(self, features: Floats, scale: Callable[[Floats], Floats] = np.asarray) -> None:
-        self._scale, self._basis, self.origin = scale, scale(features), {"weights": np.zeros(features.shape[1])}
+    def __init__(
+        self, features: Floats, centre: Floats | float = 0.0, gain: Floats | float = 1.0, has_prior: bool = True
+    ) -> None:
+        self._centre, self._gain, self.has_prior = centre, gain, has_prior
+        self._basis, self.origin = (features - centre) * gain, {"weights": np.zeros(features.shape[-1])}
+        self.tolerance = self.tolerance if has_prior else EXACTLY
 
     def evaluate(self, parameters: Blocks) -> Evaluation:
         basis, weights = self._basis, parameters["weights"]
-        terms = {"reward prior": log_normal(weights)}
-        return Evaluation(
-            basis @ weights, terms, lambda slope: {"weights": slope @ basis - weights}, lambda: basis, abs(weights)
-        )
+
+        def pullback(slope: Floats) -> Blocks:
+            return {"weights": np.tensordot(slope, basis, slope.ndim) - self.has_prior * weights}
+
+        terms = {"reward prior": log_normal(weights)} if self.has_prior else {}
+        return Evaluation(basis @ weights, terms, pullback, lambda: basis, abs(weights))
 
     def reward_for(self, parameters: Blocks, features: Floats) -> Floats:
-        return self._scale(features) @ parameters["weights"]
+        return (features - self._centre) @ self.coefficients(parameters)
+
+    def coefficients(self, parameters: Blocks) -> Floats:
+        return self._gain * parameters["weights"]
+
+    def standard_errors(self, parameters: Blocks, likelihood: Likelihood) -> Floats:
+        """From the outer product of the steps' scores (Berndt, Hall, Hall and Hausman, 1974), and the prior."""
+        reward, directions = self._basis @ parameters["weights"], np.moveaxis(self._basis, -1, 0)
+        information = likelihood.information(reward, directions, observed=True)
+        covariance = np.linalg.inv(information + max(self.has_prior, 1e-12) * np.eye(len(information)))
+        return self._gain * np.sqrt(abs(np.diag(covariance)))

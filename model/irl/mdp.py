@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -44,6 +44,21 @@ class MDP:
         self.available[stuck] = True
         self.transitions = _normalised(matrix, self.available & ~self.terminal[:, None])
 
+    @classmethod
+    def from_gymnasium(cls, env: Any, discount: float = 0.9) -> Self:
+        """From a toy-text environment, with its state numbers. A state that ends an episode is terminal."""
+        table = getattr(getattr(env, "unwrapped", env), "P", None)
+        if table is None:
+            raise ValueError(f"{env} has no table of transitions, P. FrozenLake, CliffWalking and Taxi do.")
+        n_states, n_actions = len(table), len(table[0])
+        rows, chances, nexts, _, ends = zip(
+            *((s * n_actions + a, *outcome) for s in table for a in table[s] for outcome in table[s][a]), strict=True
+        )
+        terminal = np.isin(np.arange(n_states), np.compress(ends, nexts))
+        return cls(
+            sparse.csr_array((chances, (rows, nexts)), (n_states * n_actions, n_states)), discount, None, terminal
+        )
+
     def __repr__(self) -> str:
         return f"MDP({self.n_states} states, {self.n_actions} actions, discount={self.discount})"
 
@@ -63,7 +78,7 @@ class MDP:
 
 
 class Task:
-    """An MDP with (S, F) features of its states.
+    """An MDP with (S, F) features of its states or, for MaxEnt only, (S, A, F) features of its actions.
 
     `spatial` says that the first two features are a position on a map, in the same unit. DGP-IRL then warps
     the map itself, and each further feature adds to the reward in the same way wherever it occurs.
@@ -72,14 +87,14 @@ class Task:
     def __init__(self, mdp: MDP, features: ArrayLike, spatial: bool = False) -> None:
         self.mdp, self.features, self.spatial = mdp, finite(features, "features"), spatial
         shape, fewest = self.features.shape, 2 if spatial else 1
-        if len(shape) != 2 or shape[0] != mdp.n_states or shape[1] < fewest:
+        if shape[:-1] not in ((mdp.n_states,), mdp.available.shape) or shape[-1] < fewest:
             raise ValueError(
                 f"features must have one row per state ({mdp.n_states}) and {fewest} or more columns, "
                 f"not shape {shape}."
             )
 
     def __repr__(self) -> str:
-        return f"Task({self.mdp}, {self.features.shape[1]} features)"
+        return f"Task({self.mdp}, {self.features.shape[-1]} features)"
 
 
 class Demos:

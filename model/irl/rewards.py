@@ -72,6 +72,7 @@ class Start(ABC):
     weights: tuple[str, ...]  # those with a standard normal prior
     hyperparameters: tuple[str, ...] = ()  # the others that the evidence charges for
     logarithms: tuple[str, ...] = ()  # those that need bounds
+    tolerance = 1e-5  # the climb ends when a step gains less, relative to the loss
 
     @abstractmethod
     def evaluate(self, parameters: Blocks) -> Evaluation: ...
@@ -88,16 +89,16 @@ class Scaler:
     """Centres features and divides them by their SD, or by 0.5 for 0/1 columns. Constant columns become 0."""
 
     def __init__(self, task: Task) -> None:
-        features = task.features
+        features = task.features.reshape(-1, task.features.shape[-1])
         spread = np.where(np.isin(features, (0, 1)).all(0), 0.5, features.std(0))
         varies = np.ptp(features, axis=0) > 0
         if task.spatial:
             spread[:2] = spread[:2].max()  # one unit for both axes, so that the map keeps its shape
-        self.varies, self._centre = varies, features.mean(0)
-        self._gain = np.divide(1, spread, out=np.zeros_like(spread), where=varies)
+        self.varies, self.centre = varies, features.mean(0)
+        self.gain = np.divide(1, spread, out=np.zeros_like(spread), where=varies)
 
     def __call__(self, features: Floats) -> Floats:
-        return (features - self._centre) * self._gain
+        return (features - self.centre) * self.gain
 
 
 def graded_columns(features: Floats) -> Bools:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from inspect import signature
 from itertools import product
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -28,9 +29,12 @@ KEYS = ("world", "method", "demonstrations", "seed")
 SCORES = ("value_difference", "regret", "transfer_value_difference", "transfer_regret", "held_out_likelihood")
 
 
-def transfer(fit: Fit, worlds: Iterable[World]) -> dict[str, float]:
+def transfer(fit: Fit, worlds: World | Iterable[World]) -> dict[str, float]:
     """The mean scores of a learned reward in worlds that it was not learned in."""
-    scores = [world.scores(fit.reward_for(world.task.features)) for world in worlds]
+    scores = [
+        world.scores(fit.reward_for(world.task.features))
+        for world in ([worlds] if isinstance(worlds, World) else worlds)
+    ]
     if not scores:
         raise ValueError("There are no worlds to transfer to.")
     return {name: float(np.mean([each[name] for each in scores])) for name in scores[0]}
@@ -80,8 +84,12 @@ def trials(
         if not isinstance(named, Mapping):
             raise TypeError(f"{name} must be a dict from names to {name}, not a {type(named).__name__}.")
     for name, build in worlds.items():
-        if not callable(build):
-            raise TypeError(f"World {name!r} must be a function of seed, such as partial(irl.object_world, 16).")
+        try:
+            signature(build).bind(seed=0)
+        except TypeError:
+            raise TypeError(
+                f"World {name!r} must be a function of seed=, such as partial(irl.object_world, 16)."
+            ) from None
     for model in methods.values():
         check_model(model)
     for name, numbers in (("demonstrations", demonstrations), ("seeds", seeds)):

@@ -46,7 +46,7 @@ class DGPIRL:
             whole(getattr(self, name), name)
         for name, known in (("free", LEARNABLE), ("companions", COMPANIONS)):
             chosen = getattr(self, name)
-            if isinstance(chosen, str) or not set(chosen) <= set(known):
+            if isinstance(chosen, str | bool) or not set(chosen) <= set(known):
                 raise ValueError(f"{name} must be a list of names from {known}, not {chosen!r}.")
             object.__setattr__(self, name, tuple(each for each in known if each in chosen))
         if not 0 <= self.sparsity < np.inf:

@@ -19,6 +19,7 @@ MOVES = ((0, 0), (0, 1), (1, 0), (0, -1), (-1, 0))  # the actions: stay, right, 
 # Stays added to a path's end: without them the likelihood never sees that it stopped. Paths on a large grid have
 # more moves, so they get more stays.
 FEWEST_STAYS, CELLS_PER_STAY = 5, 3
+MOST_CELLS = 2048**2
 
 
 def as_cells(cells: Iterable[Cell]) -> tuple[Cell, ...]:
@@ -64,6 +65,9 @@ class Grid:
     ) -> None:
         if min(rows, columns) < 1:
             raise ValueError(f"A grid needs at least one row and one column, not {rows} × {columns}.")
+        if rows * columns > MOST_CELLS:
+            raise ValueError(f"A grid can have up to {MOST_CELLS:,} cells, not {rows:,} × {columns:,}.")
+        self.stays = max(FEWEST_STAYS, max(rows, columns) // CELLS_PER_STAY)
         self.shape, self.slip, self.discount = (rows, columns), _checked_slip(slip), checked_discount(discount)
         self.walls = np.zeros(self.shape, bool) if walls is None else self._layer(walls, "walls") != 0
         self.terrain = {name: self._layer(layer, name) for name, layer in (terrain or {}).items()}
@@ -126,7 +130,7 @@ class Grid:
             if move not in MOVES:
                 raise ValueError(f"Path {number} jumps from {here} to {there}: Grid.route fills such gaps.")
             steps.append((self.state(here), MOVES.index(move)))
-        return steps + [(self.state(path[-1]), 0)] * max(FEWEST_STAYS, max(self.shape) // CELLS_PER_STAY)
+        return steps + [(self.state(path[-1]), 0)] * self.stays
 
     def _layer(self, values: ArrayLike, name: str) -> Floats:
         layer = finite(values, name)

@@ -26,3 +26,9 @@ def test_a_target_out_of_reach_leaves_the_arm_stretched_towards_it():
     motion = arm.follow(arm.true_jacobian, np.tile([0, 9], (150, 1)))
     assert arm.hand(motion.angles[-1]) == pytest.approx([0, 2.35], abs=0.3)
     assert (abs(motion.angles - arm.REST) <= arm.RANGE + 1e-12).all()
+
+
+def test_the_other_joints_make_up_for_one_at_its_limit():
+    posture = np.add(arm.REST, [arm.RANGE, 0.9, 0.5])
+    motion = arm.follow(arm.true_jacobian, np.tile(arm.hand(posture), (200, 1)))
+    assert arm.hand(motion.angles[-1]) == pytest.approx(arm.hand(posture), abs=0.01)

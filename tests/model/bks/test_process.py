@@ -52,14 +52,14 @@ def test_its_gradient(inputs):
 def test_predictions_and_scores_are_the_dense_posteriors():
     regressor = BKSRegressor().fit(*sample(peak, 0, 120))
     process, data = regressor._process(), regressor.sample_
-    points = np.hstack([data.inputs, data.standardise(ALONG).T])
-    kernel = dense_kernel(process.tuned, points, process.log_widths(points) - process._typical)
-    noise = process.predict(data.inputs)[2] / process._caution
+    points = np.hstack([data.inputs, data.units.points(ALONG).T])
+    kernel = dense_kernel(process.basis.tuned, points, process.basis.stretch(points))
+    noise = process.predict(data.inputs)[2] / process.caution
     inverse, across = np.linalg.inv(kernel[:120, :120] + np.diag(noise / process.trust)), kernel[120:, :120]
     mean, variance, _ = process.predict(points[:, 120:])
     np.testing.assert_allclose(mean, across @ inverse @ data.y, atol=0.01)
     np.testing.assert_allclose(
-        variance / process._caution, np.diag(kernel[120:, 120:] - across @ inverse @ across.T), rtol=0.15
+        variance / process.caution, np.diag(kernel[120:, 120:] - across @ inverse @ across.T), rtol=0.15
     )
     np.testing.assert_allclose(process.misses, abs(inverse @ data.y) / np.sqrt(np.diag(inverse)), atol=0.05)
 

@@ -85,3 +85,9 @@ def test_its_posterior_is_the_gamma_of_equation_10():
     rate, widths = regressor.b0_[0] + local.kernel(X) @ (X[:, 0] - 0.4) ** 4, local.width * np.array([0.8, 1, 1.3])
     textbook = gamma(2 + len(y) - local.weights.sum(), scale=1 / rate).logpdf(widths**-4) + np.log(widths**-4)
     np.testing.assert_allclose(np.diff(local.log_posterior(widths)), np.diff(textbook), rtol=0.02)
+
+
+@pytest.mark.parametrize(("n0", "widest"), [(None, 0.8), (30, 3)])
+def test_its_band_stays_within_reason_with_two_inputs(n0, widest):
+    X, y = sample(np.sin, 0, 150, inputs=2)
+    assert BKSRegressor(n0=n0, method="published").fit(X, y).predict(X[:20], return_std=True)[1].max() < widest

@@ -153,6 +153,9 @@ def test_works_in_a_pipeline_and_a_grid_search_on_a_data_frame():
     assert (search.best_params_, search.best_score_ > 0.85) == ({"bksregressor__method": "gp"}, True)
     with pytest.raises(ValueError, match="same order"):
         BKSRegressor().fit(frame, y).slopes(frame[["dose", "idle"]])
+    for row in (frame.iloc[:1, ::-1], frame.iloc[0, ::-1]):
+        with pytest.raises(ValueError, match="same order"):
+            BKSRegressor(method="local").fit(frame, y).explain(row)
 
 
 def test_set_params_needs_no_new_fit():

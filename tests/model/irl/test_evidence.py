@@ -10,9 +10,10 @@ from model.irl.maxent import LinearReward
 from tests.model.irl.references import directional_derivative, random_mdp
 
 
-def test_information_is_the_expected_square_of_the_score():
+@pytest.mark.parametrize("shape", [(7,), (7, 3)])
+def test_information_is_the_expected_square_of_the_score(shape):
     rng = np.random.default_rng(0)
-    mdp, reward, directions = random_mdp(rng, 0.9), rng.normal(size=7), rng.normal(size=(3, 7))
+    mdp, reward, directions = random_mdp(rng, 0.9), rng.normal(size=shape), rng.normal(size=(3, *shape))
     policy = irl.soft_value_iteration(mdp, reward).policy
     likelihood = Likelihood(mdp, irl.sample_demos(mdp, policy, 5, 4))
 

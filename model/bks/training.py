@@ -1,0 +1,88 @@
+"""Trains the GP, with length scales, outliers and noise from kernel shaping."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from model.arrays import Floats
+from model.bks.em import Prior
+from model.bks.fields import Field
+from model.bks.noise import noise_field
+from model.bks.process import Basis, Process, moments
+from model.bks.sample import Sample
+from model.bks.survey import survey, trust
+from model.bks.tuning import Hyperparameters, Rows, tune
+from model.kernels import whitener
+from model.threads import single_threaded_blas
+
+TUNING_ROWS = 2000  # more are pooled for tuning, but the GP is conditioned on them all
+PRIOR = Hyperparameters(amplitude=0.0, trend=-1.5, noise=0.0, power=0.0, scales=np.zeros(1))
+SPREAD = Hyperparameters(amplitude=1.5, trend=1.0, noise=2.0, power=0.6, scales=np.full(1, 2.0))
+LONGEST_START = 2.0  # a climb from longer scales can settle on a straight line, and miss a gentle curve
+PILOTS_PER_LENGTH = 3.0
+CAUTION = 2.0  # each hyperparameter is an estimate, which widens the variances by so many parts in the rows
+
+
+class Trained(NamedTuple):
+    process: Process
+    left_out: Floats  # each row's residual, had it been left out
+    noise_estimates: Floats  # and what that says of the noise's variance there
+
+
+def shaped_process(sample: Sample, prior: Prior) -> Process:
+    found = survey(sample, prior)
+    first = _train(sample, found.log_widths, found.noise, found.trust)
+    if not sample.beats_pilot(first.left_out):  # the local models may have taken a fast ripple for noise
+        other = _train(sample, _pilot_widths(sample), found.noise, found.trust)
+        gains = abs(first.left_out) - abs(other.left_out)
+        if gains.sum() > 2.5 * np.linalg.norm(gains):  # by more than chance
+            first = other
+    # The GP's own residuals tell more about outliers and noise than the local models' did.
+    trusted = trust(first.process.misses)
+    noise = noise_field(found.noise.centres, found.cells, first.noise_estimates, trusted)
+    basis = first.process.basis
+    return _train(sample, basis.log_widths, noise, trusted, basis.tuned._replace(noise=0.0)).process
+
+
+def stationary_process(sample: Sample) -> Process:
+    noise = Field.constant(len(sample.inputs), np.full(1, sample.typical_noise))
+    return _train(sample, _pilot_widths(sample), noise, np.ones(len(sample.y))).process
+
+
+def _pilot_widths(sample: Sample) -> Field:
+    return Field.constant(len(sample.inputs), np.full(len(sample.inputs), np.log(PILOTS_PER_LENGTH * sample.pilot)))
+
+
+@single_threaded_blas()
+def _train(
+    sample: Sample, log_widths: Field, noise: Field, trust: Floats, start: Hyperparameters | None = None
+) -> Trained:
+    at_rows = log_widths(sample.inputs)
+    typical = at_rows.mean(1, keepdims=True)
+    rows = Rows(sample.inputs, at_rows - typical, sample.y, noise(sample.inputs)[0], trust)
+    basis = _tuned_basis(rows, log_widths, typical, start)
+    gram, moment, precision = np.zeros(()), np.zeros(()), rows.precisions(basis.tuned)
+    for chunk, values in basis.chunks(rows.points, rows.stretch):
+        weighted = values * precision[chunk]
+        gram, moment = gram + weighted @ values.T, moment + weighted @ rows.y[chunk]
+    root = whitener(gram, 1.0)
+    weights = root @ moment @ root
+
+    mean, variance, _ = moments(basis, weights, root, rows.points, rows.stretch)
+    kept, row_noise = np.maximum(1 - precision * variance, 1e-9), np.exp(basis.tuned.noise) * rows.noise
+    left_out, spread = (rows.y - mean) / kept, row_noise + variance / kept
+    caution = 1 + CAUTION * np.hstack(basis.tuned).size / len(trust)
+    process = Process(basis, weights, root, noise, caution, trust, sample.misses(left_out, spread))
+    return Trained(process, left_out, row_noise * left_out**2 / spread)
+
+
+def _tuned_basis(rows: Rows, log_widths: Field, typical: Floats, start: Hyperparameters | None) -> Basis:
+    prior = PRIOR._replace(scales=np.minimum(typical[:, 0], np.log(LONGEST_START)))
+    spread = SPREAD._replace(scales=SPREAD.scales.repeat(len(rows.points)))
+    some = rows if len(rows.y) <= TUNING_ROWS else rows.pooled(TUNING_ROWS)
+    tuned = tune(some, start or prior._replace(power=0.5), prior, spread)
+    chosen, _, _, inverse = some.factorised(tuned)
+    pivots = some.take(chosen)
+    if some is not rows:  # pooling adds errors that single rows do not have
+        tuned = tuned._replace(noise=0.0)
+    return Basis(log_widths, typical, tuned, pivots.points, tuned.lengths(pivots.stretch), inverse)
