@@ -1,14 +1,24 @@
-"""The served page: a header that switches between the labs."""
+"""The served page: a header that switches between the labs, opens files, and keeps the scenes in its address."""
+
+import asyncio
+from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
 from panel.util import edit_readonly
+from param.parameterized import discard_events
 
+from dashboard.components.browser import Browser
+from dashboard.exports import links
+from dashboard.labs import saveable
 from dashboard.labs.arm import ArmLab
+from dashboard.labs.background import Refresher
 from dashboard.labs.compare import CompareLab
 from dashboard.labs.kernel import KernelLab
-from dashboard.labs.layout import ACCENT, prompt
+from dashboard.labs.layout import ACCENT, Notice, box, button, prompt, row
 from dashboard.labs.reward import RewardLab
+from dashboard.sharing import sharing_dialog
+from model import files
 
 LABS = {
     "reward": ("Reward lab", RewardLab),
@@ -16,6 +26,7 @@ LABS = {
     "kernel": ("Kernel lab", KernelLab),
     "arm": ("Arm lab", ArmLab),
 }
+LARGEST_UPLOAD, SETTLING = 50_000_000, 0.15  # bytes; seconds without a change, after which the address follows
 SENTENCE_CASE = {"button": {"textTransform": "none"}}
 HEADER = {
     "& .MuiToolbar-root": {"minHeight": "48px"},
@@ -26,40 +37,116 @@ TABS = {
     "& button": {"color": "#c5cdea", "border": 0, "px": 2, "py": 0.5, "fontSize": "16px", "whiteSpace": "nowrap"},
     "&& button.Mui-selected": {"color": "white !important", "backgroundColor": "#ffffff2b !important"},
 }
+ACTION = {
+    "variant": "text",
+    "size": "small",
+    "margin": (4, 4),
+    "sx": {"color": "white", "fontSize": "15px", "whiteSpace": "nowrap"},
+}
 
 
 def page() -> pmui.Page:
-    """A lab is built when it is first opened, and keeps its state while another is shown."""
-    options = {title: name for name, (title, _) in LABS.items()}
-    asked = pn.state.session_args.get("lab", [b""])[0].decode(errors="replace")
-    tabs = pmui.RadioButtonGroup(
-        options=options, value=asked if asked in LABS else "reward", size="small", sx=TABS, margin=(0, 24)
-    )
-    slots = {name: pn.Column(sizing_mode="stretch_width", margin=(4, 16, 0, 16)) for name in LABS}
+    return Page().frame
 
-    def switch(*_events: object) -> None:
+
+class Page:
+    """A lab is built when it is first needed, and keeps its state while another is shown."""
+
+    def __init__(self) -> None:
+        asked = pn.state.session_args.get("lab", [b""])[0].decode(errors="replace")
+        look = {"size": "small", "sx": TABS, "margin": (0, 24)}
+        options = {title: name for name, (title, _) in LABS.items()}
+        self._tabs = pmui.RadioButtonGroup(options=options, value=asked if asked in LABS else "reward", **look)
+        self._slots = {name: pn.Column(sizing_mode="stretch_width", margin=(4, 16, 0, 16)) for name in LABS}
+        self._labs: dict[str, saveable.Saveable] = {}
+        self._edited: set[str] = set()
+        self._browser, self._keeper, self._base = Browser(self._arrive), Refresher(self._keep), ""
+        self._message, self._dialog = Notice(), box()
+        self._banner = row(box(self._message, flex="1"), button("Dismiss", self._say), padding="4px 16px 0")
+        self._upload = pmui.FileInput(label="Open", uploaded_label="Open", max_file_size=LARGEST_UPLOAD, **ACTION)
+        self._upload.param.watch(self._open, "value")
+        prompt(self._tabs).param.watch(self._switch, "value")
+        self._say()
+        self._switch()
+        self.frame = pmui.Page(
+            title="Warpglass",
+            site_url="",
+            header=[self._tabs, self._upload, pmui.Button(label="Save or share", on_click=self._share, **ACTION)],
+            main=[self._banner, *self._slots.values(), self._dialog, self._browser],
+            busy_indicator=None,
+            sx=HEADER,
+            theme_config={
+                "light": {"typography": SENTENCE_CASE, "palette": {"primary": {"main": ACCENT}}},
+                "dark": {"typography": SENTENCE_CASE, "palette": {"primary": {"main": "#8fa9f5"}}},
+            },
+        )
+        with edit_readonly(self.frame):
+            self.frame.busy = False  # unlinks it: each change would walk the whole page, twice per message
+
+    def _lab(self, name: str) -> saveable.Saveable:
+        def changed(*_events: object) -> None:
+            self._edited.add(name)
+            self._keeper.request()
+
+        if name not in self._labs:
+            lab = self._labs[name] = LABS[name][1]()
+            lab.param.watch(changed, [*lab.saved_settings, *lab.saved_content])
+        return self._labs[name]
+
+    def _switch(self, *_events: object) -> None:
         with pn.io.hold():
-            for name, slot in slots.items():
-                slot.visible = name == tabs.value
+            for name, slot in self._slots.items():
+                slot.visible = name == self._tabs.value
                 if slot.visible and not slot.objects:
-                    slot.append(LABS[name][1]())
-        if pn.state.location and _events:
-            pn.state.location.update_query(lab=tabs.value)
+                    slot.append(self._lab(name))
+        self._keeper.request()
 
-    prompt(tabs).param.watch(switch, "value")
-    switch()
-    frame = pmui.Page(
-        title="Warpglass",
-        site_url="",
-        header=[tabs],
-        main=list(slots.values()),
-        busy_indicator=None,
-        sx=HEADER,
-        theme_config={
-            "light": {"typography": SENTENCE_CASE, "palette": {"primary": {"main": ACCENT}}},
-            "dark": {"typography": SENTENCE_CASE, "palette": {"primary": {"main": "#8fa9f5"}}},
-        },
-    )
-    with edit_readonly(frame):
-        frame.busy = False  # unlinks it: each change would walk the whole page, twice per message
-    return frame
+    def _say(self, text: str = "", warning: bool = False) -> None:
+        self._message.say(text, warning)
+        self._banner.visible = bool(text)
+
+    def _arrive(self, base: str, fragment: str) -> None:
+        """At a reload, or when a link is followed."""
+        self._base = base
+        if fragment.startswith(links.PREFIX) and not self._browser.address.endswith(fragment):
+            try:
+                with files.decoded(links.KIND, links.content(fragment)) as saved:
+                    for scene in saved["scenes"]:
+                        self._lab(scene["lab"]).restore(scene)
+                        self._edited.add(scene["lab"])
+                        if scene.get("abridged"):
+                            self._say("Your own data were too big to keep in the address. Open their file again.", True)
+            except ValueError as error:
+                self._say(str(error), warning=True)
+        self._keeper.start()
+
+    async def _keep(self) -> None:
+        if await self._keeper.stays_fresh(SETTLING):
+            scenes = [self._labs[name].snapshot(brief=True) for name in sorted(self._edited)]
+            fragment = await asyncio.to_thread(links.fragment, scenes) if scenes else ""
+            if len(fragment) <= links.LONGEST_ADDRESS:
+                self._browser.address = f"?lab={self._tabs.value}{fragment}"
+            else:
+                self._say("This scene is now too big to survive a reload. Use Save or share to keep it.", warning=True)
+
+    def _open(self, upload: Any) -> None:
+        if upload.new is None:
+            return
+        content, name = upload.new, self._tabs.value
+        try:
+            files.check_size(len(content), LARGEST_UPLOAD, "The file")
+            if saveable.is_json(content):
+                with files.decoded(saveable.KIND, content) as saved:
+                    self._lab(name := saved["lab"]).restore(saved)
+                self._say()
+            else:
+                self._say(self._lab(name).open(content))
+            self._tabs.value = name
+        except ValueError as error:
+            self._say(f"{self._upload.filename} was not opened. {error}", warning=True)
+        finally:
+            with discard_events(self._upload):
+                self._upload.value = None  # so that the same file can be opened again
+
+    def _share(self, _click: object) -> None:
+        self._dialog.objects = [sharing_dialog(self._lab(self._tabs.value), self._base, self._browser)]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import param
 
 from dashboard.labs.priors import VERSIONS, Priors, PriorSettings
+from dashboard.labs.saveable import Snapshot
 from dashboard.plots.arm import XS, YS
 from model.arrays import Floats
 from model.bks import arm
@@ -38,10 +39,13 @@ def figure_of_eight(training: Training | None) -> arm.Motion:
 
 
 class ArmState(PriorSettings):
+    lab_name = "arm"
+    saved_settings = (*Training._fields[:3], *Priors._fields, "target_x", "target_y", "task")
+
     method = param.Selector(objects={name: each for name, each in VERSIONS.items() if each != "published"})
     movements = param.Integer(1000, bounds=(10, 5000), softbounds=(10, 5000), label="Random movements")
     sensor_noise = param.Number(0.01, bounds=(1e-4, 1), softbounds=(0.001, 0.3), label="Sensor noise (SD)")
-    seed = param.Integer(0, bounds=(0, None))
+    seed = param.Integer(0, bounds=(0, 2**31))
     task = param.Selector(objects=[EIGHT, TARGET])
     target_x = param.Number(1.2, bounds=XS, step=0.05, label="Target x")
     target_y = param.Number(1.4, bounds=YS, step=0.05, label="Target y")
@@ -59,6 +63,10 @@ class ArmState(PriorSettings):
     def motion(self) -> arm.Motion:
         """The learned controller's figure of eight."""
         return figure_of_eight(self.training)
+
+    def restore(self, saved: Snapshot) -> None:
+        super().restore(saved)
+        self.task = saved["settings"]["task"]  # which moving the target has just changed
 
     @param.depends("target_x", "target_y", watch=True)
     def _chase(self) -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import param
 
+from dashboard.labs.saveable import Saveable
 from dashboard.plots.scene import Path, Scene
 from model import irl
 from model.irl.rewards import RewardModel
@@ -13,35 +14,49 @@ from model.irl.rewards import RewardModel
 
 class Offer(NamedTuple):
     build: Callable[..., irl.World]  # from a size and a seed
+    call: str  # the same, as code
     rule: str
+
+
+class Method(NamedTuple):
+    model: RewardModel
+    call: str
 
 
 NEAR_OBJECTS = (
     "Within 3 cells of a red-ringed object, the reward is +5 if a blue-ringed one is within 2, and −5 if not."
 )
 WORLDS = {
-    "Object world": Offer(irl.object_world, f"{NEAR_OBJECTS} The features are distances to each colour."),
+    "Object world": Offer(
+        irl.object_world,
+        "irl.object_world({size}, {seed})",
+        f"{NEAR_OBJECTS} The features are distances to each colour.",
+    ),
     "Discrete object world": Offer(
-        partial(irl.object_world, discrete=True), f"{NEAR_OBJECTS} The features are yes/no tests of distances."
+        partial(irl.object_world, discrete=True),
+        "irl.object_world({size}, {seed}, discrete=True)",
+        f"{NEAR_OBJECTS} The features are yes/no tests of distances.",
     ),
     "Binary world": Offer(
         irl.binary_world,
+        "irl.binary_world({size}, {seed})",
         "The reward is +5 where four of the 3 × 3 cells are blue, and −5 where five are. The features are those nine.",
     ),
     "Highway": Offer(
         lambda size, seed: irl.highway(2 * size, seed),
+        "irl.highway(2 * {size}, {seed})",
         "A three-lane ring road, shown once for each speed. Speed pays, but 2 or 3 is fined near the police (red).",
     ),
 }
-METHODS: dict[str, RewardModel] = {
-    "DGP-IRL": irl.DGPIRL(),
-    "DGP-IRL as published": irl.DGPIRL.published(),
-    "GPIRL": irl.GPIRL(),
-    "MaxEnt": irl.MaxEnt(),
+METHODS = {
+    "DGP-IRL": Method(irl.DGPIRL(), "irl.DGPIRL()"),
+    "DGP-IRL as published": Method(irl.DGPIRL.published(), "irl.DGPIRL.published()"),
+    "GPIRL": Method(irl.GPIRL(), "irl.GPIRL()"),
+    "MaxEnt": Method(irl.MaxEnt(), "irl.MaxEnt()"),
 }
 
 
-class Simulation(param.Parameterized):
+class Simulation(Saveable):
     """The settings of a simulated world and its expert."""
 
     world = param.Selector(objects=list(WORLDS))

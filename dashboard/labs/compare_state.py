@@ -1,12 +1,14 @@
 """The Compare page's state: three fits to one set of demonstrations, where they are shown, and a sweep."""
 
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 import param
 
+from dashboard.exports.tables import as_csv
 from dashboard.labs.catalogue import METHODS, Simulation
 from dashboard.labs.run import Run
+from dashboard.labs.saveable import Downloads
 from dashboard.labs.sweep import Sweep
 from dashboard.plots.scene import Scene
 from model import irl
@@ -16,6 +18,8 @@ RIVALS, COUNTS = ("DGP-IRL", "GPIRL", "MaxEnt"), (2, 4, 8, 16, 32)
 
 
 class CompareState(Simulation):
+    lab_name, saved_settings = "compare", ("world", "size", "seed", "expert_paths", "n_seeds")
+
     expert_paths = param.Integer(16, bounds=(1, 64))
     elsewhere = param.Integer(0, bounds=(0, None), doc="Which new world is shown. 0 is the one with the paths.")
     n_seeds = param.Integer(5, bounds=(2, 20), doc="How many worlds a sweep averages over.")
@@ -33,7 +37,7 @@ class CompareState(Simulation):
     def scene(self) -> Scene:
         """The world on screen."""
         if not self.elsewhere:
-            return self.runs[RIVALS[0]].scene
+            return cast(Scene, self.runs[RIVALS[0]].scene)
         world = self._builder()(seed=DERIVED_SEEDS + self.seed + self.elsewhere)
         return Scene(world.grid, world=world)
 
@@ -47,12 +51,15 @@ class CompareState(Simulation):
         """The sweep's rows so far."""
         return self.sweep.table
 
+    def downloads(self) -> Downloads:
+        return super().downloads() | {"The sweep's rows (CSV)": ("sweep.csv", lambda: as_csv(self.table))}
+
     def transfer(self) -> None:
         self.elsewhere += 1
 
     def start_sweep(self) -> None:
         self.sweep.cancel()
-        methods = {method: METHODS[method] for method in RIVALS}
+        methods = {method: METHODS[method].model for method in RIVALS}
         cells = trials({self.world: self._builder()}, methods, COUNTS, range(self.n_seeds))
         self.sweep = self._sweeps[self.world, self.size] = Sweep(cells)
 

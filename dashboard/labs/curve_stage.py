@@ -49,9 +49,7 @@ class CurveStage(KernelStage):
 
     def _data(self, view: View) -> Picture:
         points = view.points
-        return self._plots.blank() | self._plots.data(
-            points.x, points.y, view.extents, (points.x_label, points.y_label)
-        )
+        return self._plots.blank() | self._plots.data(points.x, points.y, view.extents, points.labels)
 
     def _overall(self, view: View, widths: Extent) -> Picture:
         along, fits = _curve(view.points, view.priors, view.extents[0])

@@ -5,22 +5,46 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from model.arrays import Floats
+from model.arrays import Floats, finite
+
+MOST_POINTS, LARGEST_VALUE = 20_000, 1e30
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     x: Floats  # (n,), or (n, 2) for two inputs
     y: Floats
-    x_label: str = "x"
+    x_labels: tuple[str, ...] = ()
     y_label: str = "y"
     credit: str = ""
     truth: Callable[[Floats], np.ndarray] | None = None  # of an array shaped like x
 
+    left_out: tuple[str, ...] = ()  # the first rows of a table that were, and why
+    n_left_out: int = 0
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return *(self.x_labels or (("x",) if self.x.ndim == 1 else ("x₁", "x₂"))), self.y_label
+
     @property
     def inputs(self) -> Floats:
         return self.x[:, None] if self.x.ndim == 1 else self.x
+
+
+def checked_points(x: ArrayLike, y: ArrayLike) -> Dataset:
+    inputs, targets = np.atleast_1d(finite(x, "x"), finite(y, "y").squeeze())
+    inputs = inputs.ravel() if inputs.size == targets.size else inputs
+    if inputs.shape[1:] not in ((), (2,)) or inputs.shape[:1] != targets.shape or not len(inputs):
+        raise ValueError(
+            f"x (one column or two) and y must be equally long, not shapes {inputs.shape} and {targets.shape}."
+        )
+    if len(inputs) > MOST_POINTS:
+        raise ValueError(f"The lab shows up to {MOST_POINTS:,} points, not {len(inputs):,}: use BKSRegressor.")
+    if max(abs(inputs).max(), abs(targets).max()) > LARGEST_VALUE:
+        raise ValueError(f"The lab shows numbers up to {LARGEST_VALUE:g}: change the units.")
+    return Dataset(inputs, targets)
 
 
 def _noisy(
@@ -41,7 +65,7 @@ def _motorcycle() -> Dataset:
     with (files("dashboard") / "data" / "mcycle.csv").open() as table:
         time, acceleration = np.loadtxt(table, delimiter=",", skiprows=1, unpack=True)
     credit = "Crash-test data from Silverman (1985), by way of R's MASS package."
-    return Dataset(time, acceleration, "Time after impact (ms)", "Head acceleration (g)", credit)
+    return Dataset(time, acceleration, ("Time after impact (ms)",), "Head acceleration (g)", credit)
 
 
 DATASETS = {

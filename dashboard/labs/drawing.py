@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from model.irl import Grid
 from model.irl.worlds.grid import Cell, as_cells
 
 TERRAINS = ("mud", "water", "grass")
+MOST_CELLS = 200_000  # in a file
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,20 @@ class Drawing:
             for here, there in pairwise(path):
                 if abs(here[0] - there[0]) + abs(here[1] - there[1]) > 1:
                     raise ValueError(f"A path jumps from {here} to {there}: Grid.route fills such gaps.")
+
+    def describe(self) -> dict[str, Any]:
+        terrain = {kind: sorted(cell for cell, each in self.terrain.items() if each == kind) for kind in TERRAINS}
+        return {"paths": self.paths, "walls": self.walls, "terrain": terrain}
+
+    @classmethod
+    def rebuild(cls, saved: dict[str, Any]) -> Self:
+        layers = [*saved["paths"], saved["walls"], *saved["terrain"].values()]
+        if (count := sum(map(len, layers))) > MOST_CELLS:
+            raise ValueError(f"A drawing can have {MOST_CELLS:,} cells in all, not {count:,}.")
+        if (furthest := max((max(cell) for layer in layers for cell in as_cells(layer)), default=0)) > MOST_CELLS:
+            raise ValueError(f"A cell at {furthest:,} is far beyond any board.")
+        terrain = {cell: kind for kind, cells in saved["terrain"].items() for cell in as_cells(cells)}
+        return cls(saved["paths"], saved["walls"], terrain)
 
     def with_path(self, cells: Iterable[Cell]) -> Self:
         return replace(self, paths=(*self.paths, tuple(cells)))

@@ -5,15 +5,16 @@ import panel_material_ui as pmui
 
 from dashboard.components.caption import Caption
 from dashboard.labs import layout
+from dashboard.labs.column_picker import column_picker
 from dashboard.labs.curve_stage import CurveStage
+from dashboard.labs.kernel_files import KernelFiles
 from dashboard.labs.kernel_stage import Captions, KernelStage
-from dashboard.labs.kernel_state import KernelState
 from dashboard.labs.layout import BUTTONS, SLIDER, box, heading, row
 from dashboard.labs.priors import log_slider
 from dashboard.labs.surface_stage import SurfaceStage
 
 
-class KernelLab(KernelState, layout.Lab):
+class KernelLab(KernelFiles, layout.Lab):
     """Display it, move its sliders, and read `x`, `y` and `regressor`. `KernelLab(x, y)` shows your own data."""
 
     def __panel__(self) -> pn.Column:
@@ -47,4 +48,4 @@ class KernelLab(KernelState, layout.Lab):
         )
         header = row(box(captions.notice, flex="1"), layout.button("Reset points", self.reset_points))
         look = {"gap": "12px 24px", "align_items": "start", "__stage": "clamp(420px, 100vh - 240px, 900px)"}
-        return layout.lab_frame(header, row(controls, slot, **look))
+        return layout.lab_frame(header, column_picker(self), row(controls, slot, **look))

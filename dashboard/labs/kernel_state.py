@@ -1,5 +1,6 @@
 """The Kernel lab's state: the points, the priors, the query, and the regressor that they give."""
 
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
 from functools import lru_cache
@@ -9,13 +10,14 @@ import numpy as np
 import param
 from numpy.typing import ArrayLike
 
-from dashboard.labs.datasets import DATASETS, Dataset
+from dashboard.labs.columns import points_from, usable_columns
+from dashboard.labs.datasets import DATASETS, Dataset, checked_points
 from dashboard.labs.priors import Priors, PriorSettings
 from model.arrays import Floats, finite
 from model.bks import BKSRegressor, baselines
 from model.bks.sample import FEWEST_ROWS
+from model.tables import Table, TableSource
 
-MOST_POINTS = 20_000
 OWN_DATA = "Your data"
 RIVALS = {"Stationary GP": baselines.stationary_gp, "Fixed bandwidth": baselines.fixed_bandwidth}
 
@@ -40,7 +42,8 @@ class KernelState(PriorSettings):
 
     def __init__(self, x: ArrayLike | None = None, y: ArrayLike | None = None, **params: Any) -> None:
         super().__init__(**params)
-        self._datasets = dict(DATASETS)
+        self._datasets, self.columns = dict(DATASETS), list[str]()
+        self.table: Table | None = None
         self._edited: dict[str, Dataset] = {}
         if x is None and y is None:
             self._open_dataset()
@@ -72,17 +75,25 @@ class KernelState(PriorSettings):
 
     def set_data(self, x: ArrayLike, y: ArrayLike) -> None:
         """Show your own data, with one input or two."""
-        inputs, targets = np.atleast_1d(finite(x, "x").squeeze(), finite(y, "y").squeeze())
-        if inputs.shape[1:] not in ((), (2,)) or inputs.shape[:1] != targets.shape or not len(inputs):
+        self._show_own(checked_points(x, y))
+
+    def set_table(
+        self, source: TableSource, inputs: str | Sequence[str] | None = None, target: str | None = None
+    ) -> None:
+        """Show columns of a file or a DataFrame: by default the first and the last that hold numbers or dates."""
+        table = Table.read(source)
+        usable = [name for name in usable_columns(table) if name not in table.doubts] or usable_columns(table)
+        if len(usable) < 2:
+            doubts = " ".join(table.doubts.values())
             raise ValueError(
-                f"x (one column or two) and y must be equally long, not shapes {inputs.shape} and {targets.shape}."
+                f"A fit needs two columns of numbers or dates, and the table has {usable!r:.200}. {doubts}"
             )
-        if len(inputs) > MOST_POINTS:
-            raise ValueError(f"The lab shows up to {MOST_POINTS:,} points, not {len(inputs):,}: use BKSRegressor.")
-        self._datasets[OWN_DATA] = self._edited[OWN_DATA] = Dataset(inputs, targets)
-        self.param.dataset.objects = list(self._datasets)
-        self.dataset = OWN_DATA
-        self._open_dataset()
+        self._use(table, inputs or usable[0], target or usable[-1])
+
+    def use_columns(self, inputs: str | Sequence[str], target: str) -> None:
+        if self.table is None:
+            raise ValueError("There is no table to choose columns from: call set_table first.")
+        self._use(self.table, inputs, target)
 
     def add_point(self, x: ArrayLike, y: float) -> None:
         x, y = finite(x, "x")[None], float(finite(y, "y"))
@@ -97,6 +108,19 @@ class KernelState(PriorSettings):
 
     def reset_points(self) -> None:
         self.points = self.original
+
+    def _use(self, table: Table, inputs: str | Sequence[str], target: str) -> None:
+        names = [
+            str(table.find(name, required=True))
+            for name in (*([inputs] if isinstance(inputs, str) else inputs), target)
+        ]
+        self._show_own(points_from(table, names[:-1], names[-1]), table, names)
+
+    def _show_own(self, points: Dataset, table: Table | None = None, columns: Sequence[str] = ()) -> None:
+        self._datasets[OWN_DATA] = self._edited[OWN_DATA] = points
+        self.table, self.columns, self.param.dataset.objects = table, list(columns), list(self._datasets)
+        self.dataset = OWN_DATA
+        self._open_dataset()
 
     @param.depends("points", watch=True)
     def _remember_edits(self) -> None:

@@ -33,7 +33,8 @@ class Notice(Caption):
 
     def say(self, text: str, warning: bool = False) -> None:
         look = "background:#ffb30033;box-shadow:inset 4px 0 #e08a00;padding-left:12px" if warning else ""
-        self.html = f'<div role="status" style="padding:5px 0;border-radius:4px;{look}">{escape(text)}</div>'
+        style = f"padding:5px 0;border-radius:4px;white-space:pre-line;{look}"
+        self.html = f'<div role="status" style="{style}">{escape(text)}</div>'
 
 
 def box(*children: Viewable, **css: str) -> pn.Column:
@@ -68,7 +69,7 @@ def key(text: str, colour: str) -> str:
     return f'<b style="color:{colour}">{text}</b>'
 
 
-def button(label: str, action: Callable[[], None], variant: str = "text") -> pmui.Button:
+def button(label: str, action: Callable[[], Any], variant: str = "text") -> pmui.Button:
     return pmui.Button(label=label, variant=variant, margin=0, on_click=lambda _: action())
 
 

@@ -5,10 +5,10 @@ from typing import Any
 import panel_material_ui as pmui
 
 from dashboard.labs import layout
+from dashboard.labs.board_stage import BoardStage
 from dashboard.labs.layout import SLIDER, box, heading, row, titled
 from dashboard.labs.reward_state import RewardState
 from dashboard.labs.run import Run
-from dashboard.labs.stage import Stage
 from dashboard.plots.reward import MapPlots
 
 ABOUT = {
@@ -21,7 +21,7 @@ ABOUT = {
 }
 
 
-class MapStage(Stage):
+class MapStage(BoardStage):
     def __init__(self, lab: RewardState, notice: layout.Notice) -> None:
         super().__init__(lab, notice, plots := MapPlots())
         self._title, self._latent_title, self._about = heading(), heading(), heading(size=12)

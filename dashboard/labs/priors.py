@@ -7,9 +7,10 @@ import panel_material_ui as pmui
 import param
 
 from dashboard.labs.layout import SLIDER, prompt
+from dashboard.labs.saveable import Saveable
 from dashboard.plots.style import plain_numbers
 
-POSITIVE = {"bounds": (0, None), "inclusive_bounds": (False, True)}
+POSITIVE = {"bounds": (1e-9, 1e9)}
 VERSIONS = {"Our EM": "local", "Our EM + GP": "gp", "Published EM": "published"}
 
 
@@ -21,7 +22,7 @@ class Priors(NamedTuple):
     method: str
 
 
-class PriorSettings(param.Parameterized):
+class PriorSettings(Saveable):
     # The labs open on a firmer prior than BKSRegressor's default, at which both of its sliders bite.
     a0 = param.Number(4.0, softbounds=(1, 30), label="Strength a0", **POSITIVE)
     width = param.Number(3.0, softbounds=(0.7, 50), label="Width (× a global width)", **POSITIVE)

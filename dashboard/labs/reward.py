@@ -5,12 +5,14 @@ import panel as pn
 from dashboard.labs import layout
 from dashboard.labs.layout import box, row
 from dashboard.labs.map_stage import MapStage
-from dashboard.labs.reward_state import MAP, RewardState
+from dashboard.labs.reward_files import RewardFiles
+from dashboard.labs.reward_state import MAP, OWN
 from dashboard.labs.stage import Stage
+from dashboard.labs.task_stage import TaskStage
 from dashboard.labs.world_stage import WorldStage
 
 
-class RewardLab(RewardState, layout.Lab):
+class RewardLab(RewardFiles, layout.Lab):
     """Display it, draw on it, and read `paths`, `grid`, `demos`, `fit` and `reward`."""
 
     def __panel__(self) -> pn.Column:
@@ -19,7 +21,7 @@ class RewardLab(RewardState, layout.Lab):
 
         def show(*_events: object) -> None:
             if self.world not in stages:
-                stages[self.world] = (MapStage if self.world == MAP else WorldStage)(self, notice)
+                stages[self.world] = {MAP: MapStage, OWN: TaskStage}.get(self.world, WorldStage)(self, notice)
             if slot.objects != [stages[self.world].layout]:
                 slot.objects = [stages[self.world].layout]
 

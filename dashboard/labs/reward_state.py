@@ -2,21 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import param
+from numpy.typing import ArrayLike
 
 from dashboard.labs.catalogue import METHODS, WORLDS, Simulation
 from dashboard.labs.drawing import TERRAINS, Drawing, example
 from dashboard.labs.history import History
 from dashboard.labs.run import Run
+from dashboard.plots.own_task import OwnTask
+from dashboard.plots.reward import Overlays
 from dashboard.plots.scene import Path, Scene
 from model import irl
 from model.arrays import Floats
 from model.irl.worlds.grid import Cell
 
-MAP, MAP_SETTINGS, LARGEST_SIDE = "Your map", ("rows", "columns", "slip", "discount"), 64
+MAP, OWN = "Your map", "Your task"
+MAP_SETTINGS, LARGEST_SIDE = ("rows", "columns", "slip", "discount"), 64
 PATH_TOOLS = ("path", "erase")  # all that a simulated world allows
 
 
@@ -35,17 +40,34 @@ class RewardState(Simulation):
     overlays = param.ListSelector([], objects=["policy", "value", "rollout"], instantiate=True)
     rollout_start = param.NumericTuple(None, length=2, doc="A cell. By default, where the first path starts.")
 
+    own: OwnTask | None = param.ClassSelector(class_=OwnTask, doc="A task that the user brought.")
     run: Run = param.ClassSelector(class_=Run, doc="The fit to the present drawing and settings.")
     complaint = param.String(doc="Why the last stroke did not do all that was meant.")
 
-    def __init__(self, **params: Any) -> None:
+    def __init__(
+        self, task: Any = None, demos: irl.Demos | None = None, coordinates: Any = None, **params: Any
+    ) -> None:
         super().__init__(**{"drawing": Drawing()} | params if params.get("world", MAP) != MAP else params)
         first = {MAP: History(self.param.drawing.default), self.world: History(self.drawing)}
         self._histories, self._shown = defaultdict(lambda: History(Drawing()), first), self.world
         self._refit()
+        if task is not None:
+            self.set_task(task, demos, coordinates)
+
+    def set_task(
+        self,
+        task: irl.Task | irl.Grid,
+        demos: irl.Demos | None = None,
+        coordinates: ArrayLike | None = None,
+        feature_names: Sequence[str] | None = None,
+    ) -> None:
+        """Show a task of your own, with each state at its (x, y) `coordinates`."""
+        self._show_own(OwnTask.of(task, demos, coordinates, feature_names))
 
     @property
     def grid(self) -> irl.Grid:
+        if self.run.scene.grid is None:
+            raise AttributeError("This task is no grid.")
         return self.run.scene.grid
 
     @property
@@ -55,7 +77,7 @@ class RewardState(Simulation):
     @property
     def paths(self) -> list[Path]:
         """The drawn paths that are being fitted: those on the board and under no wall."""
-        return list(self.run.scene.paths)
+        return list(self._board.paths) if self._board else []
 
     @property
     def demos(self) -> irl.Demos:
@@ -73,15 +95,25 @@ class RewardState(Simulation):
 
     @property
     def reward(self) -> Floats | None:
-        """The fitted reward as a (rows, columns) array, with NaN at the walls."""
+        """The fitted reward as a (rows, columns) array, with NaN at the walls. With no grid, as it is."""
         fit = self.fit
-        return None if fit is None else np.where(self.grid.walls, np.nan, fit.reward.reshape(self.grid.shape))
+        if fit is None or self.run.scene.grid is None:
+            return fit.reward if fit else None
+        return np.where(self.grid.walls, np.nan, fit.reward.reshape(self.grid.shape))
 
     @property
     def true_reward(self) -> Floats | None:
         """A simulated world's, as a (rows, columns) array."""
-        world = self.run.scene.world
+        world = self._board and self._board.world
         return world.reward.reshape(self.grid.shape) if world else None
+
+    @property
+    def shown_overlays(self) -> Overlays:
+        return (
+            Overlays("policy" in self.overlays, "value" in self.overlays, self.rollout_cell)
+            if self._board
+            else Overlays()
+        )
 
     @property
     def rollout_cell(self) -> Cell | None:
@@ -100,9 +132,11 @@ class RewardState(Simulation):
             return self.complaint
         if self.run.future.done() and (error := self.run.future.exception()):
             return f"The fit failed, and the drawing is kept. {error}"
+        if not self._board:
+            return "There are no demonstrations yet. Open a table of them." * self.run.scene.is_empty
         if self.grid.walls.all():
             return "Every cell is a wall. Erase some, or undo, to make room for a path."
-        if count := len(self.run.scene.left_out):
+        if count := len(self._board.left_out):
             paths, them = ("1 path is", "it") if count == 1 else (f"{count} paths are", "them")
             where = "under a wall (dotted) or off the board" if self.grid.walls.any() else "off the board"
             return f"{paths} {where}, and left out. Make room to bring {them} back."
@@ -154,24 +188,35 @@ class RewardState(Simulation):
             self.rollout_start = tuple(cells[0])
             return
         drawing = self.drawing.with_path(cells)
-        if world := self.run.scene.world:
+        if world := self._board and self._board.world:
             world.trace(cells)  # refuses what cannot happen there
         self.drawing = drawing
         if blocked:
             self.complaint = "A wall stopped that path, so it ends there. Undo, and draw round the wall to go on."
 
+    def _show_own(self, own: OwnTask) -> None:
+        self.param.world.objects = [MAP, *WORLDS, OWN]
+        self.param.update(own=own, world=OWN)
+
+    @property
+    def _board(self) -> Scene | None:
+        return self.run.scene if isinstance(self.run.scene, Scene) else None
+
     @property
     def _history(self) -> History:
         return self._histories[self.world]
 
-    @param.depends("world", "method", "drawing", *MAP_SETTINGS, "size", "seed", "expert_paths", watch=True)
+    @param.depends("world", "method", "drawing", "own", *MAP_SETTINGS, "size", "seed", "expert_paths", watch=True)
     def _refit(self) -> None:
         left, self._shown = self._histories[self._shown], self.world
         if left is not self._history and self.drawing is left.present:
             self.param.update(drawing=self._history.present, tool="path", rollout_start=None)  # and so comes back here
             return
         self._history.record(self.drawing)
-        if self.world == MAP:
+        scene: Scene | OwnTask
+        if self.world == OWN and self.own:
+            scene = replace(self.own, seed=self.seed)
+        elif self.world == MAP:
             grid = self.drawing.grid(self.rows, self.columns, self.slip, self.discount)
             scene = Scene(grid, self.drawing.paths, seed=self.seed)
         else:

@@ -6,6 +6,7 @@ from itertools import count
 
 from dashboard.labs.background import FITTERS
 from dashboard.labs.catalogue import METHODS
+from dashboard.plots.own_task import OwnTask
 from dashboard.plots.scene import Scene
 from model import irl
 
@@ -15,7 +16,7 @@ _numbers = count()
 class Run:
     """`future` ends with the Fit, or with None if there is no demonstration."""
 
-    def __init__(self, scene: Scene, method: str) -> None:
+    def __init__(self, scene: Scene | OwnTask, method: str) -> None:
         self.number, self.scene, self.method = next(_numbers), scene, method
         self._steps: list[irl.Step] = []
         self._latest: irl.Step | None = None
@@ -41,13 +42,17 @@ class Run:
         stage = "Those still in the race run on" if self._resumed else f"{step.n_starts} starts race"
         return f"{stage}: {now}.", (self._begun + self._resumed) / (2 * step.n_starts)
 
+    @property
+    def verdict(self) -> str:
+        return _verdict(self.result, self.method) if self.result else ""
+
     def cancel(self) -> None:
         self._cancelled = True
 
     def _fit(self) -> irl.Fit | None:
         if self._cancelled or self.scene.is_empty:
             return None
-        fit = irl.fit(METHODS[self.method], self.scene.task, self.scene.demos, self.scene.seed, self._record)
+        fit = irl.fit(METHODS[self.method].model, self.scene.task, self.scene.demos, self.scene.seed, self._record)
         self._steps = [*fit.history, *_blend(fit)]
         return fit
 
@@ -59,6 +64,19 @@ class Run:
             self._steps.append(step)
         if self._cancelled:
             raise StopIteration
+
+
+def _verdict(fit: irl.Fit, method: str) -> str:
+    """How what is played relates to what the library returns."""
+    last, winner = fit.history[-1], fit.winner
+    if len(fit.members) > 1:
+        return (
+            f"Steps 0 to {last.index} are the best start with a latent layer ({winner.kind}, {winner.weight:.0%} of "
+            f"the weight). The last frame is the result, in which evidence weighs the starts: {fit.mixture}."
+        )
+    which = f"The best of {last.n_starts} starts ({winner.kind}). " if last.n_starts > 1 else ""
+    escapes = " This objective has no maximum: it can climb without explaining the paths." * ("published" in method)
+    return f"{which}The last step is the result ({fit.stop_reason}).{escapes}"
 
 
 def _blend(fit: irl.Fit) -> list[irl.Step]:

@@ -46,7 +46,7 @@ class SurfaceStage(KernelStage):
         return across, up
 
     def _data(self, view: View) -> Picture:
-        return self._plots.blank() | self._plots.data(view.points.x, view.points.y, view.extents)
+        return self._plots.blank() | self._plots.data(view.points.x, view.points.y, view.extents, view.points.labels)
 
     def _overall(self, view: View, widths: Extent) -> Picture:
         mean, centres, learned = _surface(view.points, view.priors, view.extents)

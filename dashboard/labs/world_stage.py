@@ -7,13 +7,12 @@ from panel.viewable import Viewable
 
 from dashboard.components.caption import Caption
 from dashboard.labs import layout
+from dashboard.labs.board_stage import HINTS, BoardStage
 from dashboard.labs.catalogue import WORLDS
 from dashboard.labs.layout import box, heading, row, titled
 from dashboard.labs.reward_state import PATH_TOOLS, RewardState
 from dashboard.labs.run import Run
-from dashboard.labs.stage import HINTS, Stage
 from dashboard.plots.world import WorldPlots
-from model import irl
 
 CHART = {"height": "clamp(170px, 100vh - 600px, 300px)"}
 LATENT_TITLES = {
@@ -22,7 +21,7 @@ LATENT_TITLES = {
 }
 
 
-class WorldStage(Stage):
+class WorldStage(BoardStage):
     def __init__(self, lab: RewardState, notice: layout.Notice) -> None:
         super().__init__(lab, notice, plots := WorldPlots())
         self.hints = HINTS | {
@@ -61,25 +60,12 @@ class WorldStage(Stage):
 
     def _describe(self, run: Run) -> None:
         self._title.object = f"<b>Learned {'value' if 'value' in self._lab.overlays else 'reward'}</b>"
-        rows, columns = run.scene.grid.shape
+        rows, columns = self._lab.grid.shape
         self._rewards.styles = self._rewards.styles | {"--aspect": str(columns / rows)}
         fit, race = run.result, run.race
-        self._verdict.html = layout.progress(*race) if race else escape(_verdict(fit, run.method)) if fit else ""
+        self._verdict.html = layout.progress(*race) if race else escape(run.verdict)
         kind = fit.winner.kind if fit else "deep" if run.method.startswith("DGP") else ""
         self._latent_title.html = LATENT_TITLES.get(kind, f"<b>No latent layer</b> in {run.method}")
-
-
-def _verdict(fit: irl.Fit, method: str) -> str:
-    """How what is played relates to what the library returns."""
-    last, winner = fit.history[-1], fit.winner
-    if len(fit.members) > 1:
-        return (
-            f"Steps 0 to {last.index} are the best start with a latent layer ({winner.kind}, {winner.weight:.0%} of "
-            f"the weight). The last frame is the result, in which evidence weighs the starts: {fit.mixture}."
-        )
-    which = f"The best of {last.n_starts} starts ({winner.kind}). " if last.n_starts > 1 else ""
-    escapes = " This objective has no maximum: it can climb without explaining the paths." * ("published" in method)
-    return f"{which}The last step is the result ({fit.stop_reason}).{escapes}"
 
 
 def _square(title: Viewable, figure: object) -> pn.Column:

@@ -1,6 +1,6 @@
 """Kernel shaping with one input: the fit, the weights at the query, and the bandwidth along x."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from bokeh.models import Range1d
@@ -47,12 +47,12 @@ class CurvePlots:
         # So that a slider repaints neither the axes nor the points.
         style.to_top_layer(each for plot in self.figures for each in plot.renderers if each is not points)
 
-    def data(self, x: Floats, y: Floats, extents: tuple[Extent, Extent], labels: tuple[str, str]) -> Picture:
+    def data(self, x: Floats, y: Floats, extents: tuple[Extent, Extent], labels: Sequence[str]) -> Picture:
         return {
             self.fit.x_range: span(*extents[0]),
             self.fit.y_range: span(*extents[1]),
-            self.widths.xaxis[0]: {"axis_label": labels[0]},
-            self.fit.yaxis[0]: {"axis_label": labels[1]},
+            self.widths.xaxis[0]: style.axis_label(labels[0]),
+            self.fit.yaxis[0]: style.axis_label(labels[1]),
             self._points: columns(x=x, y=y),
         }
 

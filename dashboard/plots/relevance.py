@@ -26,7 +26,7 @@ class RelevancePlot:
 
     def frames(self, names: Sequence[str], relevances: Sequence[Floats | None]) -> Iterator[Picture]:
         """The bars are those of the features that matter most in the end, and keep their places."""
-        table = np.array([shares(each) for each in relevances])
+        table = np.array([shares(np.zeros(len(names)) if each is None else each) for each in relevances])
         shown = np.argsort(-table[-1], kind="stable")[:MOST_BARS]
         labels, longest = {"y": np.arange(len(shown)), "name": [names[each] for each in shown]}, table[:, shown].max()
         for row in table[:, shown]:

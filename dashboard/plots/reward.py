@@ -9,8 +9,9 @@ from bokeh.models import Plot
 from dashboard.plots import style
 from dashboard.plots.board import BoardPlot
 from dashboard.plots.latent import CloudPlot, MeshPlot
+from dashboard.plots.own_task import OwnTask
 from dashboard.plots.scene import Scene
-from dashboard.plots.style import Picture, columns, source
+from dashboard.plots.style import Panels, Picture, columns, source
 from dashboard.plots.terms import TermsPlot, gains_since_start
 from model import irl
 from model.arrays import Floats
@@ -29,16 +30,24 @@ class Overlays:
 class Reel:
     """The numbers behind a run's frames. A fit that is not `done` gets room to grow."""
 
-    def __init__(self, scene: Scene, steps: Sequence[irl.Step], overlays: Overlays, done: bool) -> None:
+    def __init__(self, scene: Scene | OwnTask, steps: Sequence[irl.Step], overlays: Overlays, done: bool) -> None:
         self.scene, self.steps, self.overlays, self._room = scene, steps, overlays, 1.0 if done else 1.5
-        masked = np.where(scene.grid.walls.ravel(), np.nan, [[step.reward, step.value] for step in steps])
+        numbers = [
+            [step.reward.reshape(len(step.value), -1)[scene.shown].mean(1), step.value[scene.shown]] for step in steps
+        ]
+        masked = np.where(scene.walls[scene.shown], np.nan, numbers)
         self.rewards, self.values = masked[:, 0], masked[:, 1]
         self.heats = self.values if overlays.value else self.rewards
         self.latents = np.array([self._latent(step) for step in steps])
-        held = self.latents[-1] if scene.world else self.latents  # a cloud can start far wider than it ends
+        held = self.latents if scene.task.spatial else self.latents[-1]  # a cloud can start far wider than it ends
         self.reach = max(float(1.04 * abs(held).max()), float(np.quantile(abs(self.latents[0]), 0.9)), LEAST_REACH)
         self.terms, self.gains = gains_since_start([step.terms for step in steps])
         self.last_step = max(len(steps) - 1, 1 if done else 100)
+
+    @property
+    def board(self) -> Scene:
+        assert isinstance(self.scene, Scene)
+        return self.scene
 
     def extent(self, values: Floats) -> tuple[float, float]:
         return style.extent(values, self._room)
@@ -49,14 +58,16 @@ class Reel:
         if start is None and not self.overlays.policy:
             return None, []
         policy = irl.soft_value_iteration(mdp, step.reward, guess=step.value).policy
-        rollout = [] if start is None else irl.likeliest_path(mdp, policy, self.scene.grid.state(start))
+        rollout = [] if start is None else irl.likeliest_path(mdp, policy, self.board.grid.state(start))
         return policy if self.overlays.policy else None, rollout
 
     def _latent(self, step: irl.Step) -> Floats:
         """Along an axis that the model lacks, states stay where they are among the inputs."""
         if step.surface is None or step.latent is None:
-            return self.scene.plane
-        return np.where(np.isinf(step.surface.widths), self.scene.plane, step.latent)
+            return self.scene.plane[self.scene.shown]
+        return np.where(
+            np.isinf(step.surface.widths), self.scene.plane[self.scene.shown], step.latent[self.scene.shown]
+        )
 
 
 class RewardPlots:
@@ -91,8 +102,8 @@ class RewardPlots:
     def _frame(self, reel: Reel, index: int) -> Picture:
         x, y = reel.latents[index].T
         return (
-            self.board.heat(reel.scene.grid, reel.heats[index])
-            | self.board.behaviour(reel.scene, *reel.behaviour(index))
+            self.board.heat(reel.board.grid, reel.heats[index])
+            | self.board.behaviour(reel.board, *reel.behaviour(index))
             | self.latent.surface(reel.steps[index].surface, reel.reach)
             | self.terms.frame(reel.terms, reel.gains[: index + 1])
             | {self.states: columns(latent_x=x, latent_y=y, reward=reel.rewards[index], value=reel.values[index])}
@@ -113,6 +124,13 @@ class MapPlots(RewardPlots):
         super().__init__(BoardPlot(simulated=False), MeshPlot("warp"), TermsPlot())
         self.still_figures.append(self.latent.colours.bar)
 
+    def panels(self, scene: Scene) -> Panels:
+        return {
+            "Reward": (self.board.figure, self.board.colours.bar, scene.aspect),
+            "Latent layer": (self.latent.figure, self.latent.colours.bar, 1),
+            "Objective: change since step 0": (self.terms.figure, None, 1),
+        }
+
     def _frame(self, reel: Reel, index: int) -> Picture:
-        mesh = self.latent.mesh(reel.scene.grid, reel.latents[index], reel.rewards[index], reel.scene.path_states)
+        mesh = self.latent.mesh(reel.board.grid, reel.latents[index], reel.rewards[index], reel.board.path_states)
         return super()._frame(reel, index) | mesh

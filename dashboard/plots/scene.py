@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from model import irl
-from model.arrays import Floats
+from model.arrays import Bools, Floats
 from model.irl.rewards import Scaler
 from model.irl.worlds.grid import Cell
 
@@ -24,6 +24,8 @@ class Scene:
     world: irl.World | None = None
     expert_paths: int = 0
     seed: int = 0
+
+    shown = slice(None)  # of the states
 
     @property
     def task(self) -> irl.Task:
@@ -53,10 +55,24 @@ class Scene:
         sampled = self.world.demos(self.expert_paths, seed=self.seed).paths if self.expert_paths else ()
         return irl.Demos([*sampled, *map(self.world.trace, self.paths)])
 
+    @property
+    def aspect(self) -> float:
+        return self.grid.shape[1] / self.grid.shape[0]
+
+    @property
+    def walls(self) -> Bools:
+        return self.grid.walls.ravel()
+
     @cached_property
     def plane(self) -> Floats:
-        """The states' features in two dimensions: a map's position, or else the first two principal components."""
-        scaled = Scaler(self.task)(self.task.features)
-        if not self.world:
-            return scaled[:, :2]
-        return np.linalg.svd(scaled, full_matrices=False)[0][:, :2] * PLANE_SD * np.sqrt(len(scaled))
+        return feature_plane(self.task)
+
+
+def feature_plane(task: irl.Task) -> Floats:
+    """The states' features in two dimensions: a map's position, or else the first two principal components."""
+    scaled = Scaler(task)(task.features)
+    if task.spatial:
+        return scaled[:, :2]
+    scaled = np.pad(scaled if scaled.ndim == 2 else scaled.mean(1), [(0, 0), (0, 1)])
+    axes, sizes, _ = np.linalg.svd(scaled, full_matrices=False)
+    return axes[:, :2] * (sizes[:2] > 1e-9) * PLANE_SD * np.sqrt(len(scaled))

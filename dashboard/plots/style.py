@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from bokeh.model import Model
-from bokeh.models import ColorBar, ColumnDataSource, CustomJSTickFormatter, LinearColorMapper, Range1d, Span
+from bokeh.models import ColorBar, ColumnDataSource, CustomJSTickFormatter, LinearColorMapper, Plot, Range1d, Span
 from bokeh.palettes import Viridis256
 from bokeh.plotting import figure
 from numpy.typing import ArrayLike
@@ -16,6 +16,7 @@ from model.arrays import Floats
 # New property values for Bokeh models. The browser applies them, so Python never touches a live figure.
 Picture = dict[Model, dict[str, Any]]
 Extent = tuple[float, float]
+Panels = dict[str, tuple[Plot, Plot | None, float]]  # by heading: a plot, its colour bar and its aspect ratio
 
 BLUE, ORANGE, GREEN, PINK, VERMILION = ("#2b8fd6", "#d98f00", "#009e73", "#cc79a7", "#e0601a")  # after Okabe and Ito
 GREY, INK, WALL = "#858b93", "#14181f", "#9aa0a8"
@@ -55,6 +56,11 @@ def extent(values: Floats, room: float = 1.0) -> Extent:
     low, high = float(np.nanmin(values)), float(np.nanmax(values))
     margin = 0.5 * (room - 1) * (high - low) if high > low else 1.0
     return low - margin, high + margin
+
+
+def axis_label(text: str) -> dict[str, str]:
+    """A zero-width space keeps Bokeh from reading a user's text as TeX."""
+    return {"axis_label": "\u200b" + text[:80].replace("$$", "$\u200b$").replace("\\", "\\\u200b")}
 
 
 def strokes(polylines: Iterable[ArrayLike] | Floats) -> dict[str, Any]:

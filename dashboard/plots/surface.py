@@ -33,8 +33,10 @@ class SurfacePlots:
         style.to_top_layer(plot.renderers[3:])
         self.figures = [plot, self.colours.bar, *self.others.values()]
 
-    def data(self, x: Floats, y: Floats, extents: tuple[Extent, Extent]) -> Picture:
+    def data(self, x: Floats, y: Floats, extents: tuple[Extent, Extent], labels: Sequence[str]) -> Picture:
         return self.colours.set(*style.extent(np.percentile(y, [1, 99]))) | {
+            self.fit.xaxis[0]: style.axis_label(labels[0]),
+            self.fit.yaxis[0]: style.axis_label(labels[1]),
             self.fit.x_range: span(*extents[0]),
             self.fit.y_range: span(*extents[1]),
             self._points: columns(x=x[:, 0], y=x[:, 1], target=y),

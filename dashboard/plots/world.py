@@ -12,7 +12,7 @@ from dashboard.plots.regret import RegretPlot
 from dashboard.plots.relevance import RelevancePlot
 from dashboard.plots.reward import Reel, RewardPlots
 from dashboard.plots.scene import Scene
-from dashboard.plots.style import Picture
+from dashboard.plots.style import Panels, Picture
 from dashboard.plots.terms import TermsPlot
 
 
@@ -40,6 +40,16 @@ class WorldPlots(RewardPlots):
             | self.inputs.crowd(scene.plane, truth, reach)
         )
 
+    def panels(self, scene: Scene) -> Panels:
+        return {
+            "Learned reward": (self.board.figure, self.board.colours.bar, scene.aspect),
+            "True reward": (self.truth.figure, self.truth.colours.bar, scene.aspect),
+            "Input space": (self.inputs.figure, None, 1),
+            "Latent layer": (self.latent.figure, None, 1),
+            "Regret": (self.regret.figure, None, 1.9),
+            "Objective: change since step 0": (self.terms.figure, None, 1.9),
+        }
+
     def blank(self) -> Picture:
         return super().blank() | self.regret.blank() | self.relevance.blank()
 
@@ -47,7 +57,7 @@ class WorldPlots(RewardPlots):
         return super().scales(reel) | self.regret.scales(reel.last_step)
 
     def frames(self, reel: Reel, count: int | None = None) -> list[Picture]:
-        world, frames = reel.scene.world, super().frames(reel, count)
+        world, frames = reel.board.world, super().frames(reel, count)
         assert world
         regrets = np.array(list(islice(world.referee.regrets(reel.rewards), count)))
         relevance = self.relevance.frames(world.feature_names, [step.relevance for step in reel.steps])

@@ -53,7 +53,7 @@ def shape_kernels(inputs: Floats, y: Floats, starts: Starts, prior: Prior, trace
             shapes.line_noise[k] = shapes.noise[k] = variance
             shapes.support[k], shapes.mean_variance[k] = (
                 state.weights.sum(),
-                min(state.psi @ state.intercept_variances, 1.0),
+                np.minimum(state.psi @ state.intercept_variances, 1.0),
             )
 
     in_threads(take_share, len(starts.queries), 10 * len(y))

@@ -124,7 +124,7 @@ def test_each_world_keeps_its_own_drawing_and_history(lab):
 @pytest.mark.parametrize("world", RewardLab.param.world.objects)
 def test_the_last_frame_is_the_librarys_reward(world, method):
     lab = RewardLab(world=world, method=method, size=8, expert_paths=3, seed=1, overlays=["policy", "rollout"])
-    expected = irl.fit(METHODS[method], lab.task, lab.demos, seed=1).reward
+    expected = irl.fit(METHODS[method].model, lab.task, lab.demos, seed=1).reward
     np.testing.assert_array_equal(lab.fit.reward, expected)
     plots = MapPlots() if lab.true_reward is None else WorldPlots()
     reel = Reel(lab.run.scene, lab.run.steps[-3:], Overlays(True, False, lab.rollout_cell), done=True)

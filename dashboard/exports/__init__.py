@@ -1,0 +1,1 @@
+"""A lab's results as files."""

@@ -1,0 +1,104 @@
+"""The Reward lab's scenes, the files that it opens, and those that it offers."""
+
+from typing import Any
+
+import numpy as np
+
+from dashboard.exports import scripts
+from dashboard.exports.slides import slides
+from dashboard.exports.tables import as_csv, state_table
+from dashboard.labs import reward_uploads as uploads
+from dashboard.labs.catalogue import METHODS, WORLDS
+from dashboard.labs.drawing import Drawing
+from dashboard.labs.reward_state import MAP, MAP_SETTINGS, OWN, RewardState
+from dashboard.labs.saveable import Downloads, Snapshot
+from dashboard.plots.own_task import OwnTask
+from dashboard.plots.reward import MapPlots, Reel
+from dashboard.plots.task import TaskPlots
+from dashboard.plots.world import WorldPlots
+from model import irl
+
+LARGEST_BRIEF_TASK = 60_000  # numbers
+
+
+class RewardFiles(RewardState):
+    lab_name, saved_content = "reward", ("drawing", "own")
+    saved_settings = ("world", "method", *MAP_SETTINGS, "size", "seed", "expert_paths", "overlays")
+
+    def snapshot(self, brief: bool = False) -> Snapshot:
+        saved = super().snapshot()
+        saved["drawings"] = {world: each.present.describe() for world, each in self._histories.items() if world != OWN}
+        if self.own and brief and self.own.size > LARGEST_BRIEF_TASK:
+            saved["settings"]["world"] = MAP if self.world == OWN else self.world
+            return saved | {"abridged": True}
+        return saved | {"own": self.own and self.own.describe()}
+
+    def restore(self, saved: Snapshot) -> None:
+        """Undo brings each drawing back."""
+        own = OwnTask.rebuild(saved["own"]) if saved.get("own") else None
+        settings = self._checked(saved, {"world": [OWN] if own else []})
+        drawings = {
+            world: Drawing.rebuild(saved["drawings"][world]) for world in (MAP, *WORLDS) if world in saved["drawings"]
+        }
+        drawings.setdefault(settings["world"], Drawing())
+        for world, drawing in drawings.items():
+            self._histories[world].record(drawing)
+        if own:
+            self.param.world.objects = [MAP, *WORLDS, OWN]
+        self.param.update(settings, drawing=drawings[settings["world"]], own=own or self.own, tool="path")
+
+    def downloads(self) -> Downloads:
+        return super().downloads() | {
+            "Reward, policy and latent layer (CSV)": ("reward.csv", self._table),
+            "Script that reproduces the fit (Python)": ("reward_fit.py", self._script),
+            "The run with its player, for slides (HTML)": ("reward-run.html", self._slides),
+        }
+
+    def _open_data(self, content: bytes) -> str:
+        if table := uploads.as_table(content):
+            own, said = uploads.with_table(self._as_own(), table, self.discount)
+            self._show_own(own)
+            return f"{said} They are shown as {OWN}, and every drawing is kept."
+        grid = uploads.read_world(content, self.slip, self.discount)
+        size = f"The map has {grid.shape[0]} × {grid.shape[1]} cells."
+        if drawing := uploads.as_drawing(grid):
+            self.param.update(world=MAP, drawing=drawing, rows=grid.shape[0], columns=grid.shape[1])
+            return f"{size} Draw paths on it, or open a table of them. Undo brings the last drawing back."
+        self.set_task(grid)
+        return f"{size} The board cannot hold its size or its terrains, so it is shown as {OWN}."
+
+    def _as_own(self) -> OwnTask:
+        scene = self.run.scene
+        if isinstance(scene, OwnTask):
+            return scene
+        demos, cells = None if scene.is_empty else scene.demos, scene.grid.cells
+        if not scene.world:
+            return OwnTask.of(scene.grid, demos)
+        places = np.column_stack([cells[:, 1], cells[-1, 0] - cells[:, 0]])
+        return OwnTask.of(scene.task, demos, places, scene.world.feature_names)
+
+    def _fitted(self) -> irl.Fit:
+        if (fit := self.fit) is None:
+            raise ValueError("There is no fit yet, since there are no demonstrations.")
+        return fit
+
+    def _table(self) -> bytes:
+        fit = self._fitted()
+        return as_csv(state_table(self._as_own(), fit))
+
+    def _script(self) -> bytes:
+        self._fitted()
+        scene, model = self.run.scene, METHODS[self.method].call
+        if isinstance(scene, OwnTask):
+            return scripts.own_task_script("reward-scene.json", model, self.seed).encode()
+        world = WORLDS[self.world].call.format(size=self.size, seed=self.seed) if scene.world else None
+        return scripts.reward_script(scene, world, model).encode()
+
+    def _slides(self) -> bytes:
+        self._fitted()
+        plots: Any = {MAP: MapPlots, OWN: TaskPlots}.get(self.world, WorldPlots)()
+        run, panels = self.run, plots.panels(self.run.scene)
+        reel = Reel(run.scene, run.steps, self.shown_overlays, done=True)
+        return slides(
+            f"{self.method}: {self.world}", panels, plots.scene(run.scene) | plots.scales(reel), plots.frames(reel)
+        )

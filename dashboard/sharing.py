@@ -1,0 +1,48 @@
+"""The page's dialog for taking a lab's scene and results away."""
+
+import asyncio
+import io
+from collections.abc import Callable
+from functools import partial
+from html import escape
+
+import panel as pn
+import panel_material_ui as pmui
+
+from dashboard.components.browser import Browser
+from dashboard.components.caption import Caption
+from dashboard.exports import links
+from dashboard.labs.layout import box, button
+from dashboard.labs.saveable import Saveable
+
+TOO_BIG = "This scene is too big for a link. Download the scene below, and send that file."
+FIELD = "width:100%;box-sizing:border-box;padding:6px;font:inherit;color:inherit;background:none;border:1px solid #8888"
+
+
+def sharing_dialog(lab: Saveable, base: str, browser: Browser) -> pmui.Dialog:
+    brief, link, problem = lab.snapshot(brief=True), Caption(14), Caption(14)
+    address = f"{base}?lab={lab.lab_name}{links.fragment([brief])}"
+    link.html = (
+        TOO_BIG
+        if brief.get("abridged") or len(address) > links.LONGEST_LINK
+        else f'<label>Link to this scene<input readonly onfocus="this.select()" '
+        f'style="{FIELD}" value="{escape(address)}"></label>'
+    )
+
+    async def fetch(widget: pmui.FileDownload, make: Callable[[], bytes]) -> None:
+        try:
+            problem.html = "Preparing…"
+            widget.file, problem.html = io.BytesIO(await asyncio.to_thread(make)), ""
+            widget.transfer(download=True)
+        except ValueError as error:
+            problem.html = f'<span role="alert">{escape(str(error))}</span>'
+
+    choices = []
+    for label, (filename, make) in lab.downloads().items():
+        carrier = pmui.FileDownload(filename=filename, styles={"display": "none"})
+        choices += [button(label, partial(pn.state.execute, partial(fetch, carrier, make))), carrier]
+    picture = button("Plots (PNG)", partial(browser.save_plots, f"{lab.lab_name}-plots.png"))
+    content = box(link, *choices, picture, problem, width="100%", gap="6px")
+    return pmui.Dialog(
+        content, title="Save or share", open=True, close_on_click=True, show_close_button=True, width_option="sm"
+    )

@@ -1,0 +1,111 @@
+"""Opening, reloading, sharing and downloading in the served page."""
+
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from model import irl
+from tests.browser import driver
+from tests.browser.driver import PATIENCE, KernelPage, RewardPage, pixels
+
+MARKUP = "<img src=x onerror=boom()>"
+
+
+def upload(page, name, content):
+    page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})
+
+
+def download(page, label):
+    with page.expect_download(timeout=PATIENCE) as pending:
+        page.get_by_text(label).click()
+    return pending.value.path().read_bytes()
+
+
+def test_a_drawing_survives_a_reload_a_link_a_file_and_an_export(page, url, chromium, tmp_path):
+    page.goto(url)
+    lab, entries = RewardPage(page), page.evaluate("history.length")
+    lab.draw((0, 15), (4, 15))
+    drawn = lab.paths()
+    page.wait_for_function("location.hash")
+    assert page.evaluate("history.length") == entries
+    page.reload()
+    expect(lab.button("Undo")).to_be_enabled(timeout=PATIENCE)
+    lab.skip_to_end()
+    assert lab.paths() == drawn
+    reward = lab.heat("board")
+
+    lab.button("Save or share").click()
+    link, scene = page.get_by_label("Link to this scene").input_value(), download(page, "Scene, to open later")
+    table = pd.read_csv(io.BytesIO(download(page, "Reward, policy")))
+    np.testing.assert_allclose(table.reward, reward.ravel()[table.state], atol=1e-5)
+    picture = np.asarray(Image.open(io.BytesIO(download(page, "Plots (PNG)"))).convert("RGB"))
+    assert picture.shape[1] > 1200
+    assert (abs(picture.astype(int) - (0xFD, 0xE7, 0x25)).max(2) < 12).sum() > 1000  # the goal's yellow
+    (slides := tmp_path / "run.html").write_bytes(download(page, "for slides"))
+
+    with driver.visitor(chromium) as other:
+        other.goto(link)
+        expect(other.get_by_role("button", name="Undo")).to_be_enabled(timeout=PATIENCE)
+        theirs = RewardPage(other)
+        assert theirs.paths() == drawn
+        theirs.press("Clear")
+        upload(other, "cut.json", scene[:200])
+        expect(other.get_by_text("cut.json was not opened")).to_contain_text("cut short")
+        with theirs.refit():
+            upload(other, "scene.json", scene)
+        assert theirs.paths() == drawn
+        other.evaluate("(address) => { location.href = address }", link[:-30])
+        expect(other.get_by_text("The link is cut short")).to_be_visible()
+        assert theirs.paths() == drawn
+
+        other.goto(slides.as_uri())
+        expect(other.get_by_text("Step 9", exact=True).or_(other.get_by_text("Step 2"))).to_be_visible(timeout=PATIENCE)
+        other.get_by_label("Optimiser step").press("End")
+        theirs.painted()
+        np.testing.assert_allclose(theirs.heat("board"), reward, rtol=2e-3)
+        assert pixels(other.locator(".plot").first).std() > 20
+        assert other.faults == []
+
+
+def test_a_map_and_tracks(page, url):
+    page.goto(url)
+    lab = RewardPage(page)
+    with lab.refit():
+        upload(page, "map.txt", b"....#\r\n.~..#\r\n.....")
+    assert lab.shape == (3, 5)
+    tracks = b"Track;Time;X;Y\na;0;0,5;1\na;1;20,5;9\nb;0;2;19,5\nb;1;20,5;9"
+    upload(page, "tracks.csv", tracks)
+    expect(page.get_by_text("The last step is the result")).to_be_visible(timeout=PATIENCE)
+    lab.skip_to_end()
+    read = irl.read_tracks(tracks)
+    np.testing.assert_allclose(
+        lab.data("states", "reward"), irl.fit(irl.DGPIRL(), read.grid.task, read.demos).reward, atol=1e-5
+    )
+    assert lab.data("states", "reward", "x").max() == pytest.approx(20.5)
+
+
+def test_a_table_in_the_kernel_lab(page, url):
+    page.goto(f"{url}/dashboard?lab=kernel")
+    lab, rng = KernelPage(page), np.random.default_rng(0)
+    table = pd.DataFrame(
+        {"Day": pd.date_range("2024-01-01", periods=900), MARKUP: rng.random(900), "y": rng.random(900)}
+    )
+    table[MARKUP] = table[MARKUP].astype(object).mask(table.index == 3, MARKUP)
+    with lab.redraw():
+        upload(page, "log.csv", table.to_csv(index=False).encode())
+    expect(page.get_by_text("900 points.")).to_be_visible()
+    lab.select("Target", MARKUP)
+    page.get_by_text("1 row was left out").click()
+    expect(page.get_by_text(f"Row 5: {MARKUP} is")).to_be_visible()
+    page.wait_for_function("glyphData('fit', 'y').y.length === 899")
+
+    lab.button("Save or share").click()
+    expect(page.get_by_text("too big for a link")).to_be_visible()
+    assert len(json.loads(download(page, "Scene, to open later"))["points"]["Your data"]["y"]) == 899
+    page.reload()
+    expect(page.get_by_text("899 points.")).to_be_visible(timeout=PATIENCE)
