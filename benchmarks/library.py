@@ -1,10 +1,12 @@
 """How well and how fast the library fits, on seeds that nothing was tuned on: python -m benchmarks.library."""
 
+import resource
 import time
 import warnings
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.sparse.linalg import splu
 from sklearn.gaussian_process import GaussianProcessRegressor
@@ -12,6 +14,7 @@ from sklearn.gaussian_process.kernels import RBF, WhiteKernel
 
 from benchmarks import problems
 from model import bks, irl
+from model.irl.worlds.grid import MOVES
 from tests import scenes
 
 SEEDS = range(2000, 2020)
@@ -96,6 +99,18 @@ def kernel_shaping(name, count):
     print(f"{name}, {count} rows, ms to fit + to predict 200:", ", ".join(times))
 
 
+def large_inputs():
+    """First, so that the process's peak memory is theirs."""
+    grid, rng, rows = irl.Grid(256, 256), np.random.default_rng(SEEDS[0]), np.arange(10**6)
+    demos = grid.demos(grid.route(start, (200, 180)) for start in ((10, 10), (250, 20), (20, 240)))
+    (fit,) = milliseconds(lambda: irl.fit(irl.DGPIRL(), grid.task, demos), repeats=1)
+    print(f"Fit 256 x 256: {fit:.0f} ms, peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000:.0f} MB")
+    x, y = 128 + rng.permutation(np.tile(MOVES, (200_000, 1))).reshape(-1, 20, 2).cumsum(1).reshape(-1, 2).T
+    table = pd.DataFrame({"episode": rows // 20, "time": rows % 20, "x": x, "y": y}).to_csv(index=False).encode()
+    times = milliseconds(lambda: irl.read_demos(table, grid), lambda: irl.read_tracks(table), repeats=3)
+    print("Read a million rows as demonstrations, and as tracks:", *times.round(), "ms")
+
+
 def arm_tracking(method, movements):
     errors = []
     for seed in range(SEEDS[0], SEEDS[0] + 30):
@@ -106,6 +121,7 @@ def arm_tracking(method, movements):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
+    large_inputs()
     for scene in ((16, 16, False, 0), (16, 16, True, 0), (12, 28, True, 0.2), (32, 32, False, 0), (64, 64, False, 0)):
         drawn_scenes(*scene)
     avoided_terrain()

@@ -54,7 +54,7 @@ class Page:
 
     def __init__(self) -> None:
         asked = pn.state.session_args.get("lab", [b""])[0].decode(errors="replace")
-        look = {"size": "small", "sx": TABS, "margin": (0, 24)}
+        look = {"size": "small", "sx": TABS, "margin": (4, 24)}
         options = {title: name for name, (title, _) in LABS.items()}
         self._tabs = pmui.RadioButtonGroup(options=options, value=asked if asked in LABS else "reward", **look)
         self._slots = {name: pn.Column(sizing_mode="stretch_width", margin=(4, 16, 0, 16)) for name in LABS}

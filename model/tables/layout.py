@@ -11,7 +11,7 @@ from model.tables.cells import MISSING, NUMBERS
 
 SEPARATORS, SAMPLE_ROWS, MOST_COLUMNS = "\t;,| ", 300, 5000  # the first that fits is taken
 VALUE = re.compile(r"[-+−]?[.,]?\d[\d.,:/+\-\seETZ]*")  # a number, a date or a time
-UNIT = re.compile(r"\(.*\)|\[.*\]|")
+UNIT = re.compile(r"\(.*\)|\[.*\]|[-%]?|°.|\w{1,3}/\w{1,3}")
 
 
 class Layout(NamedTuple):
@@ -33,8 +33,8 @@ def find_layout(text: str) -> Layout:
         raise ValueError(f"The table has {width:,} columns, and the limit is {MOST_COLUMNS:,}.")
     table = [row for row in rows if not row.cells[0].startswith("#") or len(row.cells) == width]
     first = _first_data_row([row.cells for row in table], width)
-    above = [row.cells for row in table[:first] if not all(map(UNIT.fullmatch, row.cells))]
-    names = above[-1] if above else []
+    *_, upper, names = [], [], *(row.cells for row in table[:first])
+    names = upper if _are_units(names, upper) else names
     if names and len(names) < width - 1 and any(any(row.cells[len(names) + 1 :]) for row in table[first:]):
         names = []  # that was a title
     if len(names) == 1 and width == 2 and separator == ",":
@@ -75,6 +75,11 @@ def _rows(lines: list[str], separator: str) -> list[Row]:
     except csv.Error as error:
         raise ValueError(f"This does not look like a table: {error}.") from None
     return rows
+
+
+def _are_units(cells: list[str], header: list[str]) -> bool:
+    named = [cell for cell, name in zip(cells, header, strict=False) if name]
+    return len(named) >= max(2, sum(map(bool, cells))) and any(map(UNIT.fullmatch, named))
 
 
 def _usual_width(rows: list[Row]) -> int:

@@ -1,6 +1,7 @@
 """A table that remembers its rows' numbers in the file, so that messages can name them."""
 
 import io
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import islice
@@ -16,6 +17,7 @@ from model.tables.layout import decimal_mark, find_layout
 from model.tables.workbook import first_sheet
 
 MOST_ROWS = 10_000_000
+TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)  # begins a last row that is no data
 TableSource: TypeAlias = Source | pd.DataFrame
 
 
@@ -114,6 +116,8 @@ def _parse(text: str, decimal: str | None) -> tuple[pd.DataFrame, str]:
     frame = frame.set_axis(frame.index + layout.first_row).dropna(how="all")
     if (extra := frame.pop(str(width)).dropna()).size:
         raise ValueError(f"Row {extra.index[0]} has more cells than the {width} that the other rows have.")
+    if len(frame) > 1 and TOTAL.fullmatch(str(frame.iloc[-1].dropna().iloc[0])):
+        frame = frame.iloc[:-1]
     names = _distinct(layout.names)
     unused = [
         name

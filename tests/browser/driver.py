@@ -174,7 +174,7 @@ class LabPage:
         return lambda share: (box["x"] + share * box["width"], box["y"] + box["height"] / 2)
 
     def select(self, label, option):
-        self.page.locator(".MuiFormControl-root:visible", has_text=label).locator(".MuiSelect-select").click()
+        self.page.get_by_role("combobox", name=re.compile(f"^{label}")).click()
         self.page.get_by_text(option, exact=True).last.click()
         expect(self.page.locator(".MuiMenu-root")).to_be_hidden()
 
