@@ -32,7 +32,7 @@ def slides(title: str, panels: Panels, still: Picture, frames: list[Picture]) ->
     script, places = components(figures)
     place = dict(zip(figures, places, strict=True))
     sections = (
-        f'<section style="flex: {aspect} 1 {300 * aspect:.0f}px"><header><b>{escape(heading)}</b>'
+        f'<section style="flex: {aspect} 1 {min(300 * aspect, 560):.0f}px"><header><b>{escape(heading)}</b>'
         f'<div class="bar">{place.get(bar, "")}</div></header>'
         f'<div class="plot" style="aspect-ratio: {aspect}">{place[plot]}</div></section>'
         for heading, (plot, bar, aspect) in panels.items()

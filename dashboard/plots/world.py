@@ -46,8 +46,8 @@ class WorldPlots(RewardPlots):
             "True reward": (self.truth.figure, self.truth.colours.bar, scene.aspect),
             "Input space": (self.inputs.figure, None, 1),
             "Latent layer": (self.latent.figure, None, 1),
-            "Regret": (self.regret.figure, None, 1.9),
-            "Objective: change since step 0": (self.terms.figure, None, 1.9),
+            "Regret": (self.regret.figure, None, 2.6),
+            "Objective: change since step 0": (self.terms.figure, None, 2.6),
         }
 
     def blank(self) -> Picture:
