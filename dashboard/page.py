@@ -1,14 +1,14 @@
 """The served page: a header that switches between the labs, opens files, and keeps the scenes in its address."""
 
 import asyncio
-from typing import Any
+from functools import partial
 
 import panel as pn
 import panel_material_ui as pmui
 from panel.util import edit_readonly
-from param.parameterized import discard_events
 
 from dashboard.components.browser import Browser
+from dashboard.components.upload import Upload
 from dashboard.exports import links
 from dashboard.labs import saveable
 from dashboard.labs.arm import ArmLab
@@ -26,7 +26,7 @@ LABS = {
     "kernel": ("Kernel lab", KernelLab),
     "arm": ("Arm lab", ArmLab),
 }
-LARGEST_UPLOAD, SETTLING = 50_000_000, 0.15  # bytes; seconds without a change, after which the address follows
+SETTLING = 0.15  # seconds without a change, after which the address follows
 SENTENCE_CASE = {"button": {"textTransform": "none"}}
 HEADER = {
     "& .MuiToolbar-root": {"minHeight": "48px"},
@@ -63,15 +63,14 @@ class Page:
         self._browser, self._keeper, self._base = Browser(self._arrive), Refresher(self._keep), ""
         self._message, self._dialog = Notice(), box()
         self._banner = row(box(self._message, flex="1"), button("Dismiss", self._say), padding="4px 16px 0")
-        self._upload = pmui.FileInput(label="Open", uploaded_label="Open", max_file_size=LARGEST_UPLOAD, **ACTION)
-        self._upload.param.watch(self._open, "value")
+        upload = Upload(self._open, partial(self._say, warning=True), label="Open", uploaded_label="Open", **ACTION)
         prompt(self._tabs).param.watch(self._switch, "value")
         self._say()
         self._switch()
         self.frame = pmui.Page(
             title="Warpglass",
             site_url="",
-            header=[self._tabs, self._upload, pmui.Button(label="Save or share", on_click=self._share, **ACTION)],
+            header=[self._tabs, upload, pmui.Button(label="Save or share", on_click=self._share, **ACTION)],
             main=[self._banner, *self._slots.values(), self._dialog, self._browser],
             busy_indicator=None,
             sx=HEADER,
@@ -125,16 +124,13 @@ class Page:
             scenes = [self._labs[name].snapshot(brief=True) for name in sorted(self._edited)]
             fragment = await asyncio.to_thread(links.fragment, scenes) if scenes else ""
             if len(fragment) <= links.LONGEST_ADDRESS:
-                self._browser.address = f"?lab={self._tabs.value}{fragment}"
+                self._browser.address = f"{self._tabs.value}{fragment}"
             else:
                 self._say("This scene is now too big to survive a reload. Use Save or share to keep it.", warning=True)
 
-    def _open(self, upload: Any) -> None:
-        if upload.new is None:
-            return
-        content, name = upload.new, self._tabs.value
+    def _open(self, filename: str, content: bytes) -> None:
+        name = self._tabs.value
         try:
-            files.check_size(len(content), LARGEST_UPLOAD, "The file")
             if saveable.is_json(content):
                 with files.decoded(saveable.KIND, content) as saved:
                     self._lab(name := saved["lab"]).restore(saved)
@@ -143,10 +139,7 @@ class Page:
                 self._say(self._lab(name).open(content))
             self._tabs.value = name
         except ValueError as error:
-            self._say(f"{self._upload.filename} was not opened. {error}", warning=True)
-        finally:
-            with discard_events(self._upload):
-                self._upload.value = None  # so that the same file can be opened again
+            self._say(f"{filename} was not opened. {error}", warning=True)
 
     def _share(self, _click: object) -> None:
         self._dialog.objects = [sharing_dialog(self._lab(self._tabs.value), self._base, self._browser)]

@@ -42,6 +42,8 @@ def as_text(content: bytes) -> str:
 
 def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
     target = Path(path).resolve()
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"There is no folder {target.parent}.")
     draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}")
     try:
         with open(draft, "xb") as file:

@@ -12,10 +12,21 @@ function savePlots(filename) {
   Object.assign(document.createElement("a"), {download: filename, href: pen.canvas.toDataURL()}).click()
 }
 
-export function render({model}) {
+function warnOfLostConnection() {
+  const style = "position:fixed;inset:0 0 auto;z-index:9999;padding:14px;background:#a33400;color:white;font:16px sans-serif"
+  const text = "The connection to the server is lost, so new edits go nowhere. Reload when it is back: the address keeps your scene."
+  document.body.insertAdjacentHTML("beforeend", `<div role="alert" style="${style}">${text}</div>`)
+}
+
+export function render({model, view}) {
+  view.model.document.on_event("connection_lost", warnOfLostConnection)
   const report = () => model.send_msg({base: location.origin + location.pathname, fragment: location.hash})
   addEventListener("hashchange", report)
-  model.on("address", () => history.replaceState(null, "", model.address))
+  model.on("address", () => {
+    const [url, [lab, fragment]] = [new URL(location), model.address.split("#")]
+    url.searchParams.set("lab", lab)
+    history.replaceState(null, "", Object.assign(url, {hash: fragment ?? ""}))
+  })
   model.on("msg:custom", savePlots)
   report()
 }

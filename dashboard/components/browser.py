@@ -11,7 +11,7 @@ from dashboard.components.base import Component, read
 class Browser(Component):
     """Panel's own Location would add a history entry for every edit, and so trap the Back button."""
 
-    address = param.String(doc="The query and the fragment.")
+    address = param.String(doc="The lab's name, and then the fragment.")
 
     _esm = read("browser.js")
 

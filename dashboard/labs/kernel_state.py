@@ -84,10 +84,8 @@ class KernelState(PriorSettings):
         table = Table.read(source)
         usable = [name for name in usable_columns(table) if name not in table.doubts] or usable_columns(table)
         if len(usable) < 2:
-            doubts = " ".join(table.doubts.values())
-            raise ValueError(
-                f"A fit needs two columns of numbers or dates, and the table has {usable!r:.200}. {doubts}"
-            )
+            doubts = " ".join(table.doubts.values()) or "A map opens in the Reward lab."
+            raise ValueError(f"A fit needs two columns of numbers or dates, and this has {len(usable)}. {doubts}")
         self._use(table, inputs or usable[0], target or usable[-1])
 
     def use_columns(self, inputs: str | Sequence[str], target: str) -> None:

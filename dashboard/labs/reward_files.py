@@ -62,8 +62,9 @@ class RewardFiles(RewardState):
         grid = uploads.read_world(content, self.slip, self.discount)
         size = f"The map has {grid.shape[0]} × {grid.shape[1]} cells."
         if drawing := uploads.as_drawing(grid):
+            back = f"To get the last drawing back, undo and set the board to {self.rows} × {self.columns}."
             self.param.update(world=MAP, drawing=drawing, rows=grid.shape[0], columns=grid.shape[1])
-            return f"{size} Draw paths on it, or open a table of them. Undo brings the last drawing back."
+            return f"{size} Draw paths on it, or open a table of them. {back}"
         self.set_task(grid)
         return f"{size} The board cannot hold its size or its terrains, so it is shown as {OWN}."
 

@@ -10,20 +10,25 @@ from model import irl
 from model.irl.readers.episodes import NAMES
 from model.tables import Table
 
+PNG = b"\x89PNG"
 LARGEST_PICTURE, LARGEST_BOARD = 256, 64  # in cells a side
 
 
 def as_table(content: bytes) -> Table | None:
     """None for a map: a PNG, or text that names no column that could hold a place."""
     head = content[:4000].replace(b"\0", b"")
-    if content.startswith(b"\x89PNG") or not re.search(rb"(?i)state|node|row|\by\b|^PK", head):
+    if content.startswith(PNG) or not re.search(rb"(?i)state|node|row|\by\b|^PK", head):
         return None
     return Table.read(content)
 
 
 def read_world(content: bytes, slip: float, discount: float) -> irl.Grid:
     """A large picture is a drawing, not a pixel for each cell, and shrinks to fit the board."""
-    grid = irl.read_map(content, LARGEST_PICTURE + 1, slip, discount)
+    try:
+        grid = irl.read_map(content, LARGEST_PICTURE + 1, slip, discount)
+    except ValueError as error:
+        other = " A table needs a column state, or x and y, or row and column. Other tables open in the Kernel lab."
+        raise ValueError(f"{error}{other * (not content.startswith(PNG))}") from None
     return grid if max(grid.shape) <= LARGEST_PICTURE else irl.read_map(content, LARGEST_BOARD, slip, discount)
 
 
@@ -52,10 +57,11 @@ def with_table(present: OwnTask, table: Table, discount: float) -> tuple[OwnTask
             grid, present.given, present.coordinates
         ), f"The features are now x, y, {', '.join(grid.terrain)}."
     demos = irl.read_demos(table, present.grid or present.task)
-    return present.with_demos(demos), f"{len(demos):,} demonstrations are read."
+    return present.with_demos(demos), f"Demonstrations read: {len(demos):,}."
 
 
 def _are_cells(present: OwnTask, table: Table, x: str, y: str) -> bool:
+    """Whole numbers near the map are meant for it, and one that is off it is a mistake to report."""
     places = np.column_stack([table.numbers(y)[0], table.numbers(x)[0]])
     places = places[~np.isnan(places).any(1)]
-    return present.grid is not None and bool(((places % 1 == 0) & (places >= 0) & (places < present.grid.shape)).all())
+    return present.grid is not None and bool(((places % 1 == 0) & (abs(places) <= 2 * max(present.grid.shape))).all())

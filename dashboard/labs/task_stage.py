@@ -42,7 +42,7 @@ class TaskStage(Stage):
         assert own
         thinned = f" {len(own.shown):,} of the states are drawn." * (len(own.shown) < len(own.walls))
         averaged = " Rewards are averaged over actions." * (own.task.features.ndim == 3)
-        counts = f"{len(own.walls):,} states and {len(own.demos):,} demonstrations"
+        counts = f"States: {len(own.walls):,}. Demonstrations: {len(own.demos):,}"
         return f"{counts}, whose moves are the lines.{thinned}{averaged}"
 
     def _describe(self, run: Run) -> None:

@@ -14,7 +14,7 @@ NUMBERS = {
     )
     for mark, group in GROUPING.items()
 }
-CLOCK = r"\d{1,3}:\d\d:\d\d(?:\.\d+)?"
+CLOCK = r"\d{1,3}:\d\d(?::\d\d(?:\.\d+)?)?"
 
 
 class AmbiguousDates(ValueError):
@@ -40,7 +40,8 @@ def _numbers(texts: pd.Series, decimal: str) -> pd.Series:
 
 
 def _clock_times(texts: pd.Series) -> pd.Series:
-    return pd.to_timedelta(texts.where(texts.str.fullmatch(CLOCK, na=False)), errors="coerce")
+    times = texts.where(texts.str.fullmatch(CLOCK, na=False)).astype(object)
+    return pd.to_timedelta(times.str.replace(r"^(\d+:\d+)$", r"\1:00", regex=True), errors="coerce")
 
 
 def _dates(texts: pd.Series, dayfirst: bool | None) -> pd.Series:

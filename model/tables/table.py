@@ -14,7 +14,7 @@ from model.arrays import Floats
 from model.files import Source, as_text, read_bytes
 from model.tables.cells import MISSING, AmbiguousDates, interpret
 from model.tables.layout import decimal_mark, find_layout
-from model.tables.workbook import first_sheet
+from model.tables.workbook import fullest_sheet
 
 MOST_ROWS = 10_000_000
 TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)  # begins a last row that is no data
@@ -46,7 +46,7 @@ class Table:
         if content.startswith(b"\xd0\xcf\x11\xe0"):
             raise ValueError("This is an old xls workbook, or one with a password. Save it as xlsx or CSV.")
         is_workbook = content.startswith(b"PK\x03\x04")
-        text = first_sheet(content) if is_workbook else as_text(content).replace("\r\n", "\n").replace("\r", "\n")
+        text = fullest_sheet(content) if is_workbook else as_text(content).replace("\r\n", "\n").replace("\r", "\n")
         frame, mark = _parse(text, decimal)
         doubts = {}
         for name in frame.select_dtypes(exclude=["number", "bool"]):

@@ -72,9 +72,15 @@ def test_a_drawing_survives_a_reload_a_link_a_file_and_an_export(page, url, chro
         assert other.faults == []
 
 
-def test_a_map_and_tracks(page, url):
+def test_a_map_and_tracks(page, url, tmp_path):
     page.goto(url)
     lab = RewardPage(page)
+    upload(page, "empty.csv", b"")
+    expect(page.get_by_text("That file is empty")).to_be_visible()
+    with open(huge := tmp_path / "huge.csv", "wb") as file:
+        file.truncate(51_000_000)
+    page.locator("input[type=file]").set_input_files(huge)
+    expect(page.get_by_text("over 50 MB")).to_be_visible()
     with lab.refit():
         upload(page, "map.txt", b"....#\r\n.~..#\r\n.....")
     assert lab.shape == (3, 5)

@@ -54,4 +54,5 @@ def test_the_wheel_serves_from_anywhere_and_a_first_visitor_sees_progress(page, 
         driver.KernelPage(page).choose("Motorcycle")
         page.get_by_text("Reward lab").click()
         assert len(driver.RewardPage(page).paths()) == 3
+    expect(page.get_by_text("The connection to the server is lost")).to_be_visible(timeout=driver.PATIENCE)
     assert list(site.glob("model/bks/__pycache__/*.nbi"))

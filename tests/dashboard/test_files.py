@@ -164,6 +164,8 @@ def test_a_map_then_features_then_demonstrations_are_what_the_library_reads():
     before = lab.own
     with pytest.raises(ValueError, match=r"Episode 1, row 3: cell \(0, 2\) is a wall"):
         lab.open(b"episode,x,y\n1,1,2\n1,2,2")
+    with pytest.raises(ValueError, match="outside the 3 × 4 grid"):
+        lab.open(b"episode,x,y\n1,3,0\n1,4,0")
     assert lab.own is before
     assert "cells of" in lab.open(b"t,x,y\n0,100.5,7.25\n1,131.5,8.25")
     assert lab.own.coordinates[[0, -1], 0].tolist() == [100.5, 131.5]

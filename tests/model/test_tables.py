@@ -64,7 +64,7 @@ def xlsx(*sheets):
 
 def test_a_workbook_with_notes_a_title_and_a_margin(tmp_path):
     rows = [[None, *row] for row in ([], ["Results"], list(CLEAN), *CLEAN.values.tolist())]
-    (path := tmp_path / "book.xlsx").write_bytes(xlsx([["Read me"]], rows))
+    (path := tmp_path / "book.xlsx").write_bytes(xlsx([["Author", "me"], ["Version", 2]], rows))
     assert_clean(read_table(path))
 
 
@@ -76,6 +76,10 @@ def test_a_workbook_with_notes_a_title_and_a_margin(tmp_path):
         ("a  b\n1  2\n3 4", {"a": [1, 3], "b": [2, 4]}),
         ("a,a\n(s),(m)\n1,2", {"a": [1], "a 2": [2]}),
         ("a,b\n-,kg\n1,2\n3,4\nTotal,6", {"a": [1, 3], "b": [2, 4]}),
+        ("# x y\n1 2\n3 4", {"x": [1, 3], "y": [2, 4]}),
+        ('"x" "y"\n"1" 5 6\n"2" 7 8', {"column 1": [1, 2], "x": [5, 7], "y": [6, 8]}),
+        ("x,y\n<LOD,n.d.\n1,2\n2,3\n3,4", {"x": ["<LOD", 1, 2, 3], "y": ["n.d.", 2, 3, 4]}),
+        ("t,y\n23:50,1", {"t": [pd.Timedelta(minutes=1430)], "y": [1]}),
         ("a;b\n1.234,5;1,250\n2;3", {"a": [1234.5, 2], "b": [1.25, 3]}),
         ('a,b\n"1,234.5",−2\n3,4', {"a": [1234.5, 3], "b": [-2, 4]}),
         ("a,b\noops,1\n2,2\n3,3", {"a": ["oops", 2, 3], "b": [1, 2, 3]}),
@@ -101,7 +105,9 @@ def test_an_option_settles_what_is_ambiguous():
     [
         (b"", "no rows"),
         (b"a,b\n", "header but no rows"),
-        (b"a\tb\n1,234\t2", "decimal comma or a comma for thousands"),
+        (b"a\tb\n1,234\t2", "decimals or thousands"),
+        (b"x;y\n1;1.234\n2;987", "decimals or thousands"),
+        (b"x,y\n1,5,2,5\n2,5,3,5", "decimal commas"),
         (b"a,b\n01/02/2024,1", "day or the month first"),
         (b"y\n1,5\n2,5", "decimal commas"),
         (b"a,b\n1,2\n3,4\n5,6,7\n8,9", "Row 4 has more cells"),

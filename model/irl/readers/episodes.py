@@ -3,14 +3,14 @@
 from collections.abc import Callable
 
 import numpy as np
-import pandas as pd
 
 from model.arrays import Bools, Floats, Ints
 from model.irl.worlds.grid import Grid
 from model.tables import Table, TableSource
 
+WHO = ("subject", "participant", "animal", "vehicle", "agent", "user", "session", "run")
 NAMES = {  # what each column is looked for under, unless the caller names it
-    "episode": ("episode", "trajectory", "track", "path", "bout", "trial", "episode id", "track id", "id"),
+    "episode": ("episode", "trajectory", "track", "path", "bout", "trial", "episode id", "track id", "id", *WHO),
     "time": ("time", "t", "step", "timestep", "timestamp", "datetime", "period", "frame", "date"),
     "state": ("state", "node"),
     "action": ("action",),
@@ -19,7 +19,7 @@ NAMES = {  # what each column is looked for under, unless the caller names it
     "row": ("row",),
     "column": ("column", "col"),
 }
-MOST_NAMED = 5  # rows in one message
+MOST_NAMED, HALF_A_DAY = 5, 12 * 3600  # rows in one message; seconds
 
 
 class Episodes:
@@ -29,23 +29,37 @@ class Episodes:
         if unknown := set(chosen) - set(NAMES):
             raise TypeError(f"{unknown.pop()!r} is not a column that can be named: those are {', '.join(NAMES)}.")
         self.table, self._chosen, self._ignored = Table.read(source), chosen, () if ordered else ("episode", "time")
-        frame, episode = self.table.frame, self.column("episode")
+        frame, self._keys = self.table.frame, self._episode_columns() if ordered else []
         if frame.empty:
             raise ValueError("The table has no rows.")
-        self.codes: Ints
-        self.labels: pd.Index
-        self.codes, self.labels = pd.factorize(frame[episode] if episode else np.zeros(len(frame)))
-        self._order = np.arange(len(frame))
-        self.refuse(self.codes < 0, lambda _: f"{episode} is empty")
-        times = self.numbers("time") if self.column("time") else self._order
+        self._order, groups = np.arange(len(frame)), frame.groupby(self._keys or np.zeros(len(frame)), sort=False)
+        self.codes: Ints = groups.ngroup().fillna(-1).to_numpy(int)
+        self.refuse(self.codes < 0, lambda _: f"{' or '.join(self._keys)} is empty")
+        times = self._times() if self.column("time") else self._order
         self._order = np.lexsort((times, self.codes))
         self.codes, times = self.codes[self._order], times[self._order]
         self.goes_on: Bools = np.append(self.codes[1:] == self.codes[:-1], False)
-        if not episode and len(times) > 1.5 * len(np.unique(times)):
+        if 3 * (self.goes_on[:-1] & (np.diff(times) == 0)).sum() > len(times):
             raise ValueError(
-                f"The times repeat, but no column tells the episodes apart. "
-                f'Name one "episode". There are {list(frame)!r:.300}.'
+                f"The times in {self.column('time')!r} repeat, so they do not order the rows. If a column tells the "
+                f'episodes apart, name it "episode". There are {list(frame)!r:.300}.'
             )
+
+    def _episode_columns(self) -> list[str]:
+        """All that could tell episodes apart, such as a subject and a trial, but not an id that numbers the rows."""
+        if self._chosen.get("episode"):
+            return [str(self.column("episode"))]
+        found = {name: self.table.find(name) for name in NAMES["episode"]}
+        return [
+            each for name, each in found.items() if each and not (name == "id" and self.table.frame[each].is_unique)
+        ]
+
+    def _times(self) -> Floats:
+        """Times of day that fall only at midnight are in order as they stand."""
+        times, as_given = self.numbers("time"), np.argsort(self.codes, kind="stable")
+        steps = np.diff(times[as_given])[np.diff(self.codes[as_given]) == 0]
+        is_clock = self.table.frame[self.column("time")].dtype.kind == "m"
+        return self._order.astype(float) if is_clock and (steps[steps < 0] < -HALF_A_DAY).all() else times
 
     def column(self, role: str, required: bool = False) -> str | None:
         chosen = self._chosen.get(role)
@@ -86,14 +100,14 @@ class Episodes:
 
     def refuse(self, faulty: Bools, problem: Callable[[int], str], advice: str = "") -> None:
         if len(places := np.flatnonzero(faulty)):
-            rows, episode = self.table.frame.index[self._order], self.column("episode")
-            lines = [
-                (f"Episode {self.labels[self.codes[at]]}, row" if episode and self.codes[at] >= 0 else "Row")
-                + f" {rows[at]}: {problem(at)}."
-                for at in places[:MOST_NAMED]
-            ]
+            lines = [f"{self._where(at)}: {problem(at)}." for at in places[:MOST_NAMED]]
             more = [f"And {len(places) - MOST_NAMED:,} more."] * (len(places) > MOST_NAMED)
             raise ValueError("\n".join([*lines, *more, advice]).strip())
+
+    def _where(self, at: int) -> str:
+        row = self.table.frame[self._keys].iloc[[self._order[at]]]
+        episode = "/".join(str(row[key].iloc[0]) for key in self._keys)
+        return f"Episode {episode}, row {row.index[0]}" if episode and self.codes[at] >= 0 else f"Row {row.index[0]}"
 
 
 def split(rows: np.ndarray, codes: Ints) -> list[np.ndarray]:

@@ -3,6 +3,7 @@
 import io
 import re
 import warnings
+from itertools import dropwhile
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from model.irl.worlds.grid import MOST_CELLS, Grid
 from model.tables import Table, TableSource
 
 WALLS, OPEN, TERRAINS = "#Xx1@█", ". 0_", {"~": "water"}  # any other character is a terrain of that name
-SEPARATED = re.compile(r"[^,;\t ](?:(?:[,;\t] ?| )[^,;\t ])+[,;\t ]*")
+WORD, NUMBER = re.compile(r"([A-Za-z])(?!\1)([a-z])(?!\1|\2)[a-z]"), re.compile(r"\d+(\.\d*)?(e[-+]\d+)?")
 MOST_PIXELS, MOST_TERRAINS = 25_000_000, 12
 
 
@@ -23,19 +24,14 @@ def read_map(source: Source, side: int | None = None, slip: float = 0.0, discoun
     if content.startswith(b"\x89PNG"):
         walls = _dark_cells(content, side)
         return Grid(len(walls), len(walls[0]), walls, None, slip, discount)
-    lines = as_text(content).strip("\r\n").splitlines()
-    while lines and not lines[-1].strip():
-        lines.pop()
-    if all(map(SEPARATED.fullmatch, lines)) and not any("# #" in line for line in lines if "." not in "".join(lines)):
-        lines = [re.sub(r"[,;\t ]", "", line) for line in lines]
-    lines = [line.rstrip() for line in lines]
+    lines = _map_lines(as_text(content))
     width = max(map(len, lines), default=0)
     if not 0 < width * len(lines) <= MOST_CELLS:
-        raise ValueError(f"A map needs 1 to {MOST_CELLS:,} cells, not {len(lines):,} × {width:,}.")
+        raise ValueError(f"A map needs 1 to {MOST_CELLS:,} cells, such as # and ., not {len(lines):,} × {width:,}.")
     cells = np.array([list(line.ljust(width)) for line in lines])
     others = sorted(set(cells.ravel().tolist()) - set(WALLS + OPEN))
-    if len(others) > MOST_TERRAINS or "\t" in others:
-        raise ValueError("This does not look like a map: use # for a wall and . for an open cell, with no title.")
+    if len(others) > MOST_TERRAINS or set(others) & set(",;\t") or any(map(WORD.search, lines)):
+        raise ValueError("This does not look like a map: use # for a wall and . for an open cell.")
     terrain = {TERRAINS.get(mark, mark): cells == mark for mark in others}
     return Grid(len(lines), width, np.isin(cells, list(WALLS)), terrain, slip, discount)
 
@@ -56,6 +52,20 @@ def read_features(source: TableSource | Table, grid: Grid, **columns: str) -> Gr
     return Grid(*grid.shape, grid.walls, terrain, grid.slip, grid.discount)
 
 
+def _map_lines(text: str) -> list[str]:
+    """A character for each cell, without a title, separators, or the labels that pandas writes."""
+    lines = list(dropwhile(lambda line: not line or WORD.search(line), text.rstrip().splitlines()))
+    rows = [re.split(r"\s*[,;\t]\s*|\s+", line.strip(" ").rstrip(",;\t")) for line in lines]
+    if rows and rows[0] == ["", *map(str, range(len(rows[0]) - 1))]:
+        rows = [row[1:] for row in rows[1:]]
+    is_table = len({len(row) for row in rows}) == 1 and len(rows[0]) > 1
+    if is_table and all(NUMBER.fullmatch(cell) for row in rows for cell in row):
+        return ["".join("#" if float(cell) else "." for cell in row) for row in rows]
+    if is_table and all(len(cell) == 1 for row in rows for cell in row) and any("." in row for row in rows):
+        return ["".join(row) for row in rows]
+    return [line.rstrip() for line in lines]
+
+
 def _dark_cells(content: bytes, side: int | None) -> Bools:
     from PIL import Image
 
@@ -69,8 +79,8 @@ def _dark_cells(content: bytes, side: int | None) -> Bools:
         on_white = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA")).convert("L")
     except Image.DecompressionBombError:
         raise ValueError(f"The picture has more than {MOST_PIXELS:,} pixels.") from None
-    except (OSError, SyntaxError) as error:
-        raise ValueError(f"The picture is damaged or cut short ({error}).") from None
+    except (OSError, SyntaxError):
+        raise ValueError("The picture is damaged or cut short.") from None
     if side:
         on_white.thumbnail((whole(side, "side"), side), Image.Resampling.BOX, reducing_gap=None)
     return np.asarray(on_white) < 128

@@ -82,6 +82,19 @@ def test_tracks_become_connected_paths_through_their_points_in_any_units(seed):
         assert np.nanmax(abs(seen[:, None] - tracks.centres[path[:, 0]]).max(2).min(1)) <= tracks.cell_size / 2 + 1e-9
 
 
+@pytest.mark.parametrize(
+    ("table", "paths"),
+    [
+        ("Participant,Trial,state\n1,1,0\n1,1,1\n2,1,2\n2,1,6", [[0], [2]]),
+        ("id,time,state\n1,0,0\n2,1,1\n3,2,2", [[0, 1]]),
+        ("time,state\n23:59:58,0\n23:59:59,1\n00:00:01,2", [[0, 1]]),
+        ("time,state\n10:00:02,2\n10:00:00,0\n10:00:01,1", [[0, 1]]),
+    ],
+)
+def test_what_tells_episodes_apart_and_orders_them(table, paths):
+    assert [path[:, 0].tolist() for path in irl.read_demos(table.encode(), GRID).paths] == paths
+
+
 def png(array, mode="L"):
     Image.fromarray(array).convert(mode).save(content := io.BytesIO(), "PNG")
     return content.getvalue()
@@ -94,7 +107,7 @@ PIXELS = np.uint8(255) * ~WALLS
 @pytest.mark.parametrize(
     "content",
     [b"#.#\n..#", b"\xef\xbb\xbf\r\n# #\r\n  #\r\n\r\n", b"1,0,1\n0,0,1\n", b"1 0 1\n0 0 1", b"# . #\n. . #",
-     b"X_X\n__X  ",
+     b"1.0,0.0,1.0\n0.0,0.0,1.0", b",0,1,2\n0,1,0,1\n1,0,0,1", b"My maze\n\n#.#\n..#", b"X_X\n__X  ",
      png(PIXELS), png(PIXELS, "RGB"), png(PIXELS, "1"), png(np.dstack([0 * PIXELS, ~PIXELS]), "RGBA"),
      png(PIXELS.repeat(10, 0).repeat(10, 1))],
     ids=lambda content: repr(content[:12]),
@@ -115,7 +128,7 @@ def test_features_from_a_table():
 
 def test_bad_maps(monkeypatch):
     monkeypatch.setattr(maps, "MOST_PIXELS", 100)
-    prose, large = b"The quick brown fox jumps over the lazy dog", png(np.zeros((11, 10), np.uint8))
+    prose, large = b"1\nThe quick brown fox", png(np.zeros((11, 10), np.uint8))
     for content, message in (
         (b"", "1 to"),
         (prose, "look like a map"),
