@@ -33,6 +33,8 @@ def test_a_drawing_survives_a_reload_a_link_a_file_and_an_export(page, url, chro
     drawn = lab.paths()
     page.wait_for_function("location.hash")
     assert page.evaluate("history.length") == entries
+    lab.button("Toggle theme").click()
+    page.wait_for_function("plot('terms').model.background_fill_color !== '#fff'")
     page.reload()
     expect(lab.button("Undo")).to_be_enabled(timeout=PATIENCE)
     lab.skip_to_end()
