@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 
 from model.arrays import Floats, Ints
 from model.bks import gibbs
+from model.bks.sample import LEAST_NOISE
 from model.kernels import whitener, whitener_pullback
 
 MOST_PIVOTS = 400
@@ -97,9 +98,13 @@ def tune(rows: Rows, start: Hyperparameters, prior: Hyperparameters, spread: Hyp
     """The most probable hyperparameters under independent normal priors."""
     mean, sd, losses = np.hstack(prior), np.hstack(spread), [np.inf]
 
+    lowest = Hyperparameters.of(mean - 4 * sd)
+    # Below the least noise, the lengths shrink to chase rounding errors, and the fit collapses between rows.
+    floor = np.hstack(lowest._replace(noise=max(lowest.noise, np.log(LEAST_NOISE / np.median(rows.noise)))))
+
     def within_limits(vector: Floats) -> Floats:
         """Given these as bounds, L-BFGS-B would first leap to short lengths, which need the most pivots."""
-        return vector.clip(mean - 4 * sd, mean + 4 * sd)
+        return vector.clip(floor, mean + 4 * sd)
 
     def loss(vector: Floats) -> tuple[float, Floats]:
         value, gradient = bound(rows, Hyperparameters.of(allowed := within_limits(vector)))

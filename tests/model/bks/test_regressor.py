@@ -198,8 +198,9 @@ def test_awkward_data_give_sound_fits_and_bands(kind):
 
 
 @pytest.mark.parametrize("curve", [np.sin, np.abs, peak])
-def test_noise_free_data_are_followed_closely_by_a_narrow_band_that_holds(curve):
-    X = sample(peak, 8)[0]
+@pytest.mark.parametrize("seed", range(0, 24, 2))
+def test_noise_free_data_are_followed_closely_by_a_narrow_band_that_holds(curve, seed):
+    X = sample(peak, seed)[0]
     mean, std = BKSRegressor().fit(X, curve(X[:, 0])).predict(ALONG, return_std=True)
     misses = abs(mean - curve(ALONG[:, 0]))
     assert (misses.max() < 0.05, np.median(std) < 0.01, np.mean(misses < 2 * std) > 0.9) == (True, True, True)
