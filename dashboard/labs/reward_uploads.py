@@ -5,13 +5,14 @@ import re
 import numpy as np
 
 from dashboard.labs.drawing import TERRAINS, Drawing
+from dashboard.labs.reward_state import LARGEST_SIDE
 from dashboard.plots.own_task import OwnTask
 from model import irl
 from model.irl.readers.episodes import NAMES
 from model.tables import Table
 
 PNG = b"\x89PNG"
-LARGEST_PICTURE, LARGEST_BOARD = 256, 64  # in cells a side
+LARGEST_PICTURE = 256  # in cells a side
 
 
 def as_table(content: bytes) -> Table | None:
@@ -29,12 +30,12 @@ def read_world(content: bytes, slip: float, discount: float) -> irl.Grid:
     except ValueError as error:
         other = " A table needs a column state, or x and y, or row and column. Other tables open in the Kernel lab."
         raise ValueError(f"{error}{other * (not content.startswith(PNG))}") from None
-    return grid if max(grid.shape) <= LARGEST_PICTURE else irl.read_map(content, LARGEST_BOARD, slip, discount)
+    return grid if max(grid.shape) <= LARGEST_PICTURE else irl.read_map(content, LARGEST_SIDE, slip, discount)
 
 
 def as_drawing(grid: irl.Grid) -> Drawing | None:
     """If the board can hold it."""
-    if min(grid.shape) < 2 or max(grid.shape) > LARGEST_BOARD or not set(grid.terrain) <= set(TERRAINS):
+    if min(grid.shape) < 2 or max(grid.shape) > LARGEST_SIDE or not set(grid.terrain) <= set(TERRAINS):
         return None
     drawing = Drawing().with_walls(np.argwhere(grid.walls))
     for kind, layer in grid.terrain.items():
