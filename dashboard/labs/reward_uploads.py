@@ -9,9 +9,9 @@ from dashboard.labs.reward_state import LARGEST_SIDE
 from dashboard.plots.own_task import OwnTask
 from model import irl
 from model.irl.readers.episodes import NAMES
+from model.irl.readers.maps import PNG
 from model.tables import Table
 
-PNG = b"\x89PNG"
 LARGEST_PICTURE = 256  # in cells a side
 
 

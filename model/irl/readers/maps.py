@@ -15,13 +15,14 @@ from model.tables import Table, TableSource
 
 WALLS, OPEN, TERRAINS = "#Xx1@█", ". 0_", {"~": "water"}  # any other character is a terrain of that name
 WORD, NUMBER = re.compile(r"([A-Za-z])(?!\1)([a-z])(?!\1|\2)[a-z]"), re.compile(r"\d+(\.\d*)?(e[-+]\d+)?")
+PNG = b"\x89PNG"  # how such a file begins
 MOST_PIXELS, MOST_TERRAINS = 25_000_000, 12
 
 
 def read_map(source: Source, side: int | None = None, slip: float = 0.0, discount: float = 0.9) -> Grid:
     """A character or a pixel for each cell. Dark pixels are walls, and a picture shrinks to at most `side` cells."""
     content = read_bytes(source, 50_000_000)
-    if content.startswith(b"\x89PNG"):
+    if content.startswith(PNG):
         walls = _dark_cells(content, side)
         return Grid(len(walls), len(walls[0]), walls, None, slip, discount)
     lines = _map_lines(as_text(content))
