@@ -11,7 +11,7 @@ from model.irl.likelihood import log_likelihood
 from model.irl.maxent import MaxEnt
 from model.irl.mdp import MDP, Demos, Task
 from model.irl.metrics import held_out_likelihood, optimal_policy, regret, value_difference
-from model.irl.planning import SoftSolution, soft_value_iteration
+from model.irl.planning import SoftSolution, shaped, soft_sweeps, soft_value_iteration
 from model.irl.rollouts import likeliest_path, sample_demos
 from model.irl.saving import load_fit, save_fit
 from model.irl.sweeps import sweep, transfer
@@ -52,6 +52,8 @@ __all__ = [
     "regret",
     "sample_demos",
     "save_fit",
+    "shaped",
+    "soft_sweeps",
     "soft_value_iteration",
     "sweep",
     "transfer",

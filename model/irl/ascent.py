@@ -63,12 +63,12 @@ class Cancelled(Exception):
 
 
 class Ascent:
-    """The climb of start `number` of `n_starts`. It can be resumed."""
+    """A start's climb, which can be resumed. `place` is its number, and how many starts there are."""
 
     def __init__(
-        self, start: Start, likelihood: Likelihood, number: int = 0, n_starts: int = 1, on_step: OnStep | None = None
+        self, start: Start, likelihood: Likelihood, on_step: OnStep | None = None, place: tuple[int, int] = (0, 1)
     ) -> None:
-        self.start, self._likelihood, self._place, self._on_step = start, likelihood, (number, n_starts), on_step
+        self.start, self._likelihood, self._place, self._on_step = start, likelihood, place, on_step
         self.steps: list[Step] = []
         self.stop_reason, self._offset = "", 0.0
         self._ends = np.cumsum([np.size(start.origin[name]) for name in start.free])
@@ -120,7 +120,4 @@ class Ascent:
         """L-BFGS-B accepts a step only at the point that it evaluated last."""
         self.steps.append(self._trial)
         if self._on_step:
-            try:
-                self._on_step(self._trial)
-            except StopIteration:
-                raise Cancelled from None
+            self._on_step(self._trial)

@@ -1,25 +1,29 @@
 """One fit for every reward model: its starts race, and the best are blended by their evidence."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import softmax
 
-from model.arrays import Floats, finite
-from model.irl.ascent import Ascent, Cancelled, OnStep, Step
+from model.arrays import Floats, finite, whole
+from model.irl.ascent import Ascent, OnStep, Step
+from model.irl.evidence import deviations
 from model.irl.likelihood import Likelihood
 from model.irl.maxent import LinearReward, MaxEnt
 from model.irl.mdp import Demos, Task
+from model.irl.posterior import Mode, Posterior
+from model.irl.race import HEAT_STEPS, HEAT_TOLERANCE, Race
 from model.irl.rewards import Problem, RewardModel, Start
 from model.threads import single_threaded_blas
 
-HEAT_STEPS, FINAL_STEPS = 50, 200  # all starts run a heat, and those still in reach run on
-HEAT_TOLERANCE = 1e-4  # on a step's gain, relative to the loss
-TEMPERATURE = 2.0  # the evidence is approximate, so a lead in it counts for this many times less
+# With fewer states or more threads, the threads mostly wait for the interpreter's lock.
+FEWEST_THREADED_STATES, MOST_THREADS = 700, 4
+SLIGHT = 1e-4  # a member with less weight is left out of the uncertainty
 PLANNING_TOLERANCE = 1e-8  # on the values, relative to the largest
 
 
@@ -88,6 +92,24 @@ class Fit:
         """Of the coefficients."""
         return self._linear.standard_errors(self.history[-1].parameters, Likelihood(self.task.mdp, self.demos))
 
+    @cached_property
+    def posterior(self) -> Posterior:
+        """Laplace's approximation around each member."""
+        likelihood, modes = Likelihood(self.task.mdp, self.demos), []
+        with single_threaded_blas():
+            for member in self.members:
+                if member.weight > SLIGHT:
+                    last = member.history[-1]
+                    modes.append(
+                        Mode(member.weight, last.reward, deviations(member.start, last.parameters, likelihood))
+                    )
+        return Posterior(self.task.mdp, modes)
+
+    @cached_property
+    def reward_std(self) -> Floats:
+        """How uncertain each state's reward is, beyond a constant that they all share."""
+        return self.posterior.std()
+
     def reward_for(self, features: ArrayLike) -> Floats:
         """The learned reward of other states, from their (n, F) features."""
         rows, shape = finite(features, "features"), self.task.features.shape[1:]
@@ -114,31 +136,36 @@ def shares(amounts: ArrayLike | None) -> Floats:
     return np.divide(amounts, np.sum(amounts) or 1)  # type: ignore
 
 
-def fit(model: RewardModel, task: Task, demos: Demos, seed: int = 0, on_step: OnStep | None = None) -> Fit:
+def fit(
+    model: RewardModel,
+    task: Task,
+    demos: Demos,
+    seed: int = 0,
+    on_step: OnStep | None = None,
+    threads: int | None = None,
+) -> Fit:
     """Learn a reward that explains `demos`.
 
     `on_step` gets every accepted step of every start, and can raise StopIteration to keep the best so far.
+    The starts of a large task climb on several `threads`, which changes neither those steps nor the result.
     """
     check_model(model)
     if not isinstance(task, Task):
         raise TypeError(f"task must be a Task, not a {type(task).__name__}: use Task(mdp, features) or grid.task.")
     if task.features.ndim == 3 and not isinstance(model, MaxEnt):
         raise ValueError("Only MaxEnt takes (S, A, F) features. The other models need (S, F).")
+    usual = min(os.cpu_count() or 1, MOST_THREADS) if task.mdp.n_states >= FEWEST_THREADED_STATES else 1
+    threads = usual if threads is None else whole(threads, "threads")
     likelihood = Likelihood(task.mdp, demos, PLANNING_TOLERANCE * (1 - task.mdp.discount))
 
     def fit_linear(basis: Floats) -> Floats:
-        ascent = Ascent(LinearReward(basis), likelihood)
+        ascent = Ascent(LinearReward(basis), copy(likelihood))
         ascent.run(HEAT_STEPS, HEAT_TOLERANCE)
         return ascent.steps[-1].reward
 
     with single_threaded_blas():
         starts = model.entrants(Problem(task, likelihood.counts.sum(1), fit_linear, np.random.default_rng(seed)))
-        ascents = [Ascent(start, likelihood, number, len(starts), on_step) for number, start in enumerate(starts)]
-        try:
-            weights = _race(ascents)
-        except Cancelled:
-            best = max((ascent for ascent in ascents if ascent.start.kind == starts[0].kind), key=Ascent.height)
-            best.stop_reason, weights = "cancelled", {best: 1.0}
+        weights = Race(starts, likelihood, on_step, threads).run()
     members = [
         Member(ascent.start.kind, float(weight), tuple(ascent.steps), ascent.stop_reason, ascent.start)
         for ascent, weight in weights.items()
@@ -151,20 +178,3 @@ def check_model(model: RewardModel) -> None:
         raise TypeError(f"model must be an instance: write {model.__name__}(), with the brackets.")
     if not hasattr(model, "entrants"):
         raise TypeError(f"model must be DGPIRL(), GPIRL() or MaxEnt(), not {model!r}.")
-
-
-def _race(ascents: list[Ascent]) -> dict[Ascent, float]:
-    """The members, with their weights. Starts of one kind share an objective, and the highest takes all."""
-    if len({ascent.start.kind for ascent in ascents}) == 1:
-        for ascent in ascents:
-            ascent.run(FINAL_STEPS)
-        return {max(ascents, key=Ascent.height): 1.0}
-    for ascent in ascents:
-        ascent.run(HEAT_STEPS, HEAT_TOLERANCE)
-    evidence: dict[Ascent, float] = {}
-    for ascent in sorted(ascents, key=Ascent.best_case, reverse=True):
-        is_first_latent = ascent.has_latent and not any(each.has_latent for each in evidence)
-        if is_first_latent or ascent.best_case() > max(evidence.values(), default=-np.inf):
-            ascent.run(FINAL_STEPS)
-            evidence[ascent] = ascent.evidence()
-    return dict(zip(evidence, softmax(np.array(list(evidence.values())) / TEMPERATURE), strict=True))

@@ -11,7 +11,7 @@ from scipy.special import expit
 
 from model.arrays import Bools, Floats, whole
 from model.irl.rewards import Blocks, Evaluation, Problem, Start, graded_columns, log_normal, spread_rows
-from model.kernels import rbf, rbf_pullback, whitener, whitener_pullback
+from model.kernels import outer_rbf_pullback, rbf, rbf_pullback, whitener, whitener_pullback
 
 INPUT_NOISE = 0.0025  # σ² / 2: how far apart two states with equal features count as being
 FIRST_VARIANCE, FIRST_CENTRE = 5.0, 2.0
@@ -117,10 +117,10 @@ class ShallowReward(Start):
             for_states_sum = slope * state_share
             for_heights = for_states_sum @ k_xu
             for_outputs = inverse @ (variance * inducing_share * for_heights)
-            for_k_uu = whitener_pullback(inverse, for_outputs[None], outputs[None])
-            for_k_uu += precision @ (precision @ precision) - 0.5 * precision
+            for_k_uu = whitener_pullback(inverse, for_outputs, outputs)
+            for_k_uu += precision @ (precision @ precision.T) - 0.5 * precision
             weighted = for_k_uu * between
-            for_states, for_inducing = rbf_pullback(np.outer(for_states_sum, heights) * k_xu, states, inducing)
+            for_states, for_inducing = outer_rbf_pullback(k_xu, for_states_sum, heights, states, inducing)
             for_inducing += sum(rbf_pullback(weighted, inducing, inducing))
             for_blur = -np.r_[slope * reward, heights * for_heights + weighted.sum(0) + weighted.sum(1)]
             for_variance = slope @ reward + weighted.sum() + variance * (1 + 1e-8) * np.trace(for_k_uu)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from model.arrays import Floats
 from model.irl.mdp import MDP, Demos
 from model.irl.planning import TOLERANCE, solve
-from model.irl.solvers import PolicySystem, policy_system
+from model.irl.solvers import PolicySystem
 
 
 class Likelihood:
@@ -30,8 +30,8 @@ class Likelihood:
         mdp = self.mdp
         self.value, q, policy = solve(mdp, reward, self.value, self._tolerance, self._system)
         log_probability = self.counts[self._taken] @ (q[self._taken] - self.value[self._taken[0]])  # (6)
-        self._system = policy_system(mdp.transitions, policy, mdp.discount, mdp.band)
-        expected_visits = self._system.solve(self._net_starts, transpose=True)
+        self._system = mdp.solver.system(policy)
+        expected_visits = self._system.solve(self._net_starts, transpose=True, tolerance=self._tolerance)
         gradient = self.counts - expected_visits[:, None] * policy
         return float(log_probability), gradient if np.ndim(reward) == 2 else gradient.sum(1)
 
@@ -42,7 +42,7 @@ class Likelihood:
         """
         mdp, visits = self.mdp, self.counts.sum(1)
         policy, visited = solve(mdp, reward, self.value, self._tolerance).policy, np.flatnonzero(visits)
-        system, choices = policy_system(mdp.transitions, policy, mdp.discount, mdp.band), policy[visited, :, None]
+        system, choices = mdp.solver.system(policy, exact=True), policy[visited, :, None]
         outcomes = mdp.transitions[(visited[:, None] * mdp.n_actions + np.arange(mdp.n_actions)).ravel()]
 
         def q_change(direction: Floats) -> Floats:

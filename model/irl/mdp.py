@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from model.arrays import Bools, Floats, Ints, finite
-from model.irl.solvers import Band, narrow_band
+from model.irl.solvers import Solver
 
 EXPECTED_AXES = (
     "transitions must be dense with axes (state, action, next state), or sparse with shape (S * A, S) and row s * A + a"
@@ -63,9 +63,8 @@ class MDP:
         return f"MDP({self.n_states} states, {self.n_actions} actions, discount={self.discount})"
 
     @cached_property
-    def band(self) -> Band | None:
-        """A numbering of the states in which successors lie close together, if there is one."""
-        return narrow_band(self.transitions)
+    def solver(self) -> Solver:
+        return Solver(self.transitions, self.discount)
 
     def reward_table(self, reward: ArrayLike) -> Floats:
         """A reward of shape (S,) or (S, A), checked, as (S, A)."""

@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 from model.arrays import Floats
 from model.irl.likelihood import log_likelihood
 from model.irl.mdp import MDP, Demos
-from model.irl.solvers import policy_system
 
 TIE = 1e-9  # actions count as equally good within this share of the largest value
 
@@ -72,12 +71,12 @@ def optimal_policy(mdp: MDP, reward: ArrayLike, guess: Floats | None = None) -> 
 
 def occupancy(mdp: MDP, policy: Floats, start: Floats) -> Floats:
     """The discounted share of time that `policy` spends in each state, from the distribution `start`."""
-    system = policy_system(mdp.transitions, policy, mdp.discount, mdp.band)
+    system = mdp.solver.system(policy, exact=True)
     return (1 - mdp.discount) * system.solve(start, transpose=True)
 
 
 def _values(mdp: MDP, policy: Floats, rewards: Floats) -> Floats:
-    return policy_system(mdp.transitions, policy, mdp.discount, mdp.band).solve((policy * rewards).sum(1))
+    return mdp.solver.system(policy, exact=True).solve((policy * rewards).sum(1))
 
 
 def _even(chosen: np.ndarray) -> Floats:

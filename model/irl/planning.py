@@ -6,11 +6,14 @@ import numpy as np
 from numba import njit
 from numpy.typing import ArrayLike
 
-from model.arrays import Bools, Floats, Ints, finite
+from model.arrays import Bools, Floats, finite, whole
+from model.elementary import exp, log
 from model.irl.mdp import MDP
-from model.irl.solvers import PolicySystem, policy_system
+from model.irl.solvers import PolicySystem
+from model.irl.solvers.graph import Indices
 
 TOLERANCE = 1e-13  # on the Bellman residual, relative to the largest value
+ROUGHEST_STEP, ROUGH_STEPS = 0.05, 15
 
 
 class SoftSolution(NamedTuple):
@@ -19,63 +22,107 @@ class SoftSolution(NamedTuple):
     policy: Floats  # (S, A); exp(q - value)
 
 
-def soft_value_iteration(mdp: MDP, reward: ArrayLike, guess: ArrayLike | None = None) -> SoftSolution:
+def soft_value_iteration(
+    mdp: MDP, reward: ArrayLike, guess: ArrayLike | None = None, tolerance: float = TOLERANCE
+) -> SoftSolution:
     """Solve V(s) = log Σ_a exp(r(s, a) + discount * E V(s')), for a reward of shape (S,) or (S, A).
 
     Each sweep is followed by a Newton step, so a few sweeps suffice even at discount 0.9999. A `guess` at
-    the value saves most of those.
+    the value saves most of those. It ends when a sweep changes no value by more than `tolerance` times the largest.
     """
-    value = np.zeros(mdp.n_states) if guess is None else finite(guess, "guess")
-    if value.shape != (mdp.n_states,):
-        raise ValueError(f"guess must have shape ({mdp.n_states},), not {value.shape}.")
-    return solve(mdp, reward, value)
+    if not 0 < tolerance < 1:
+        raise ValueError(f"tolerance must be between 0 and 1, not {tolerance}.")
+    value = np.zeros(mdp.n_states) if guess is None else _per_state(mdp, guess, "guess")
+    return solve(mdp, reward, value, max(tolerance, TOLERANCE))
+
+
+def soft_sweeps(mdp: MDP, reward: ArrayLike, count: int) -> list[SoftSolution]:
+    """The first sweeps of plain soft value iteration from V = 0. Each looks one step further ahead."""
+    rewards = mdp.reward_table(reward)
+    sweeps = [_sweep(mdp, rewards, np.zeros(mdp.n_states))[0]]
+    while len(sweeps) < whole(count, "count"):
+        sweeps.append(_sweep(mdp, rewards, sweeps[-1].value)[0])
+    return sweeps
+
+
+def shaped(mdp: MDP, reward: ArrayLike, potential: ArrayLike) -> Floats:
+    """r(s, a) + discount * E Φ(s') - Φ(s), as (S, A). It has the same policy (Ng, Harada and Russell, 1999)."""
+    heights = _per_state(mdp, potential, "potential")
+    ahead = (mdp.transitions @ heights).reshape(mdp.available.shape)
+    return mdp.reward_table(reward) + mdp.discount * ahead - heights[:, None]
 
 
 def solve(
     mdp: MDP, reward: ArrayLike, value: Floats, tolerance: float = TOLERANCE, system: PolicySystem | None = None
 ) -> SoftSolution:
     """Newton's method from `value`. The `system` of that value's policy, if at hand, serves the first step."""
-    rewards, matrix = mdp.reward_table(reward), mdp.transitions
-    soft = SoftSolution(np.empty_like(value), np.empty_like(rewards), np.empty_like(rewards))
-    for _ in range(100 + mdp.n_states):
-        _sweep(
-            matrix.indptr, matrix.indices, matrix.data, mdp.available, mdp.terminal, mdp.discount,
-            rewards, value, *soft,
-        )  # fmt: skip
-        residual, size = soft.value - value, abs(soft.value).max()
-        if not np.isfinite(size):
-            raise ValueError("The reward is so large that its values overflow.")
-        error = abs(residual).max() / (1 + size)
+    rewards = mdp.reward_table(reward)
+    for count in range(100 + mdp.n_states):
+        soft, error = _sweep(mdp, rewards, value)
         if error <= tolerance:
             return soft
-        system = system or policy_system(matrix, soft.policy, mdp.discount, mdp.band)
-        enough = min(max(error, 0.1 * tolerance / error), 0.01 * (1 - mdp.discount))  # an inexact step will do
-        value, system = value + system.solve(residual, tolerance=enough), None
-    raise RuntimeError(f"Soft value iteration stalled at a residual of {abs(residual).max():.3g}.")
+        system = system or mdp.solver.system(soft.policy)
+        # A rough step will do while the policy is still changing, unless that goes on for long.
+        roughest = ROUGHEST_STEP if count < ROUGH_STEPS else 0.01 * (1 - mdp.discount)
+        enough = min(max(10 * error, 0.1 * tolerance / error), roughest)
+        value, system = value + system.solve(soft.value - value, tolerance=enough), None
+    raise RuntimeError(f"Soft value iteration stalled at a relative residual of {error:.3g}.")
+
+
+def _per_state(mdp: MDP, values: ArrayLike, name: str) -> Floats:
+    checked = finite(values, name)
+    if checked.shape != (mdp.n_states,):
+        raise ValueError(f"{name} must have shape ({mdp.n_states},), not {checked.shape}.")
+    return checked
+
+
+def _sweep(mdp: MDP, rewards: Floats, value: Floats) -> tuple[SoftSolution, float]:
+    """One soft Bellman backup, and its largest change relative to the largest value."""
+    soft = SoftSolution(np.empty_like(value), np.empty_like(rewards), np.empty_like(rewards))
+    error = _backup(*mdp.solver.rows, mdp.available, mdp.terminal, mdp.discount, rewards, value, *soft)
+    if not error < np.inf:
+        raise ValueError("The reward is so large that its values overflow.")
+    return soft, error
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def _sweep(
-    starts: Ints, successors: Ints, chances: Floats, available: Bools, terminal: Bools, discount: float,
+def _backup(
+    starts: Indices, successors: Indices, chances: Floats, available: Bools, terminal: Bools, discount: float,
     reward: Floats, previous: Floats, value: Floats, q: Floats, policy: Floats,
-) -> None:  # fmt: skip
-    """One soft Bellman backup of `previous`, written to `value`, `q` and `policy`."""
-    n_states, n_actions = reward.shape
+) -> float:  # fmt: skip
+    """exp and log have loops of their own, which vectorise."""
+    (n_states, n_actions), odds, totals = reward.shape, policy.reshape(-1), np.empty(len(value))
     for state in range(n_states):
-        best, choices = -np.inf, 0
+        best = -np.inf
         for action in range(n_actions):
             row, future = state * n_actions + action, 0.0
             for entry in range(starts[row], starts[row + 1]):
                 future += chances[entry] * previous[successors[entry]]
             q[state, action] = reward[state, action] + discount * future if available[state, action] else -np.inf
-            best = max(best, q[state, action])
-            choices += available[state, action]
+            best = q[state, action] if q[state, action] > best else best
+        value[state] = best
+        for action in range(n_actions):
+            policy[state, action] = q[state, action] - best
+    for row in range(len(odds)):
+        odds[row] = exp(odds[row])
+    for state in range(n_states):
         total = 0.0
         for action in range(n_actions):
-            policy[state, action] = np.exp(q[state, action] - best)
             total += policy[state, action]
-        unearned = np.log(choices) if terminal[state] else 0.0  # an ended episode gains no entropy
-        value[state] = best + np.log(total) - unearned
+        totals[state], share = total, 1 / total
         for action in range(n_actions):
-            policy[state, action] /= total
-            q[state, action] -= unearned
+            policy[state, action] *= share
+    for state in range(n_states):
+        value[state] += log(totals[state])
+    change = size = overflow = 0.0
+    for state in range(n_states):
+        if terminal[state]:  # an ended episode gains no entropy
+            choices = 0
+            for action in range(n_actions):
+                choices += available[state, action]
+            value[state] -= np.log(choices)
+            for action in range(n_actions):
+                q[state, action] -= np.log(choices)
+        change, size = max(change, abs(value[state] - previous[state])), max(size, abs(value[state]))
+        overflow += 0 * value[state]  # NaN, after any value that is not finite
+    return change / (1 + size) + overflow

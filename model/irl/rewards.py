@@ -72,6 +72,7 @@ class Start(ABC):
     weights: tuple[str, ...]  # those with a standard normal prior
     hyperparameters: tuple[str, ...] = ()  # the others that the evidence charges for
     logarithms: tuple[str, ...] = ()  # those that need bounds
+    has_prior = True
     tolerance = 1e-5  # the climb ends when a step gains less, relative to the loss
 
     @abstractmethod

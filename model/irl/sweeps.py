@@ -56,7 +56,7 @@ class Trial(NamedTuple):
         try:
             world, spare = self.build(seed=self.seed), DERIVED_SEEDS + TRANSFER_WORLDS * self.seed
             demos, began = world.demos(self.demonstrations, self.length, self.seed), time.perf_counter()
-            result = fit(self.model, world.task, demos, self.seed, on_step)
+            result = fit(self.model, world.task, demos, self.seed, on_step, threads=1)
             seconds, held_out = time.perf_counter() - began, world.demos(HELD_OUT_DEMOS, self.length, spare)
             elsewhere = transfer(result, (self.build(seed=spare + number) for number in range(TRANSFER_WORLDS)))
             scores = world.scores(result.reward) | {f"transfer_{name}": score for name, score in elsewhere.items()}

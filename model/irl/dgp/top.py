@@ -8,7 +8,7 @@ import numpy as np
 
 from model.arrays import Floats
 from model.irl.rewards import Blocks, Surface, log_normal
-from model.kernels import JITTER, rbf, rbf_pullback, whitener, whitener_pullback
+from model.kernels import JITTER, outer_rbf_pullback, rbf, rbf_pullback, whitener, whitener_pullback
 
 LATTICE_STEP, LATTICE_RADIUS = 0.75, 3.8  # in two dimensions 81 points, which cover a latent layer of SD 2
 
@@ -51,9 +51,9 @@ class RewardLayer:
             for_latent, gradients = for_points / self._lengths, {"f": for_outputs - outputs}
             if not self._learns:
                 return for_latent, gradients
-            for_k_zz = whitener_pullback(self._whitener, for_outputs[None], outputs[None])
+            for_k_zz = whitener_pullback(self._whitener, for_outputs, outputs)
             for_k_zz -= 0.5 * self._whitener.T @ self._whitener
-            for_inducing = rbf_pullback(np.outer(slope, heights) * k_dz, points, inducing)[1]
+            for_inducing = outer_rbf_pullback(k_dz, slope, heights, points, inducing)[1]
             for_inducing += sum(rbf_pullback(for_k_zz * self._k_zz, inducing, inducing))
             return for_latent, gradients | {
                 "Z": for_inducing / self._lengths,

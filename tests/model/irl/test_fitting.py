@@ -85,3 +85,18 @@ def test_transfer_needs_the_same_features():
 def test_a_mixed_up_argument_is_told_what_to_write(arguments, message):
     with pytest.raises(TypeError, match=message):
         irl.fit(*arguments)
+
+
+@pytest.mark.parametrize("stop_after", [40, 330, None])
+def test_threads_change_neither_the_steps_nor_the_result(stop_after):
+    def outcome(threads):
+        def record(step):
+            seen.append((step.start, step.index, step.objective))
+            if len(seen) == stop_after:
+                raise StopIteration
+
+        seen = []
+        fit = irl.fit(irl.DGPIRL(starts=2), ABSTRACT, DEMOS, on_step=record, threads=threads)
+        return seen, fit.reward.tolist(), fit.stop_reason
+
+    assert outcome(1) == outcome(3)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from model import irl
+from model.irl.solvers import BandedSystem
 from tests.model.irl.references import backup, from_successors, graph, random_transitions
 
 
@@ -55,7 +56,7 @@ def test_solves_graphs_of_any_shape(kind, banded, scale, discount):
     rng = np.random.default_rng(1)
     mdp, reward = irl.MDP(graph(kind, 600, rng), discount), scale * rng.normal(size=600)
     soft = irl.soft_value_iteration(mdp, reward)
-    assert (mdp.band is not None) == banded
+    assert isinstance(mdp.solver.system(soft.policy, exact=True), BandedSystem) == banded
     np.testing.assert_allclose(backup(mdp, reward, soft.value), soft.value, atol=1e-12 * abs(soft.value).max())
     np.testing.assert_allclose(soft.policy.sum(1), 1)
 
@@ -86,3 +87,32 @@ def test_memory_is_linear_in_the_states():
 def test_a_bad_reward_is_refused_by_cause(reward, message):
     with pytest.raises(ValueError, match=message):
         irl.soft_value_iteration(irl.Grid(2, 2).task.mdp, reward)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("discount", [0.9, 0.9999])
+def test_solves_a_maze_and_agrees_with_the_banded_factors(seed, discount):
+    rng = np.random.default_rng(seed)
+    mdp = irl.Grid(30, 30, rng.random((30, 30)) < 0.3, slip=0.1 * (seed % 2), discount=discount).task.mdp
+    reward, right = 10.0**seed * rng.normal(size=900), rng.normal(size=900)
+    soft = irl.soft_value_iteration(mdp, reward)
+    np.testing.assert_allclose(backup(mdp, reward, soft.value), soft.value, atol=1e-12 * abs(soft.value).max())
+    for transpose in (False, True):
+        rough, exact = (mdp.solver.system(soft.policy, exact).solve(right, transpose) for exact in (False, True))
+        np.testing.assert_allclose(rough, exact, atol=1e-8 * abs(exact).max())
+
+
+def test_sweeps_are_plain_backups():
+    rng = np.random.default_rng(4)
+    mdp, reward, value = irl.MDP(random_transitions(rng), 0.8), rng.normal(size=7), np.zeros(7)
+    for sweep in irl.soft_sweeps(mdp, reward, 5):
+        np.testing.assert_allclose(sweep.value, value := backup(mdp, reward, value))
+
+
+@pytest.mark.parametrize("terminal", [None, np.arange(7) < 2])
+def test_shaping_moves_the_value_and_not_the_policy(terminal):
+    rng = np.random.default_rng(5)
+    mdp, (reward, potential) = irl.MDP(random_transitions(rng), terminal=terminal), rng.normal(0, 5, (2, 7))
+    plain, shaped = (irl.soft_value_iteration(mdp, each) for each in (reward, irl.shaped(mdp, reward, potential)))
+    np.testing.assert_allclose(shaped.policy, plain.policy, atol=1e-10)
+    np.testing.assert_allclose(shaped.value, plain.value - potential, atol=1e-9)
