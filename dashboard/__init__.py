@@ -1,9 +1,25 @@
 """Warpglass's labs. Each displays as the last line of a notebook cell."""
 
-from dashboard.labs.arm import ArmLab
-from dashboard.labs.compare import CompareLab
-from dashboard.labs.drawing import Drawing
-from dashboard.labs.kernel import KernelLab
-from dashboard.labs.reward import RewardLab
+from importlib import import_module
+from typing import Any
 
-__all__ = ["ArmLab", "CompareLab", "Drawing", "KernelLab", "RewardLab"]
+HOMES = {  # each is imported when it is first used, so that a page opens without the other labs' libraries
+    "ArmLab": "labs.arm",
+    "CompareLab": "labs.compare",
+    "Drawing": "labs.drawing",
+    "KernelLab": "labs.kernel",
+    "LessonLab": "lessons.lab",
+    "PlanningLab": "labs.planning",
+    "RewardLab": "labs.reward",
+}
+__all__ = list(HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in HOMES:
+        raise AttributeError(f"module 'dashboard' has no attribute {name!r}")
+    return getattr(import_module(f"dashboard.{HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

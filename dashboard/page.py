@@ -1,30 +1,31 @@
 """The served page: a header that switches between the labs, opens files, and keeps the scenes in its address."""
 
 import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
+from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
 from panel.util import edit_readonly
 
+import dashboard
 from dashboard.components.browser import Browser
 from dashboard.components.upload import Upload
 from dashboard.exports import links
 from dashboard.labs import saveable
-from dashboard.labs.arm import ArmLab
 from dashboard.labs.background import Refresher
-from dashboard.labs.compare import CompareLab
-from dashboard.labs.kernel import KernelLab
-from dashboard.labs.layout import ACCENT, Notice, box, button, prompt, row
-from dashboard.labs.reward import RewardLab
+from dashboard.labs.layout import ACCENT, Notice, box, button, hiding, prompt, row
 from dashboard.sharing import sharing_dialog
 from model import files
 
 LABS = {
-    "reward": ("Reward lab", RewardLab),
-    "compare": ("Compare", CompareLab),
-    "kernel": ("Kernel lab", KernelLab),
-    "arm": ("Arm lab", ArmLab),
+    "reward": ("Reward lab", "RewardLab"),
+    "compare": ("Compare", "CompareLab"),
+    "kernel": ("Kernel lab", "KernelLab"),
+    "arm": ("Arm lab", "ArmLab"),
+    "lessons": ("Lessons", "LessonLab"),
 }
 SETTLING = 0.15  # seconds without a change, after which the address follows
 SENTENCE_CASE = {"button": {"textTransform": "none"}}
@@ -49,11 +50,15 @@ def page() -> pmui.Page:
     return Page().frame
 
 
+def _argument(name: str) -> str:
+    return pn.state.session_args.get(name, [b""])[0].decode(errors="replace").strip().lower()
+
+
 class Page:
     """A lab is built when it is first needed, and keeps its state while another is shown."""
 
     def __init__(self) -> None:
-        asked = pn.state.session_args.get("lab", [b""])[0].decode(errors="replace")
+        asked = _argument("lab") or "lessons" * bool(_argument("lesson"))
         look = {"size": "small", "sx": TABS, "margin": (4, 24)}
         options = {title: name for name, (title, _) in LABS.items()}
         self._tabs = pmui.RadioButtonGroup(options=options, value=asked if asked in LABS else "reward", **look)
@@ -66,11 +71,13 @@ class Page:
         upload = Upload(self._open, partial(self._say, warning=True), label="Open", uploaded_label="Open", **ACTION)
         prompt(self._tabs).param.watch(self._switch, "value")
         self._say()
+        header = [self._tabs, upload, pmui.Button(label="Save or share", on_click=self._share, **ACTION)]
+        self._obey_link(header)
         self._switch()
         self.frame = pmui.Page(
             title="Warpglass",
             site_url="",
-            header=[self._tabs, upload, pmui.Button(label="Save or share", on_click=self._share, **ACTION)],
+            header=header,
             main=[self._banner, *self._slots.values(), self._dialog, self._browser],
             busy_indicator=None,
             sx=HEADER,
@@ -82,14 +89,36 @@ class Page:
         with edit_readonly(self.frame):
             self.frame.busy = False  # unlinks it: each change would walk the whole page, twice per message
 
-    def _lab(self, name: str) -> saveable.Saveable:
+    def _obey_link(self, header: list[Any]) -> None:
+        """?lesson=, step= and hide=. What cannot be done is said, and the rest is."""
+        with self._reporting():
+            hidden = _argument("hide").replace(",", " ").split()
+            for slot in self._slots.values():
+                slot.styles = hiding(hidden)
+            for control in header:
+                control.visible = "menu" not in hidden
+        with self._reporting():
+            if lesson := _argument("lesson"):
+                step = _argument("step") or "1"
+                if not step.isdecimal():
+                    raise ValueError(f"A link's step must be a number, not {step!r:.20}.")
+                self._lab("lessons").go(lesson, int(step))
+
+    @contextmanager
+    def _reporting(self, outcome: str = "") -> Iterator[None]:
+        try:
+            yield
+        except ValueError as error:
+            self._say(f"{outcome}{error}", warning=True)
+
+    def _lab(self, name: str) -> Any:
         def changed(*_events: object) -> None:
             self._edited.add(name)
             self._keeper.request()
 
         if name not in self._labs:
-            lab = self._labs[name] = LABS[name][1]()
-            lab.param.watch(changed, [*lab.saved_settings, *lab.saved_content])
+            self._labs[name] = getattr(dashboard, LABS[name][1])()
+            self._labs[name].on_change(changed)
         return self._labs[name]
 
     def _switch(self, *_events: object) -> None:
@@ -108,15 +137,12 @@ class Page:
         """At a reload, or when a link is followed."""
         self._base = base
         if fragment.startswith(links.PREFIX) and not self._browser.address.endswith(fragment):
-            try:
-                with files.decoded(links.KIND, links.content(fragment)) as saved:
-                    for scene in saved["scenes"]:
-                        self._lab(scene["lab"]).restore(scene)
-                        self._edited.add(scene["lab"])
-                        if scene.get("abridged"):
-                            self._say("Your own data were too big to keep in the address. Open their file again.", True)
-            except ValueError as error:
-                self._say(str(error), warning=True)
+            with self._reporting(), files.decoded(links.KIND, links.content(fragment)) as saved:
+                for scene in saved["scenes"]:
+                    self._lab(scene["lab"]).restore(scene)
+                    self._edited.add(scene["lab"])
+                    if scene.get("abridged"):
+                        self._say("Your own data were too big to keep in the address. Open their file again.", True)
         self._keeper.start()
 
     async def _keep(self) -> None:
@@ -129,8 +155,8 @@ class Page:
                 self._say("This scene is now too big to survive a reload. Use Save or share to keep it.", warning=True)
 
     def _open(self, filename: str, content: bytes) -> None:
-        name = self._tabs.value
-        try:
+        name = "lessons" if filename.lower().endswith(".toml") else self._tabs.value
+        with self._reporting(f"{filename} was not opened. "):
             if saveable.is_json(content):
                 with files.decoded(saveable.KIND, content) as saved:
                     self._lab(name := saved["lab"]).restore(saved)
@@ -138,8 +164,6 @@ class Page:
             else:
                 self._say(self._lab(name).open(content))
             self._tabs.value = name
-        except ValueError as error:
-            self._say(f"{filename} was not opened. {error}", warning=True)
 
     def _share(self, _click: object) -> None:
         self._dialog.objects = [sharing_dialog(self._lab(self._tabs.value), self._base, self._browser)]

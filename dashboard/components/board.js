@@ -1,5 +1,5 @@
 const ARROWS = {ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1]}
-const PAINTS = {wall: "#9aa0a8", mud: "#f0a35eaa", water: "#8fd8ffaa", grass: "#d2f5a8aa", erase: "#ffffff80"}
+const PAINTS = {wall: "#9aa0a8", mud: "#f0a35eaa", water: "#8fd8ffaa", grass: "#d2f5a8aa", erase: "#ffffff80", reward: "#ffc46b", penalty: "#8fd0ff"}
 const KEYS = "Arrow keys draw, Enter finishes, Shift+arrows move, Escape cancels."
 
 const same = (a, b) => a[0] === b[0] && a[1] === b[1]
@@ -25,7 +25,7 @@ function cellsTowards(from, to, isOpen) {
 export function render({model, view, el}) {
   el.innerHTML = `<canvas tabindex="0" role="application" data-lm-suppress-shortcuts="true"></canvas><output></output>`
   const [canvas, readout] = el.children
-  const [states, marker] = [model.states, model.marker].map((id) => view.model.document.get_model_by_id(id))
+  const [states, marker, heat] = [model.states, model.marker, model.heat].map((id) => view.model.document.get_model_by_id(id))
 
   let stroke = null // {tool, cells, blocked} while one is being drawn
   let pointer = null // the id of the pointer that draws it, or null for the keyboard
@@ -69,7 +69,9 @@ export function render({model, view, el}) {
     const at = (name) => states.data[name]?.[state] ?? NaN
     const point = Object.fromEntries(Object.keys(marker.data).map((name) => [name, [at(name)]]))
     marker.setv({data: {...point, x: [column], y: [model.rows - 1 - row]}}, {sync: false})
-    const numbers = isNaN(at("reward")) ? "" : `: reward ${at("reward").toFixed(2)}, value ${at("value").toFixed(1)}`
+    const shown = heat.data.image[0]?.[(model.rows - 1 - row) * model.columns + column]
+    const other = model.quantity ? `${model.quantity} ${shown?.toFixed(2) ?? "…"}` : `value ${at("value").toFixed(1)}`
+    const numbers = isNaN(at("reward")) ? "" : `: reward ${at("reward").toFixed(2)}, ${other}`
     const usingKeys = canvas.matches(":focus-visible") && state === stateOf(cursor)
     readout.textContent = state === undefined ? "" : `Row ${row}, column ${column}${numbers}${usingKeys ? `\n${KEYS}` : ""}`
     readout.classList.toggle("raised", row >= model.rows * 0.75)
@@ -179,6 +181,6 @@ export function render({model, view, el}) {
     ink()
   })
   marker.properties.tags.change.connect(mark)
-  states.properties.data.change.connect(() => marker.tags.length && mark())
+  for (const source of [states, heat]) source.properties.data.change.connect(() => marker.tags.length && mark())
   reshape()
 }

@@ -5,10 +5,10 @@ from typing import Any
 
 import param
 from bokeh.events import MouseLeave, MouseMove, Tap
-from bokeh.models import CustomJS
+from bokeh.models import ColumnDataSource, CustomJS, Plot
 
 from dashboard.components.base import Component, read
-from dashboard.plots.reward import RewardPlots
+from dashboard.plots.heat import HeatPlot
 from model.irl.worlds.grid import Cell
 
 
@@ -22,17 +22,29 @@ class Board(Component):
     answered = param.Integer(doc="The strokes up to this number are no longer inked.")
     states = param.String(doc="The id of the source with each state's reward, value and latent point.")
     marker = param.String(doc="The id of the hover marker's source. Its first tag is the hovered state.")
+    heat = param.String(doc="The id of the source with the board's colours.")
+    quantity = param.String(doc="What those show, if hovering is to read it out.")
 
     _esm = read("board.js")
     _stylesheets = [read("board.css")]  # noqa: RUF012
 
-    def __init__(self, plots: RewardPlots, on_stroke: Callable[[str, list[Cell], bool], None], **params: Any) -> None:
+    def __init__(
+        self,
+        plot: HeatPlot,
+        states: ColumnDataSource,
+        marker: ColumnDataSource,
+        on_stroke: Callable[[str, list[Cell], bool], None],
+        **params: Any,
+    ) -> None:
         cover = {"position": "absolute", "inset": "0", "width": "100%", "height": "100%"}
-        super().__init__(states=plots.states.id, marker=plots.marker.id, margin=0, styles=cover, **params)
+        super().__init__(states=states.id, marker=marker.id, heat=plot.pixels.id, margin=0, styles=cover, **params)
         self._on_stroke, self._received = on_stroke, 0
-        find_nearest = CustomJS(args={"states": plots.states, "marker": plots.marker}, code=read("nearest.js"))
+        self._sources = {"states": states, "marker": marker}
+
+    def link_hovering(self, latent: Plot) -> None:
+        find_nearest = CustomJS(args=self._sources, code=read("nearest.js"))
         for event in (MouseMove, MouseLeave, Tap):
-            plots.latent.figure.js_on_event(event, find_nearest)
+            latent.js_on_event(event, find_nearest)
 
     def wipe_ink(self) -> None:
         """Call once the plot shows every stroke received so far."""

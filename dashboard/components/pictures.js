@@ -50,7 +50,8 @@ function keepFitted(plot) {
 function projector(view, plotIds) {
   let plots = []
   let painted = null
-  return (picture) => {
+  return ({readings, ...picture}) => {
+    if (readings) view.el.dispatchEvent(new CustomEvent("readings", {detail: readings, bubbles: true, composed: true}))
     if (!plots.length) plots = plotIds.map((id) => Bokeh.index.find_one_by_id(id)).map(lighten).map(clip).map(keepFitted)
     if (!painted) {
       for (const plot of plots) plot.pause()

@@ -17,7 +17,7 @@ export function render({model, view, el}) {
     <button class="main"></button>
     <button aria-label="Next step" title="Next step">${icon("forward")}</button>
     <input type="range" aria-label="${model.label}" min="0" max="0" value="0">
-    <span class="counter"><span class="step">Step 0</span> <span class="total"></span></span>
+    <span class="counter"><span class="step">${model.unit} 0</span> <span class="total"></span></span>
     <select aria-label="Speed">${SPEEDS.map((n) => `<option value="${n}">${n} steps/s</option>`).join("")}</select>`
   const [back, toggle, forward, scrubber, step, total, speed] = el.querySelectorAll("button, input, .counter *, select")
   speed.value = model.pace
@@ -41,7 +41,7 @@ export function render({model, view, el}) {
     for (const control of [back, toggle, forward, scrubber]) control.disabled = !reel.frames.length
     scrubber.max = reel.total
     scrubber.value = index
-    if (step.textContent !== `Step ${index}`) step.textContent = `Step ${index}`
+    if (step.textContent !== `${model.unit} ${index}`) step.textContent = `${model.unit} ${index}`
     total.textContent = `of ${reel.total}${reel.done ? "" : "…"}`
   }
 
@@ -51,8 +51,14 @@ export function render({model, view, el}) {
     return project(reel.frames[index] ?? {})
   }
 
+  function hold() {
+    const still = model.still && unpack(model.still)
+    if (still && still.serial === reel.serial) project(still.picture)
+  }
+
   function rescale() {
     project(reel.scales)
+    hold()
     provisional = !reel.done
   }
 
@@ -87,6 +93,7 @@ export function render({model, view, el}) {
     const previous = reel
     reel = unpack(model.reel)
     const isNew = reel.run !== previous.run || !previous.frames.length
+    hold()
     if (!isNew && reel.look === previous.look && playing) return refreshControls() // it only grew
     project(Object.fromEntries(Object.entries(reel.blank).filter(([id]) => !reel.frames[0]?.[id])))
     rescale()
@@ -112,6 +119,7 @@ export function render({model, view, el}) {
   // A stroke is about to replace this run, so leave the processor to the refit.
   view.parent.el.addEventListener("stroke", () => (due = performance.now() + STROKE_REST))
   model.on("reel", load)
+  model.on("still", hold)
   model.on("remove", () => playback++)
   refreshControls()
   load()

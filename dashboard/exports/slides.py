@@ -25,7 +25,7 @@ def slides(title: str, panels: Panels, still: Picture, frames: list[Picture]) ->
     still, *frames = (
         {model: change for model, change in picture.items() if model in known} for picture in (still, *frames)
     )
-    status = Status(0, "", len(frames) - 1, done=True, loop=True)._asdict()
+    status = Status(len(frames) - 1, loop=True)._asdict() | {"run": 0}
     reel = pack(status | {"blank": {}, "scales": still, "frames": frames}, np.float32)
     rounded = (reel["buffer"].view("<u4") + (1 << DROPPED_BITS - 1)) >> DROPPED_BITS << DROPPED_BITS
     planes = rounded.astype("<u4").view(np.uint8).reshape(-1, 4).T[1:]

@@ -3,7 +3,6 @@
 import asyncio
 from collections import deque
 from functools import partial
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -20,7 +19,7 @@ from dashboard.labs.background import Refresher, await_or_say
 from dashboard.labs.layout import BUTTONS, SLIDER, box, heading, key, row, titled
 from dashboard.labs.priors import Priors, log_slider
 from dashboard.plots.arm import XS, YS, ArmPlot
-from dashboard.plots.style import BLUE, GREEN, ORANGE, Picture
+from dashboard.plots.style import BLUE, GREEN, ORANGE, Picture, readings
 from model.arrays import Floats
 from model.bks import arm
 
@@ -30,9 +29,8 @@ READING = (
     f"are its Jacobian: the {key('green lines', GREEN)} show which way it believes each joint moves the hand. Both "
     "arms plan each step with their Jacobian, and take back a tenth of the error that they see."
 )
-TICK, TRAIL, LONGEST_CHASE, STILL = 1 / 30, 60, 150, 1e-3  # seconds; steps; steps; radians a step
+TICK, TRAIL, LONGEST_CHASE, STILL = 1 / 30, 60, 80, 1e-3  # seconds; steps; steps; radians a step
 EAGERNESS = 0.25  # the share of the way to a dragged target that a step tries to cover
-_runs = count()
 
 
 class ArmLab(ArmState, layout.Lab):
@@ -68,12 +66,12 @@ class ArmView:
             titled(heading(title), box(layout.plot(plot.figure, **shape), caption, width="100%"), flex="1 1 280px")
             for title, plot, caption in zip(titles, self._plots, self._captions, strict=True)
         )
+        sliders = [log_slider(lab.param[name]) for name in ("movements", "sensor_noise", "a0", "width", "noise")]
         controls = box(
-            heading("<b>What it learns from</b>"),
-            *(log_slider(lab.param[name]) for name in ("movements", "sensor_noise")),
+            layout.group("settings", heading("<b>What it learns from</b>"), *sliders[:2]),
             heading("<b>How it learns</b>"),
-            layout.select(lab.param.method, 160),
-            *(log_slider(lab.param[name]) for name in ("a0", "width", "noise")),
+            layout.hideable("method", layout.select(lab.param.method, 160)),
+            layout.group("priors", *sliders[2:]),
             heading("<b>What it follows</b>"),
             layout.prompt(pmui.RadioButtonGroup.from_param(lab.param.task, **BUTTONS)),
             *(pmui.FloatSlider.from_param(lab.param[name], **SLIDER) for name in ("target_x", "target_y")),
@@ -81,7 +79,14 @@ class ArmView:
             gap="5px",
         )
         stage = row(*arms, gap="8px 16px", align_items="start")
-        main = box(stage, self._player, heading(READING, size=14), self._screen, flex="1000 1 600px", gap="8px")
+        main = box(
+            stage,
+            self._player,
+            layout.hideable("notes", heading(READING, size=14)),
+            self._screen,
+            flex="1000 1 600px",
+            gap="8px",
+        )
         return layout.lab_frame(self._notice, row(controls, main, gap="12px 24px", align_items="start"))
 
     def _move_target(self, event: Any) -> None:
@@ -109,13 +114,16 @@ class ArmView:
             )
             for index, frame in enumerate(frames):
                 frame |= plot.frame(motion.angles[: index + 1], motion.jacobians[index], motion.targets[index])
+        for frame, jacobian in zip(frames, motions[0].jacobians, strict=True):
+            frame |= _entries(jacobian)
+        scene |= readings(error=f"{100 * motions[0].error / arm.FIGURE_WIDTH:.2f}", movements=str(training.movements))
         self._notice.say(HINT)
-        self._player.load(Status(next(_runs), "", len(frames) - 1, done=True, loop=True), {}, scene, frames)
+        self._player.load(Status(len(frames) - 1, loop=True), scene, frames)
 
     async def _chase(self, training: Training, skill: Skill, scene: Picture) -> None:
         """Step towards the target, wherever it is by then, until both arms rest."""
         lab, jacobians = self._lab, [skill.jacobian, arm.true_jacobian]
-        self._player.load(Status(next(_runs), "", 0, done=True, loop=False), {}, scene, [])
+        self._player.load(Status(0), scene | readings(error="–", movements=str(training.movements)), [])
         self._notice.say(HINT)
         target, patience = np.zeros(2), LONGEST_CHASE
         while patience and lab.task != EIGHT and lab.training == training:
@@ -131,6 +139,10 @@ class ArmView:
                 caption.html = (
                     f"The hand is <b>{gap:.2f}</b> from the target.{' A joint is at its limit.' * int(limit)}"
                 )
-            self._screen.project(picture)
+            self._screen.project(picture | _entries(skill.jacobian(self._trails[0][-1])))
             patience = LONGEST_CHASE if (target != previous).any() else patience - 1 if moved > STILL else 0
             await asyncio.sleep(TICK)
+
+
+def _entries(jacobian: Floats) -> Picture:
+    return readings(**{f"J{row + 1}{column + 1}": f"{each:+.2f}" for (row, column), each in np.ndenumerate(jacobian)})

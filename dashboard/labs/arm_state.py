@@ -41,6 +41,7 @@ def figure_of_eight(training: Training | None) -> arm.Motion:
 class ArmState(PriorSettings):
     lab_name = "arm"
     saved_settings = (*Training._fields[:3], *Priors._fields, "target_x", "target_y", "task")
+    readings = ("movements", "error", *(f"J{row}{column}" for row in "12" for column in "123"))
 
     method = param.Selector(objects={name: each for name, each in VERSIONS.items() if each != "published"})
     movements = param.Integer(1000, bounds=(10, 5000), softbounds=(10, 5000), label="Random movements")

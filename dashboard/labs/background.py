@@ -1,9 +1,7 @@
 """Keeps computation off the thread that talks to the browser."""
 
 import asyncio
-import os
 from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
 from threading import Lock
 from typing import TypeVar
 
@@ -11,9 +9,6 @@ import panel as pn
 
 T = TypeVar("T")
 GLANCE = 0.005  # seconds
-
-FITTERS = ThreadPoolExecutor(max(1, (os.cpu_count() or 1) - 1), "warpglass-fit")  # shared by all visitors
-SWEEPERS = ThreadPoolExecutor(1, "warpglass-sweep")  # apart, so that a sweep never delays a drawing's fit
 
 
 async def await_or_say(job: Callable[[], T], say_slow: Callable[[], None], patience: float = 0.5) -> T:

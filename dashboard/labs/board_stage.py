@@ -1,13 +1,15 @@
 """A stage with a board to draw on."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
+import panel as pn
 import panel_material_ui as pmui
 
 from dashboard.components.board import Board
 from dashboard.labs import layout
+from dashboard.labs.lens_view import LensView
+from dashboard.labs.lenses import LENSES, REWARD
 from dashboard.labs.reward_state import RewardState
 from dashboard.labs.stage import Stage
 from dashboard.plots.reward import RewardPlots
@@ -27,13 +29,27 @@ class BoardStage(Stage):
 
     def __init__(self, lab: RewardState, notice: layout.Notice, plots: RewardPlots) -> None:
         super().__init__(lab, notice, plots)
-        self._board = Board(plots, self._on_stroke, tool=lab.param.tool)
+        self._board = Board(plots.board, plots.states, plots.marker, self._on_stroke, tool=lab.param.tool)
+        self._board.link_hovering(plots.latent.figure)
+        self._lens = LensView(lab, plots, self._player, self._show_words)
         self._undo, self._redo = layout.button("Undo", lab.undo), layout.button("Redo", lab.redo)
-        look = {"options": _capitalised(lab.param.overlays.objects), **layout.BUTTONS}
+        look = {"options": layout.capitalised(lab.param.overlays.objects), **layout.BUTTONS}
         self._overlays = layout.prompt(pmui.CheckButtonGroup.from_param(lab.param.overlays, **look))
 
-    def _tools(self, names: Sequence[str]) -> list[Any]:
-        lab, options = self._lab, _capitalised(names)
+    def _loaded(self) -> None:
+        self._lens.follow()
+
+    @property
+    def _quantity(self) -> str:
+        """What the board's colours show."""
+        return "Value" if self._lab.shown_overlays.heat == "value" else LENSES[self._lab.lens].title
+
+    def _show_words(self, *_events: object) -> None:
+        super()._show_words()
+        self._board.quantity = "" if self._lab.lens == REWARD else self._quantity.lower()
+
+    def _tools(self, names: Sequence[str]) -> pn.Column:
+        lab, options = self._lab, layout.capitalised(names)
         tools = layout.prompt(pmui.RadioButtonGroup(options=options, value=names[0], **layout.BUTTONS))
 
         def follow(*_events: object) -> None:
@@ -43,7 +59,10 @@ class BoardStage(Stage):
         follow()
         tools.param.watch(lambda chosen: lab.param.update(tool=chosen.new), "value")
         lab.param.watch(follow, "tool")
-        return [tools, self._undo, self._redo, layout.button("Clear", lab.clear)]
+        buttons = layout.row(
+            tools, self._undo, self._redo, layout.button("Clear", lab.clear), gap="4px 8px", width="auto"
+        )
+        return layout.hideable("tools", buttons)
 
     def _on_stroke(self, tool: str, cells: list[Cell], blocked: bool) -> None:
         if tool in ("undo", "redo"):
@@ -62,9 +81,7 @@ class BoardStage(Stage):
 
     def _hint(self) -> str:
         lab = self._lab
+        if self._lens.words and lab.tool == "path":
+            return self._lens.words
         topic = "rollout" if lab.tool == "path" and "rollout" in lab.overlays else lab.tool
         return self.hints.get(topic, HINTS["terrain"].format(topic))
-
-
-def _capitalised(names: Sequence[str]) -> dict[str, str]:
-    return {name.capitalize(): name for name in names}

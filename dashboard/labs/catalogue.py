@@ -67,6 +67,10 @@ class Simulation(Saveable):
     def new_world(self) -> None:
         self.seed += 1
 
+    @property
+    def _recipe(self) -> tuple[str, int, int, int]:
+        return self.world, self.size, self.seed, self.expert_paths
+
     def _builder(self) -> Callable[..., irl.World]:
         return partial(WORLDS[self.world].build, self.size)
 

@@ -33,8 +33,6 @@ class CompareLab(CompareState, layout.Lab):
     """Display it, and read `fits` and `table`."""
 
     def __panel__(self) -> pn.Column:
-        if pn.state.curdoc and pn.state.curdoc.session_context:
-            pn.state.on_session_destroyed(lambda _: self.cancel_sweep())
         return CompareView(self).layout
 
 
@@ -90,7 +88,7 @@ class CompareView:
         runs, sweep = lab.runs, lab.sweep
         self._show_setting(scene)
         while not self._refresher.stale:
-            ended, rows = [run.future.done() for run in runs.values()] + [sweep.ended.is_set()], len(sweep.rows)
+            ended, rows = [run.future.done() for run in runs.values()] + [sweep.future.done()], len(sweep.rows)
             if shown != (ended, rows):
                 shown, (picture, verdicts) = (ended, rows), await asyncio.to_thread(self._draw, scene, runs, sweep)
                 self._screen.project(picture)
@@ -120,7 +118,7 @@ class CompareView:
         for name, board in self._boards.items():
             picture |= board.scene(scene) | board.blank()
             if name in rewards:
-                picture |= board.scales(*style.extent(rewards[name])) | board.heat(scene.grid, rewards[name])
+                picture |= board.colours.set(*style.extent(rewards[name])) | board.heat(scene.grid, rewards[name])
         verdicts = {name: _verdict(scene, reward) for name, reward in rewards.items()}
         if "DGP-IRL" in verdicts and (blend := runs["DGP-IRL"].result):
             verdicts["DGP-IRL"] += f" <small>({blend.mixture})</small>"

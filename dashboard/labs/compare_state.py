@@ -68,12 +68,11 @@ class CompareState(Simulation):
 
     @param.depends("world", "size", "seed", "expert_paths", watch=True)
     def _refit(self) -> None:
-        for run in self.runs.values():
+        scene, outdated = self._simulated(), self.runs
+        runs = {method: Run(scene, method, self._recipe) for method in reversed(RIVALS)}  # quickest first
+        for run in outdated.values():
             run.cancel()
-        scene = self._simulated()
-        self.param.update(
-            runs={method: Run(scene, method) for method in reversed(RIVALS)}, elsewhere=0
-        )  # quickest first
+        self.param.update(runs=runs, elsewhere=0)
 
     @param.depends("world", "size", watch=True)
     def _change_sweep(self) -> None:

@@ -1,8 +1,8 @@
 """What a person has drawn on the board."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any, Self
 
 import numpy as np
@@ -40,6 +40,9 @@ class Drawing:
             for here, there in pairwise(path):
                 if abs(here[0] - there[0]) + abs(here[1] - there[1]) > 1:
                     raise ValueError(f"A path jumps from {here} to {there}: Grid.route fills such gaps.")
+
+    def __hash__(self) -> int:
+        return hash((self.paths, self.walls))
 
     def describe(self) -> dict[str, Any]:
         terrain = {kind: sorted(cell for cell, each in self.terrain.items() if each == kind) for kind in TERRAINS}
@@ -84,6 +87,17 @@ class Drawing:
                 layers[kind][row, column] = True
         walls = layers.pop("wall")
         return Grid(rows, columns, walls, {kind: at for kind, at in layers.items() if at.any()}, slip, discount)
+
+
+def blocks(given: Iterable[Sequence[int]]) -> list[Cell]:
+    """The cells of each [row, column] or [top, left, bottom, right]."""
+    cells: list[Cell] = []
+    for block in given:
+        (top, left), (bottom, right) = as_cells([tuple(block[:2]), tuple(block[2:] or block)])  # type: ignore[list-item]
+        if not 0 < (bottom - top + 1) * (right - left + 1) <= MOST_CELLS - len(cells) or bottom < top:
+            raise ValueError(f"{block} is no [top, left, bottom, right] of a size that a board can hold.")
+        cells += product(range(top, bottom + 1), range(left, right + 1))
+    return cells
 
 
 def example() -> Drawing:

@@ -1,30 +1,34 @@
 """Undo and redo."""
 
 from collections import deque
+from typing import Generic, TypeVar
 
-from dashboard.labs.drawing import Drawing
-
+T = TypeVar("T")
 UNDO_DEPTH = 200
 
 
-class History:
-    def __init__(self, present: Drawing) -> None:
-        self.present = present
-        self.past: deque[Drawing] = deque(maxlen=UNDO_DEPTH)
-        self.future: deque[Drawing] = deque()
+class History(Generic[T]):
+    """With nothing to go to, `undo` and `redo` return the present."""
 
-    def record(self, drawing: Drawing) -> None:
-        if drawing != self.present:
+    def __init__(self, present: T) -> None:
+        self.present = present
+        self.past: deque[T] = deque(maxlen=UNDO_DEPTH)
+        self.future: deque[T] = deque()
+
+    def record(self, state: T) -> None:
+        if state != self.present:
             self.past.append(self.present)
             self.future.clear()
-        self.present = drawing
+        self.present = state
 
-    def undo(self) -> Drawing:
-        self.future.append(self.present)
-        self.present = self.past.pop()
-        return self.present
+    def undo(self) -> T:
+        return self._move(self.past, self.future)
 
-    def redo(self) -> Drawing:
-        self.past.append(self.present)
-        self.present = self.future.pop()
+    def redo(self) -> T:
+        return self._move(self.future, self.past)
+
+    def _move(self, source: deque[T], behind: deque[T]) -> T:
+        if source:
+            behind.append(self.present)
+            self.present = source.pop()
         return self.present

@@ -18,7 +18,7 @@ class KernelLab(KernelFiles, layout.Lab):
     """Display it, move its sliders, and read `x`, `y` and `regressor`. `KernelLab(x, y)` shows your own data."""
 
     def __panel__(self) -> pn.Column:
-        captions, slot = Captions(layout.Notice(), Caption(14), Caption(14), Caption(12)), box(flex="1000 1 720px")
+        captions, slot = Captions(layout.Notice(), Caption(14), Caption(14), Caption(12)), box(flex="100 1 660px")
         stages: dict[int, KernelStage] = {}  # by the number of inputs
 
         def show(*_events: object) -> None:
@@ -29,9 +29,8 @@ class KernelLab(KernelFiles, layout.Lab):
 
         self.param.watch(show, "points")
         show()
-        controls = box(
-            row(layout.select(self.param.dataset, 130), layout.select(self.param.method, 150), gap="8px"),
-            captions.about,
+        data, version = layout.select(self.param.dataset, 130), layout.select(self.param.method, 150)
+        priors = (
             heading("<b>Bandwidth prior</b>: h ~ Gamma(a0, b0)"),
             log_slider(self.param.a0),
             log_slider(self.param.width),
@@ -40,12 +39,18 @@ class KernelLab(KernelFiles, layout.Lab):
             log_slider(self.param.noise),
             heading("<b>Kernel</b>: 1 / (1 + h Δx<sup>2r</sup>)"),
             layout.prompt(pmui.IntSlider.from_param(self.param.r, marks=True, **SLIDER)),
-            heading("<b>Compare with</b>"),
-            pmui.CheckButtonGroup.from_param(self.param.rivals, **BUTTONS),
-            captions.errors,
-            flex="1 1 290px",
+        )
+        rivals = pmui.CheckButtonGroup.from_param(self.param.rivals, **BUTTONS)
+        controls = box(
+            row(layout.hideable("world", data), layout.hideable("method", version), gap="0 8px"),
+            layout.hideable("notes", captions.about),
+            layout.group("priors", *priors),
+            layout.group("overlays", heading("<b>Compare with</b>"), rivals, captions.errors),
+            flex="250 1 220px",
+            max_width="290px",
             gap="5px",
         )
-        header = row(box(captions.notice, flex="1"), layout.button("Reset points", self.reset_points))
+        edits = layout.button("Add an outlier", self.add_outlier), layout.button("Reset points", self.reset_points)
+        header = row(box(captions.notice, flex="1"), *(layout.hideable("tools", button) for button in edits))
         look = {"gap": "12px 24px", "align_items": "start", "__stage": "clamp(420px, 100vh - 240px, 900px)"}
         return layout.lab_frame(header, column_picker(self), row(controls, slot, **look))

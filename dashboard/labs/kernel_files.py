@@ -1,5 +1,6 @@
 """The Kernel lab's scenes, the files that it opens, and those that it offers."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +17,7 @@ from dashboard.labs.saveable import Downloads, Snapshot
 class KernelFiles(KernelState):
     lab_name, saved_content = "kernel", ("points",)
     saved_settings = ("dataset", *Priors._fields, "rivals", "query", "query_2")
+    preset_content, readings = ("added",), ("a0", "power", "width", "prior_width", "support", "level", "slope")
 
     def snapshot(self, brief: bool = False) -> Snapshot:
         """Of a built-in data set, only the edits."""
@@ -43,6 +45,12 @@ class KernelFiles(KernelState):
             "Predictions at the points (CSV)": ("predictions.csv", self._table),
             "Script that reproduces the fit (Python)": ("kernel_fit.py", self._script),
         }
+
+    @classmethod
+    def _content_of(cls, preset: Mapping[str, Any]) -> Snapshot:
+        edits = {"removed": [], "added": preset.get("added", [])}
+        _rebuild(preset["dataset"], edits)
+        return {"points": {preset["dataset"]: edits}}
 
     def _open_data(self, content: bytes) -> str:
         self.set_table(content)

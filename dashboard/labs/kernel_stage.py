@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Sequence
 from functools import partial
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +22,7 @@ from dashboard.labs.layout import SLIDER, box, heading, key, row
 from dashboard.labs.priors import Priors
 from dashboard.plots.beliefs import BeliefsPlot
 from dashboard.plots.curve import RIVAL_PENS
-from dashboard.plots.style import BLUE, GREEN, PINK, Extent, Picture, plain_numbers
+from dashboard.plots.style import BLUE, GREEN, PINK, Extent, Picture, plain_numbers, readings
 from model.arrays import Floats
 from model.bks import Explanation, LocalModel
 
@@ -39,7 +38,6 @@ READING = (
 )
 OVERRULED = 1.5  # the ratio of widths from which the data are said to overrule the prior
 REST, MOST_PLAYED_POINTS = 0.3, 2000  # the player gets its frames after so many seconds without a change
-_runs = count()
 
 
 class Captions(NamedTuple):
@@ -98,11 +96,11 @@ class KernelStage:
             heading(f"Width: {key('prior', PINK)}, {key('posterior', BLUE)} and {key('this step', GREEN)}"),
             layout.plot(self._beliefs.figure, height="calc(0.42 * var(--stage))"),
             self._verdict,
-            heading(READING, size=13),
-            flex="100 1 270px",
+            layout.hideable("notes", heading(READING, size=13)),
+            flex="100 1 230px",
             gap="4px",
         )
-        plots = box(*main, self._player, self._screen, flex="1000 1 420px", gap="3px")
+        plots = box(*main, self._player, self._screen, flex="1000 1 400px", gap="3px")
         self.layout = row(plots, at_query, gap="12px 24px", align_items="start")
 
     def _slider(self, name: str) -> pmui.FloatSlider:
@@ -123,7 +121,7 @@ class KernelStage:
     def _changed(self, *_events: object) -> None:
         if self._has_frames:  # they are out of date, and would paint over the new picture
             self._has_frames = False
-            self._player.load(Status(next(_runs), "", 0, done=True, loop=False), {}, {}, [])
+            self._player.load(Status(0), {}, [])
         self._refresher.request()
 
     async def _refresh(self) -> None:
@@ -160,7 +158,12 @@ class KernelStage:
         return picture | self._frame(view, slice(None), local), local
 
     def _frame(self, view: View, rows: slice, local: LocalModel) -> Picture:
-        return self._step(view, local, rows) | self._beliefs.step(local)
+        numbers = readings(
+            a0=f"{view.priors.a0:.3g}", power=str(2 * local.r), width=f"{local.width[0]:.3g}",
+            prior_width=f"{regressor_for(view.points, view.priors).prior_width_[0]:.3g}",
+            support=f"{local.weights.sum():.0f}", level=f"{local.level:.2f}", slope=f"{local.slope[0]:.2f}",
+        )  # fmt: skip
+        return self._step(view, local, rows) | self._beliefs.step(local) | numbers
 
     def _describe(self, view: View, local: Explanation) -> None:
         regressor = regressor_for(view.points, view.priors)
@@ -174,9 +177,7 @@ class KernelStage:
         frames = await asyncio.to_thread(lambda: list(map(frame, local.steps)))
         if not self._refresher.stale:
             self._has_frames = True
-            self._player.load(
-                Status(next(_runs), "", len(frames) - 1, done=True, loop=False, wait=True), {}, {}, frames
-            )
+            self._player.load(Status(len(frames) - 1, wait=True), {}, frames)
 
 
 def extent(original: Floats, edited: Floats, room: float) -> Extent:

@@ -101,6 +101,12 @@ class KernelState(PriorSettings):
             )
         self.points = replace(self.points, x=np.concatenate([self.points.x, x]), y=np.append(self.points.y, y))
 
+    def add_outlier(self) -> None:
+        """At the query, and as far from the nearest point's y as the data reach."""
+        given = self.original
+        nearest = given.y[((given.inputs - self.query_point) ** 2).sum(1).argmin()]
+        self.add_point(self.query_point.squeeze(), given.y[abs(given.y - nearest).argmax()])
+
     def remove_point(self, row: int) -> None:
         self.points = replace(self.points, x=np.delete(self.points.x, row, 0), y=np.delete(self.points.y, row))
 

@@ -1,6 +1,6 @@
 """The pieces that every lab's view is built from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from html import escape
 from typing import Any
 
@@ -14,6 +14,7 @@ from dashboard.components.caption import Caption
 ACCENT = "#3f63c8"
 SLIDER = {"sizing_mode": "stretch_width", "size": "small", "margin": 0, "tooltips": False}
 BUTTONS = {"label": "", "description": "", "size": "small", "margin": 0, "sx": {"& button": {"whiteSpace": "nowrap"}}}
+HIDEABLE = ("menu", "world", "method", "tools", "overlays", "lens", "settings", "priors", "notes")
 WAITING = "Working… (The very first start also compiles the solver, which adds a few seconds.)"
 
 
@@ -47,6 +48,22 @@ def row(*children: Viewable, **css: str) -> pn.Column:
     return box(*children, **{"flex_flow": "row wrap", "align_items": "center", "width": "100%"} | css)
 
 
+def hideable(name: str, part: Viewable) -> Viewable:
+    """It disappears inside whatever has the styles of `hiding([name])`."""
+    part.styles = part.styles | {"display": f"var(--hide-{name}, {'flex' if isinstance(part, pn.Column) else 'block'})"}
+    return part
+
+
+def group(name: str, *parts: Viewable) -> pn.Column:
+    return hideable(name, box(*parts, width="100%", gap="5px"))
+
+
+def hiding(names: Collection[str]) -> dict[str, str]:
+    if unknown := set(names) - set(HIDEABLE):
+        raise ValueError(f"{min(unknown)!r:.40} cannot be hidden. These can: {', '.join(HIDEABLE)}.")
+    return {f"--hide-{name}": "none" if name in names else "inherit" for name in HIDEABLE}  # Bokeh never removes one
+
+
 def lab_frame(*children: Viewable) -> pn.Column:
     styles = {"--accent": ACCENT, "gap": "4px"}
     return pn.Column(*children, margin=0, sizing_mode="stretch_width", name="lab", styles=styles)
@@ -77,6 +94,10 @@ def titled(title: Viewable, content: Viewable, colour_bar: LayoutDOM | None = No
     bars = [plot(colour_bar, height="36px", flex="0 10 220px", min_width="110px")] if colour_bar else []
     look = {"flex_flow": "row nowrap", "max_width": "var(--stage)", "min_height": "36px" if bars else "24px"}
     return box(row(title, *bars, justify_content="space-between", **look), content, **css or {"width": "100%"})
+
+
+def capitalised(names: Collection[str]) -> dict[str, str]:
+    return {name.capitalize(): name for name in names}
 
 
 def select(parameter: Any, width: int) -> pmui.Select:

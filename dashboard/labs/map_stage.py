@@ -27,7 +27,7 @@ class MapStage(BoardStage):
         self._title, self._latent_title, self._about = heading(), heading(), heading(size=12)
         shape = {"width": "min(100%, var(--stage) * var(--aspect, 1))", "aspect_ratio": "var(--aspect, 1)"}
         board = layout.plot(plots.board.figure, self._board, **shape)
-        warp = layout.plot(plots.latent.figure, width="min(100%, var(--stage))", aspect_ratio="1")
+        warp = layout.plot(plots.latent.figure, self._lens.card, width="min(100%, var(--stage))", aspect_ratio="1")
         pair = row(
             titled(self._title, board, plots.board.colours.bar, flex="1 1 300px"),
             titled(self._latent_title, warp, plots.latent.colours.bar, flex="1 1 300px"),
@@ -37,21 +37,23 @@ class MapStage(BoardStage):
         side = box(
             heading("<b>The objective</b>: change since step 0"),
             layout.plot(plots.terms.figure, height="clamp(250px, 100vh - 520px, 400px)"),
-            self._about,
-            heading("<b>Show on the board</b>"),
-            self._overlays,
-            heading("<b>The map</b>"),
-            row(self._side_input("rows"), self._side_input("columns"), gap="12px"),
-            *(pmui.FloatSlider.from_param(lab.param[name], **SLIDER) for name in ("slip", "discount")),
+            layout.hideable("notes", self._about),
+            layout.group("overlays", heading("<b>Show on the board</b>"), self._overlays),
+            layout.group(
+                "settings",
+                heading("<b>The map</b>"),
+                row(self._side_input("rows"), self._side_input("columns"), gap="12px"),
+                *(pmui.FloatSlider.from_param(lab.param[name], **SLIDER) for name in ("slip", "discount")),
+            ),
             flex="1 1 270px",
             gap="6px",
         )
-        toolbar = row(*self._tools(lab.param.tool.objects), gap="4px 8px")
+        toolbar = row(self._tools(lab.param.tool.objects), *self._lens.controls, gap="4px 8px")
         main = box(toolbar, pair, self._player, self._screen, flex="1000 1 640px", gap="6px")
-        self._open(row(main, side, gap="12px 24px", align_items="start", __stage="max(280px, 100vh - 266px)"))
+        self._open(row(main, side, gap="12px 24px", align_items="start", __stage="max(280px, 100vh - 278px)"))
 
     def _describe(self, run: Run) -> None:
-        self._title.object = f"<b>{'Value' if 'value' in self._lab.overlays else 'Reward'}</b> of each cell"
+        self._title.object = f"<b>{self._quantity}</b> of each cell"
         is_deep = run.method.startswith("DGP")
         self._latent_title.object = (
             "<b>Latent layer D</b>: the grid, warped" if is_deep else "<b>No latent layer</b>: the grid as it is"

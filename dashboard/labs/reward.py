@@ -27,6 +27,6 @@ class RewardLab(RewardFiles, layout.Lab):
 
         self.param.watch(show, "run")
         show()
-        choices = layout.select(self.param.world, 210), layout.select(self.param.method, 210)
+        choices = (layout.hideable(name, layout.select(self.param[name], 210)) for name in ("world", "method"))
         header = row(*choices, box(notice, flex="1 1 420px", align_self="center"), gap="0 12px", min_height="52px")
         return layout.lab_frame(header, slot)

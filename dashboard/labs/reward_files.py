@@ -1,5 +1,7 @@
 """The Reward lab's scenes, the files that it opens, and those that it offers."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,11 +11,12 @@ from dashboard.exports.slides import slides
 from dashboard.exports.tables import as_csv, state_table
 from dashboard.labs import reward_uploads as uploads
 from dashboard.labs.catalogue import METHODS, WORLDS
-from dashboard.labs.drawing import Drawing
+from dashboard.labs.drawing import TERRAINS, Drawing, blocks
+from dashboard.labs.lenses import LENSES
 from dashboard.labs.reward_state import MAP, MAP_SETTINGS, OWN, RewardState
 from dashboard.labs.saveable import Downloads, Snapshot
 from dashboard.plots.own_task import OwnTask
-from dashboard.plots.reward import MapPlots, Reel
+from dashboard.plots.reward import LOOK_READINGS, STEP_READINGS, MapPlots, Reel
 from dashboard.plots.task import TaskPlots
 from dashboard.plots.world import WorldPlots
 from model import irl
@@ -24,6 +27,8 @@ LARGEST_BRIEF_TASK = 60_000  # numbers
 class RewardFiles(RewardState):
     lab_name, saved_content = "reward", ("drawing", "own")
     saved_settings = ("world", "method", *MAP_SETTINGS, "size", "seed", "expert_paths", "overlays")
+    saved_if_changed = ("lens", "shaping", "focus", "rollout_start")
+    preset_content, readings = ("paths", "walls", *TERRAINS), (*STEP_READINGS, *LOOK_READINGS)
 
     def snapshot(self, brief: bool = False) -> Snapshot:
         saved = super().snapshot()
@@ -53,6 +58,18 @@ class RewardFiles(RewardState):
             "Script that reproduces the fit (Python)": ("reward_fit.py", self._script),
             "The run with its player, for slides (HTML)": ("reward-run.html", self._slides),
         }
+
+    @classmethod
+    def _content_of(cls, preset: Mapping[str, Any]) -> Snapshot:
+        """Each path is given by waypoints."""
+        terrain = {cell: kind for kind in TERRAINS for cell in blocks(preset.get(kind, ()))}
+        drawing, world = Drawing(walls=frozenset(blocks(preset.get("walls", ()))), terrain=terrain), preset["world"]
+        grid = drawing.grid(preset["rows"], preset["columns"])
+        for waypoints in preset.get("paths", ()):
+            drawing = drawing.with_path(
+                (grid if world == MAP else WORLDS[world].build(preset["size"]).grid).route(*waypoints)
+            )
+        return {"drawings": {world: drawing.describe()}}
 
     def _open_data(self, content: bytes) -> str:
         if table := uploads.as_table(content):
@@ -99,7 +116,7 @@ class RewardFiles(RewardState):
         self._fitted()
         plots: Any = {MAP: MapPlots, OWN: TaskPlots}.get(self.world, WorldPlots)()
         run, panels = self.run, plots.panels(self.run.scene)
-        reel = Reel(run.scene, run.steps, self.shown_overlays, done=True)
-        return slides(
-            f"{self.method}: {self.world}", panels, plots.scene(run.scene) | plots.scales(reel), plots.frames(reel)
-        )
+        overlays = replace(self.shown_overlays, heat="reward") if LENSES[self.lens].look else self.shown_overlays
+        reel = Reel(run.scene, run.steps, overlays, done=True)
+        still = plots.scene(run.scene) | plots.scales(reel)
+        return slides(f"{self.method}: {self.world}", panels, still, list(plots.frames(reel)))

@@ -1,7 +1,7 @@
 """The Reward lab's state: the drawing, its history, the world's settings and the fit to them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from dashboard.labs.catalogue import METHODS, WORLDS, Simulation
 from dashboard.labs.drawing import TERRAINS, Drawing, example
 from dashboard.labs.history import History
+from dashboard.labs.lenses import EXPLANATION, LENSES, REWARD, VISITS, Subject
 from dashboard.labs.run import Run
 from dashboard.plots.own_task import OwnTask
 from dashboard.plots.reward import Overlays
@@ -39,6 +40,9 @@ class RewardState(Simulation):
     tool = param.Selector(objects=["path", "wall", *TERRAINS, "erase"])
     overlays = param.ListSelector([], objects=["policy", "value", "rollout"], instantiate=True)
     rollout_start = param.NumericTuple(None, length=2, doc="A cell. By default, where the first path starts.")
+    lens = param.Selector(objects=list(LENSES), label="Board shows")
+    shaping = param.Number(0.0, bounds=(0, 1), step=0.02, label="Amount")
+    focus = param.NumericTuple(None, length=2, doc="The cell to explain. By default, one halfway along the first path.")
 
     own: OwnTask | None = param.ClassSelector(class_=OwnTask, doc="A task that the user brought.")
     run: Run = param.ClassSelector(class_=Run, doc="The fit to the present drawing and settings.")
@@ -109,21 +113,23 @@ class RewardState(Simulation):
 
     @property
     def shown_overlays(self) -> Overlays:
-        return (
-            Overlays("policy" in self.overlays, "value" in self.overlays, self.rollout_cell)
-            if self._board
-            else Overlays()
-        )
+        heat = {REWARD: "value" if "value" in self.overlays else "reward", VISITS: "visits"}.get(self.lens, self.lens)
+        return Overlays("policy" in self.overlays, self.rollout_cell, heat) if self._board else Overlays()
+
+    @property
+    def subject(self) -> Subject:
+        """What a lens looks at."""
+        fit, scene = self.fit, self._board
+        assert fit and scene
+        states = list(dict.fromkeys(self.demos.paths[0][:, 0]))
+        return Subject(fit, scene, self.shaping, self._open_cell(self.focus, states[len(states) // 2]))
 
     @property
     def rollout_cell(self) -> Cell | None:
         """Where the rollout on the board starts, if there is one."""
         if "rollout" not in self.overlays or self.run.scene.is_empty:
             return None
-        chosen = self.rollout_start
-        if chosen and self.grid.is_open(chosen):
-            return chosen
-        return divmod(int(self.demos.paths[0][0, 0]), self.grid.shape[1])
+        return self._open_cell(self.rollout_start, self.demos.paths[0][0, 0])
 
     @property
     def problem(self) -> str:
@@ -154,12 +160,10 @@ class RewardState(Simulation):
         return bool(self._history.future)
 
     def undo(self) -> None:
-        if self.can_undo:
-            self.drawing = self._history.undo()
+        self.drawing = self._history.undo()
 
     def redo(self) -> None:
-        if self.can_redo:
-            self.drawing = self._history.redo()
+        self.drawing = self._history.redo()
 
     def clear(self) -> None:
         self.drawing = Drawing()
@@ -184,8 +188,8 @@ class RewardState(Simulation):
     def _draw_path(self, cells: Sequence[Cell], blocked: bool) -> None:
         if cells and not self.grid.is_open(cells[0]):
             raise ValueError("That cell is a wall. Start from an open cell, or erase the wall first.")
-        if len(cells) == 1 and "rollout" in self.overlays and not blocked:
-            self.rollout_start = tuple(cells[0])
+        if len(cells) == 1 and not blocked and (self.lens == EXPLANATION or "rollout" in self.overlays):
+            setattr(self, "focus" if self.lens == EXPLANATION else "rollout_start", tuple(cells[0]))
             return
         drawing = self.drawing.with_path(cells)
         if world := self._board and self._board.world:
@@ -193,6 +197,9 @@ class RewardState(Simulation):
         self.drawing = drawing
         if blocked:
             self.complaint = "A wall stopped that path, so it ends there. Undo, and draw round the wall to go on."
+
+    def _open_cell(self, chosen: Cell | None, usual_state: int) -> Cell:
+        return chosen if chosen and self.grid.is_open(chosen) else divmod(int(usual_state), self.grid.shape[1])
 
     def _show_own(self, own: OwnTask) -> None:
         self.param.world.objects = [MAP, *WORLDS, OWN]
@@ -203,7 +210,7 @@ class RewardState(Simulation):
         return self.run.scene if isinstance(self.run.scene, Scene) else None
 
     @property
-    def _history(self) -> History:
+    def _history(self) -> History[Drawing]:
         return self._histories[self.world]
 
     @param.depends("world", "method", "drawing", "own", *MAP_SETTINGS, "size", "seed", "expert_paths", watch=True)
@@ -214,13 +221,15 @@ class RewardState(Simulation):
             return
         self._history.record(self.drawing)
         scene: Scene | OwnTask
+        recipe: Hashable = self._recipe, self.drawing, *(getattr(self, name) for name in MAP_SETTINGS)
         if self.world == OWN and self.own:
-            scene = replace(self.own, seed=self.seed)
+            recipe = scene = replace(self.own, seed=self.seed)
         elif self.world == MAP:
             grid = self.drawing.grid(self.rows, self.columns, self.slip, self.discount)
             scene = Scene(grid, self.drawing.paths, seed=self.seed)
         else:
             scene = self._simulated(self.drawing.paths)
+        run = Run(scene, self.method, recipe)
         if self.run:
             self.run.cancel()
-        self.param.update(run=Run(scene, self.method), complaint="")
+        self.param.update(run=run, complaint="")

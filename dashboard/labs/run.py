@@ -1,32 +1,57 @@
 """One fit to a scene, running ahead on a worker thread."""
 
-from concurrent.futures import Future
+from collections.abc import Hashable
 from dataclasses import replace
-from itertools import count
+from weakref import WeakValueDictionary
 
-from dashboard.labs.background import FITTERS
 from dashboard.labs.catalogue import METHODS
+from dashboard.labs.jobs import Interest, Job, Pause
 from dashboard.plots.own_task import OwnTask
 from dashboard.plots.scene import Scene
 from model import irl
 
-_numbers = count()
+
+class Fitting:
+    """Visitors who ask for the same fit, as a class does in a lesson, share one of these."""
+
+    def __init__(self, scene: Scene | OwnTask, method: str, interest: Interest) -> None:
+        self.scene, self._method = scene, method
+        self.steps: list[irl.Step] = []
+        self.latest: irl.Step | None = None
+        self.stages = 0  # how many starts have begun, plus how many have been resumed
+        self.job = Job(self._fit, interest)
+
+    def _fit(self, pause: Pause) -> irl.Fit | None:
+        def record(step: irl.Step) -> None:
+            self.stages += self.latest is None or step.start != self.latest.start
+            self.latest = step
+            if step.n_starts == 1:
+                self.steps.append(step)
+            pause()
+
+        if self.scene.is_empty:
+            return None
+        fit = irl.fit(METHODS[self._method].model, self.scene.task, self.scene.demos, self.scene.seed, record)
+        self.steps = [*fit.history, *_blend(fit)]
+        return fit
+
+
+_shared = WeakValueDictionary[Hashable, Fitting]()
 
 
 class Run:
-    """`future` ends with the Fit, or with None if there is no demonstration."""
+    """`future` ends with the Fit, or with None if there is no demonstration. `recipe` is all that made the scene."""
 
-    def __init__(self, scene: Scene | OwnTask, method: str) -> None:
-        self.number, self.scene, self.method = next(_numbers), scene, method
-        self._steps: list[irl.Step] = []
-        self._latest: irl.Step | None = None
-        self._begun, self._resumed, self._cancelled = 0, 0, False  # the first two count starts
-        self.future: Future[irl.Fit | None] = FITTERS.submit(self._fit)
+    def __init__(self, scene: Scene | OwnTask, method: str, recipe: Hashable) -> None:
+        self._interest, fitting = Interest(), _shared.get((recipe, method))
+        if not (fitting and fitting.job.share(self._interest)):
+            fitting = _shared[recipe, method] = Fitting(scene, method, self._interest)
+        self._fitting, self.scene, self.method, self.future = fitting, fitting.scene, method, fitting.job.future
 
     @property
     def steps(self) -> list[irl.Step]:
         """What there is to play so far. When several starts race, that is nothing until one has won."""
-        return list(self._steps)
+        return list(self._fitting.steps)
 
     @property
     def result(self) -> irl.Fit | None:
@@ -35,35 +60,23 @@ class Run:
     @property
     def race(self) -> tuple[str, float] | None:
         """While starts race: what is happening, and roughly what share of it is done."""
-        step = self._latest
+        step, stages = self._fitting.latest, self._fitting.stages
         if step is None or step.n_starts == 1 or self.future.done():
             return None
         now = f"start {step.start + 1} ({step.kind}) is at step {step.index}"
-        stage = "Those still in the race run on" if self._resumed else f"{step.n_starts} starts race"
-        return f"{stage}: {now}.", (self._begun + self._resumed) / (2 * step.n_starts)
+        stage = "Those still in the race run on" if stages > step.n_starts else f"{step.n_starts} starts race"
+        return f"{stage}: {now}.", stages / (2 * step.n_starts)
 
     @property
     def verdict(self) -> str:
         return _verdict(self.result, self.method) if self.result else ""
 
+    @property
+    def is_wanted(self) -> bool:
+        return not self._interest.has_lapsed
+
     def cancel(self) -> None:
-        self._cancelled = True
-
-    def _fit(self) -> irl.Fit | None:
-        if self._cancelled or self.scene.is_empty:
-            return None
-        fit = irl.fit(METHODS[self.method].model, self.scene.task, self.scene.demos, self.scene.seed, self._record)
-        self._steps = [*fit.history, *_blend(fit)]
-        return fit
-
-    def _record(self, step: irl.Step) -> None:
-        self._begun += step.index == 0
-        self._resumed += step.index > 0 and self._latest is not None and step.start != self._latest.start
-        self._latest = step
-        if step.n_starts == 1:
-            self._steps.append(step)
-        if self._cancelled:
-            raise StopIteration
+        self._interest.withdraw()
 
 
 def _verdict(fit: irl.Fit, method: str) -> str:

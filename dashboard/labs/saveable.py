@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
+from operator import index
 from typing import Any, ClassVar
 
 import param
@@ -16,11 +17,37 @@ Downloads = dict[str, tuple[str, Callable[[], bytes]]]  # by label: a file's nam
 class Saveable(param.Parameterized):
     lab_name: ClassVar[str]
     saved_settings: ClassVar[tuple[str, ...]]
+    saved_if_changed: ClassVar[tuple[str, ...]] = ()  # settings that a file may leave out
     saved_content: ClassVar[tuple[str, ...]] = ()  # the other parameters that change when the scene does
+    preset_content: ClassVar[tuple[str, ...]] = ()  # what a lesson can give besides settings
+    readings: ClassVar[tuple[str, ...]] = ()  # the numbers that its pictures carry, for a lesson's equations
+
+    @classmethod
+    def scene_of(cls, preset: Mapping[str, Any], base: Snapshot | None = None) -> Snapshot:
+        """A lesson's scene: `base`, or else an empty lab, with the preset's changes."""
+        names = (*cls.saved_settings, *cls.saved_if_changed)
+        known = names if base else (*names, *cls.preset_content)
+        if unknown := set(preset) - set(known):
+            raise ValueError(f"This scene has no {min(unknown)!r:.40}. It has {', '.join(known)}.")
+        settings = base["settings"] if base else {name: cls.param[name].default for name in cls.saved_settings}
+        changes = {name: _as_listed(preset[name], cls.param[name]) for name in names if name in preset}
+        cls._checked({"settings": {name: cls.param[name].default for name in names} | changes})
+        return (base or cls._content_of(settings | dict(preset) | changes)) | {
+            "lab": cls.lab_name,
+            "settings": settings | changes,
+        }
 
     def snapshot(self, brief: bool = False) -> Snapshot:
         """If `brief`, without what is too large for an address bar."""
-        return {"lab": self.lab_name, "settings": {name: getattr(self, name) for name in self.saved_settings}}
+        changed = (name for name in self.saved_if_changed if getattr(self, name) != self.param[name].default)
+        return {
+            "lab": self.lab_name,
+            "settings": {name: getattr(self, name) for name in (*self.saved_settings, *changed)},
+        }
+
+    def on_change(self, callback: Callable[..., None]) -> None:
+        """Of anything that is saved."""
+        self.param.watch(callback, [*self.saved_settings, *self.saved_if_changed, *self.saved_content])
 
     def restore(self, saved: Snapshot) -> None:
         """All of it or, with an error, none."""
@@ -56,12 +83,29 @@ class Saveable(param.Parameterized):
     def _open_data(self, content: bytes) -> str:
         raise ValueError("This is no saved scene. Open data in the Reward lab or the Kernel lab.")
 
-    def _checked(self, saved: Snapshot, more: Mapping[str, Iterable[str]] | None = None) -> dict[str, Any]:
+    @classmethod
+    def _content_of(cls, preset: Mapping[str, Any]) -> Snapshot:
+        return {}
+
+    @classmethod
+    def _checked(cls, saved: Snapshot, more: Mapping[str, Iterable[str]] | None = None) -> dict[str, Any]:
         """The saved settings, tried on a stand-in. `more` has choices that the scene itself adds to a menu."""
-        settings = {name: saved["settings"][name] for name in self.saved_settings}
+        settings = {name: saved["settings"][name] for name in cls.saved_settings}
+        for name in cls.saved_if_changed:
+            value = saved["settings"].get(name, cls.param[name].default)
+            settings[name] = tuple(map(index, value)) if isinstance(value, list) else value  # a cell
         usual = {name: value for name, value in settings.items() if value not in list((more or {}).get(name, ()))}
-        param.Parameterized.__init__(object.__new__(type(self)), **usual)  # checks them, and starts no fit
+        param.Parameterized.__init__(object.__new__(cls), **usual)  # checks them, and starts no fit
         return settings
+
+
+def _as_listed(value: Any, parameter: param.Parameter) -> Any:
+    """A menu's entry, from its name or its label in any letter case."""
+    if isinstance(value, list):
+        return [_as_listed(each, parameter) for each in value]
+    menu = parameter.get_range() if isinstance(parameter, param.Selector) else {}
+    spellings = {str(name).lower().replace("−", "-"): entry for label, entry in menu.items() for name in (label, entry)}
+    return spellings.get(str(value).lower().replace("−", "-"), value)
 
 
 def is_json(content: bytes) -> bool:

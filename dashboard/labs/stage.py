@@ -1,7 +1,7 @@
 """One world's part of the Reward lab: its plots, and a player that is kept fed with the fit."""
 
 import asyncio
-from typing import Any
+from itertools import islice
 
 import panel as pn
 
@@ -9,9 +9,11 @@ from dashboard.components.player import Player, Status
 from dashboard.components.screen import Screen
 from dashboard.labs import layout
 from dashboard.labs.background import Refresher
+from dashboard.labs.jobs import gathered
 from dashboard.labs.reward_state import RewardState
 from dashboard.labs.run import Run
-from dashboard.plots.reward import Reel
+from dashboard.plots.reward import Reel, RewardPlots
+from dashboard.plots.task import TaskPlots
 from model import irl
 
 FIRST_BATCH, SLOWEST_BATCH = 0.2, 1.6  # seconds. Most fits end within the first; longer ones show as they go.
@@ -23,9 +25,9 @@ class Stage:
 
     layout: pn.Column
 
-    def __init__(self, lab: RewardState, notice: layout.Notice, plots: Any) -> None:
+    def __init__(self, lab: RewardState, notice: layout.Notice, plots: RewardPlots | TaskPlots) -> None:
         self._lab, self._notice, self._plots, self._world = lab, notice, plots, lab.world
-        self._opening_run = lab.run.number if lab.drawing is lab.param.drawing.default else None
+        self._opening_run = lab.run if lab.drawing is lab.param.drawing.default else None
         self._playing: Run | None = None  # in the player
         self._on_board: Run | None = None
         self._streamer = Refresher(self._stream)
@@ -34,8 +36,8 @@ class Stage:
 
     def _open(self, arranged: pn.Column) -> None:
         self.layout = arranged
-        self._lab.param.watch(self._streamer.request, ["run", "overlays", "rollout_start"])
-        self._lab.param.watch(self._show_words, ["run", "complaint", "tool", "overlays"])
+        self._lab.param.watch(self._streamer.request, ["run", "overlays", "rollout_start", "lens"])
+        self._lab.param.watch(self._show_words, ["run", "complaint", "tool", "overlays", "lens"])
         self._show_scene()
         self._show_words()
 
@@ -55,7 +57,10 @@ class Stage:
             self._set_scene()
 
     def _set_scene(self) -> None:
-        self._screen.project(self._plots.scene(self._lab.run.scene))
+        self._screen.project(self._plots.scene(self._lab.run.scene))  # type: ignore[arg-type]
+
+    def _loaded(self) -> None:
+        """The player now has all of the present run."""
 
     def _show_words(self, *_events: object) -> None:
         if self._is_shown:
@@ -66,11 +71,11 @@ class Stage:
         """Hand the present run's steps to the player, until it ends or something changes."""
         run, patience = self._lab.run, FIRST_BATCH
         finished = asyncio.wrap_future(run.future)
-        while self._is_shown and not self._streamer.stale:
+        while self._is_shown and not self._streamer.stale and run.is_wanted:
             await asyncio.wait([finished], timeout=patience)
             done, steps = finished.done(), run.steps
             patience = FIRST_BATCH if run.race else min(2 * patience, SLOWEST_BATCH)
-            if run is self._lab.run and (done or run.race or len(steps) > 1):
+            if run is self._lab.run and run.is_wanted and (done or run.race or len(steps) > 1):
                 await self._load(run, steps, done)
                 self._show_words()
             elif patience == SLOWEST_BATCH:
@@ -80,19 +85,21 @@ class Stage:
                 return
 
     async def _load(self, run: Run, steps: list[irl.Step], done: bool) -> None:
-        lab, plots = self._lab, self._plots
-        overlays = lab.shown_overlays
-        status = Status(run.number, repr(overlays), max(len(steps) - 1, 0), done, run.number == self._opening_run)
+        lab, plots, overlays = self._lab, self._plots, self._lab.shown_overlays
+        status = Status(max(len(steps) - 1, 0), done, loop=run is self._opening_run, look=repr(overlays))
         if not steps:
             self._show_scene()
-            self._player.load(status, plots.blank(), {}, [])
+            self._player.load(status, {}, [], plots.blank())
             return
-        reel = Reel(run.scene, steps, overlays, done)
-        is_new, self._playing, scales = run is not self._playing, run, plots.scales(reel)
-        if is_new:  # start playing sooner, while the rest is prepared
-            self._player.load(status, plots.blank(), scales, plots.frames(reel, OPENING_FRAMES))
+        reel = await asyncio.to_thread(Reel, run.scene, steps, overlays, done)
+        scales, frames, opening = plots.scales(reel), plots.frames(reel), []
+        if run is not self._playing:  # start playing sooner, while the rest is prepared
+            self._playing, opening = run, list(islice(frames, OPENING_FRAMES))
+            self._player.load(status, scales, opening, plots.blank())
             await asyncio.sleep(HEAD_START)
             self._show_scene()
-        frames = await asyncio.to_thread(plots.frames, reel)
-        if run is lab.run:
-            self._player.load(status, plots.blank(), scales, frames)
+        rest = await gathered(frames, lambda: run.is_wanted)
+        if rest is not None and run is lab.run:
+            self._player.load(status, scales, opening + rest, plots.blank(), is_new=False)
+            if done and overlays == lab.shown_overlays:
+                self._loaded()

@@ -9,12 +9,13 @@ from dashboard.components.caption import Caption
 from dashboard.labs import layout
 from dashboard.labs.board_stage import HINTS, BoardStage
 from dashboard.labs.catalogue import WORLDS
-from dashboard.labs.layout import box, heading, row, titled
+from dashboard.labs.layout import box, heading, hideable, row, titled
 from dashboard.labs.reward_state import PATH_TOOLS, RewardState
 from dashboard.labs.run import Run
 from dashboard.plots.world import WorldPlots
 
 CHART = {"height": "clamp(170px, 100vh - 600px, 300px)"}
+APART = {"margin_left": "16px"}
 LATENT_TITLES = {
     "deep": "<b>Latent layer D</b>, over the learned reward",
     "ridge": "<b>Latent layer D</b>: only left to right counts",
@@ -31,11 +32,12 @@ class WorldStage(BoardStage):
         }
         self._title, self._latent_title, self._verdict = heading(), Caption(), Caption(size=14)
         toolbar = row(
-            *self._tools(PATH_TOOLS),
-            self._overlays,
-            layout.slider(lab.param.expert_paths, "Expert paths", flex="1 1 150px", margin_left="16px"),
-            layout.slider(lab.param.size, "Size", flex="1 1 110px", margin_left="16px"),
-            layout.button("New world", lab.new_world),
+            self._tools(PATH_TOOLS),
+            hideable("overlays", self._overlays),
+            *self._lens.controls,
+            hideable("settings", layout.slider(lab.param.expert_paths, "Expert paths", flex="1 1 130px", **APART)),
+            hideable("settings", layout.slider(lab.param.size, "Size", flex="1 1 90px", **APART)),
+            hideable("settings", layout.button("New world", lab.new_world)),
             gap="4px 8px",
         )
         rows, columns = lab.grid.shape
@@ -46,7 +48,7 @@ class WorldStage(BoardStage):
             basis="100%" if is_wide else "45%",
         )
         spaces = _pair(
-            _square(heading("<b>Input space</b>, coloured by true reward"), plots.inputs.figure),
+            _square(heading("<b>Input space</b>, by true reward"), plots.inputs.figure, self._lens.card),
             _square(self._latent_title, plots.latent.figure),
         )
         scores = _pair(
@@ -59,7 +61,7 @@ class WorldStage(BoardStage):
         self._open(box(toolbar, playback, figures, self._screen, width="100%"))
 
     def _describe(self, run: Run) -> None:
-        self._title.object = f"<b>Learned {'value' if 'value' in self._lab.overlays else 'reward'}</b>"
+        self._title.object = f"<b>{'Learned reward' if self._quantity == 'Reward' else self._quantity}</b>"
         rows, columns = self._lab.grid.shape
         self._rewards.styles = self._rewards.styles | {"--aspect": str(columns / rows)}
         fit, race = run.result, run.race
@@ -68,8 +70,8 @@ class WorldStage(BoardStage):
         self._latent_title.html = LATENT_TITLES.get(kind, f"<b>No latent layer</b> in {run.method}")
 
 
-def _square(title: Viewable, figure: object) -> pn.Column:
-    return box(row(title, min_height="36px"), layout.plot(figure, aspect_ratio="1"), width="100%")
+def _square(title: Viewable, figure: object, *overlays: Viewable) -> pn.Column:
+    return box(row(title, min_height="36px"), layout.plot(figure, *overlays, aspect_ratio="1"), width="100%")
 
 
 def _pair(*panels: pn.Column, basis: str = "45%") -> pn.Column:

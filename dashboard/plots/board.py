@@ -11,7 +11,7 @@ from dashboard.plots.heat import HeatPlot, centres, image, wraps
 from dashboard.plots.scene import Scene
 from dashboard.plots.style import Picture, columns, source, strokes
 from model.arrays import Bools, Floats
-from model.irl.worlds.grid import MOVES
+from model.irl.worlds.grid import MOVES, Cell, Grid
 
 # Each terrain's colour, and the mark in each of its cells, so that colour is never the only cue.
 TERRAIN_MARKS = {
@@ -26,8 +26,8 @@ MOST_ARROWS = 24  # per side of a square board
 class BoardPlot(HeatPlot):
     """The board that is drawn on."""
 
-    def __init__(self, simulated: bool) -> None:
-        super().__init__("board", simulated)
+    def __init__(self, simulated: bool, name: str = "board") -> None:
+        super().__init__(name, simulated)
         plot = self.figure
         self._lattice = source("x", "y")
         plot.line(source=self._lattice, color=style.GREY, alpha=0.25)
@@ -43,6 +43,9 @@ class BoardPlot(HeatPlot):
         self._rollout = style.add_outlined_line(plot, "#ff7ac8", 3)
         self._rollout_start = source("x", "y")
         plot.scatter(source=self._rollout_start, marker="diamond", size=18, color="#ff7ac8", line_color=style.INK)
+        self._target = source("x", "y")
+        for colour, width in ((style.INK, 6), ("#ff7ac8", 3)):
+            plot.scatter(source=self._target, size=24, fill_color=None, color=colour, line_width=width)
         style.to_top_layer(plot.renderers[1:])  # so that playback repaints only the heatmap
 
     def scene(self, scene: Scene) -> Picture:
@@ -75,8 +78,11 @@ class BoardPlot(HeatPlot):
             picture[self._rollout_start] = columns(x=route[:1, 0], y=route[:1, 1])
         return picture
 
+    def target(self, grid: Grid, cell: Cell | None) -> Picture:
+        return {self._target: strokes([centres(grid, [cell] if cell else [])])}
+
     def blank(self) -> Picture:
-        return super().blank() | style.emptied(self._arrows, self._rollout, self._rollout_start)
+        return super().blank() | style.emptied(self._arrows, self._rollout, self._rollout_start, self._target)
 
 
 def _arrows(scene: Scene, policy: Floats) -> Floats:

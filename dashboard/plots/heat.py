@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from bokeh.palettes import Magma256, Viridis256
 
 from dashboard.plots import style
 from dashboard.plots.scene import Scene
@@ -29,7 +28,7 @@ class HeatPlot:
     def __init__(self, name: str, simulated: bool = True) -> None:
         self.figure = plot = style.bare_figure(name=name)
         self.colours = style.ColourScale(nan_colour="#0000")
-        self._heat = style.add_image(plot, self.colours.mapper)
+        self.pixels = style.add_image(plot, self.colours.mapper)
         self._objects, self._bands = source("x", "y", "colour", "radius"), source("y", "name")
         self._moves, self._visits = source("x", "y"), source("x", "y", "radius")
         if simulated:
@@ -49,14 +48,11 @@ class HeatPlot:
         picture: Picture = {self.figure.x_range: span(-0.5, cols - 0.5), self.figure.y_range: span(-0.5, rows - 0.5)}
         return picture | self._furniture(scene.world) | self._footprints(scene) if scene.world else picture
 
-    def scales(self, low: float, high: float, shows_value: bool = False) -> Picture:
-        return self.colours.set(low, high, Magma256 if shows_value else Viridis256)
-
     def heat(self, grid: Grid, values: Floats) -> Picture:
-        return {self._heat: image(grid, values)}
+        return {self.pixels: image(grid, values)}
 
     def blank(self) -> Picture:
-        return style.emptied(self._heat)
+        return style.emptied(self.pixels)
 
     def _furniture(self, world: World) -> Picture:
         cells = [(name, tuple(cell)) for name, where in world.objects.items() for cell in np.argwhere(where)]

@@ -31,6 +31,10 @@ class Scene:
     def task(self) -> irl.Task:
         return (self.world or self.grid).task
 
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        return self.world.feature_names if self.world else ("x", "y", *self.grid.terrain)
+
     @cached_property
     def paths(self) -> list[Path]:
         return [path for path in self.drawn if all(map(self.grid.is_open, path))]

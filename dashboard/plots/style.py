@@ -7,19 +7,21 @@ from typing import Any
 import numpy as np
 from bokeh.model import Model
 from bokeh.models import ColorBar, ColumnDataSource, CustomJSTickFormatter, LinearColorMapper, Plot, Range1d, Span
-from bokeh.palettes import Viridis256
+from bokeh.palettes import Cividis256, Magma256, Viridis256, interp_palette
 from bokeh.plotting import figure
 from numpy.typing import ArrayLike
 
 from model.arrays import Floats
 
 # New property values for Bokeh models. The browser applies them, so Python never touches a live figure.
-Picture = dict[Model, dict[str, Any]]
+Picture = dict[Model | str, dict[str, Any]]
 Extent = tuple[float, float]
 Panels = dict[str, tuple[Plot, Plot | None, float]]  # by heading: a plot, its colour bar and its aspect ratio
 
 BLUE, ORANGE, GREEN, PINK, VERMILION = ("#2b8fd6", "#d98f00", "#009e73", "#cc79a7", "#e0601a")  # after Okabe and Ito
 GREY, INK, WALL = "#858b93", "#14181f", "#9aa0a8"
+REWARD, VALUE, DOUBT = Viridis256, Magma256, Cividis256
+SIGNED = interp_palette(["#8fd0ff", "#2b6fb0", "#262b35", "#b8650f", "#ffc46b"], 255)  # dark at 0, for white paths
 
 
 def blank_figure(**options: Any) -> figure:
@@ -40,6 +42,11 @@ def source(*columns: str) -> ColumnDataSource:
 def columns(**arrays: Any) -> dict[str, Any]:
     """The part of a picture that fills a source."""
     return {"data": arrays}
+
+
+def readings(**numbers: str) -> Picture:
+    """The part of a picture that a lesson's equations show."""
+    return {"readings": numbers}
 
 
 def emptied(*sources: ColumnDataSource) -> Picture:
@@ -90,6 +97,13 @@ def add_outlined_line(plot: figure, colour: str, width: float, **style: Any) -> 
     return points
 
 
+def add_marker(plot: figure, place: ColumnDataSource, prefix: str = "") -> None:
+    """The ring that follows the pointer."""
+    for colour, width in ((INK, 6), ("#ff9d42", 3)):
+        ring = {"size": 22, "fill_color": None, "line_color": colour, "line_width": width}
+        plot.scatter(f"{prefix}x", f"{prefix}y", source=place, level="overlay", **ring)
+
+
 def add_rule(plot: figure, **look: Any) -> Span:
     plot.add_layout(rule := Span(level="overlay", line_dash="dashed", **look))
     return rule
@@ -107,7 +121,7 @@ def to_top_layer(renderers: Iterable[Any]) -> None:
 
 class ColourScale:
     def __init__(self, nan_colour: str) -> None:
-        self.mapper = LinearColorMapper(Viridis256, low=0, high=1, nan_color=nan_colour)
+        self.mapper = LinearColorMapper(REWARD, low=0, high=1, nan_color=nan_colour)
         self._mappers = [self.mapper]
 
     @cached_property
@@ -119,5 +133,5 @@ class ColourScale:
         bar.add_layout(ColorBar(color_mapper=twin, height=10, padding=0, margin=0, label_standoff=3), "above")
         return bar
 
-    def set(self, low: float, high: float, palette: Sequence[str] = Viridis256) -> Picture:
+    def set(self, low: float, high: float, palette: Sequence[str] = REWARD) -> Picture:
         return {mapper: {"low": low, "high": high, "palette": list(palette)} for mapper in self._mappers}

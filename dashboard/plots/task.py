@@ -1,5 +1,7 @@
 """The Reward lab's plots for a task that the user brought: each state is a tile at its coordinates."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.spatial import KDTree
 
@@ -58,22 +60,21 @@ class TaskPlots:
             | self.terms.scales(reel.terms, *reel.extent(reel.gains), reel.last_step)
         )
 
-    def frames(self, reel: Reel, count: int | None = None) -> list[Picture]:
-        own, steps, frames = reel.scene, reel.steps[:count], []
+    def frames(self, reel: Reel) -> Iterator[Picture]:
+        own = reel.scene
         assert isinstance(own, OwnTask)
         (x, y), bars = (
             own.coordinates[own.shown].T,
             self.relevance.frames(own.feature_names, [step.relevance for step in reel.steps]),
         )
-        for index, step in enumerate(steps):
-            frames.append(
+        for index, step in enumerate(reel.steps):
+            yield (
                 {self._tiles: columns(x=x, y=y, reward=reel.rewards[index])}
                 | self.latent.surface(step.surface, reel.reach)
                 | self.latent.points(reel.latents[index], reel.rewards[index])
                 | self.terms.frame(reel.terms, reel.gains[: index + 1])
                 | ({} if step.relevance is None else next(bars))
             )
-        return frames
 
 
 def _commonest_moves(own: OwnTask) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The Reward lab's plots in a simulated world, where the true reward is known and there are many features."""
 
-from itertools import islice
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -25,7 +25,7 @@ class WorldPlots(RewardPlots):
         super().__init__(BoardPlot(simulated=True), latent, TermsPlot(beside=True))
         self.figures += [self.regret.figure, self.relevance.figure]
         self.still_figures += [self.truth.figure, self.truth.colours.bar, self.inputs.figure]
-        self._add_marker(self.truth.figure)
+        style.add_marker(self.truth.figure, self.marker)
 
     def scene(self, scene: Scene) -> Picture:
         assert scene.world
@@ -33,7 +33,7 @@ class WorldPlots(RewardPlots):
         return (
             super().scene(scene)
             | self.truth.scene(Scene(scene.grid, world=scene.world))
-            | self.truth.scales(*style.extent(truth))
+            | self.truth.colours.set(*style.extent(truth))
             | self.truth.heat(scene.grid, truth)
             | self.inputs.scales(reach)
             | self.inputs.surface(None, reach)
@@ -56,12 +56,17 @@ class WorldPlots(RewardPlots):
     def scales(self, reel: Reel) -> Picture:
         return super().scales(reel) | self.regret.scales(reel.last_step)
 
-    def frames(self, reel: Reel, count: int | None = None) -> list[Picture]:
-        world, frames = reel.board.world, super().frames(reel, count)
+    def frames(self, reel: Reel) -> Iterator[Picture]:
+        world, regrets = reel.board.world, []
         assert world
-        regrets = np.array(list(islice(world.referee.regrets(reel.rewards), count)))
         relevance = self.relevance.frames(world.feature_names, [step.relevance for step in reel.steps])
-        for index, frame in enumerate(frames):
-            frame |= self.latent.crowd(reel.latents[index], world.reward, reel.reach)
-            frame |= self.regret.frame(regrets[: index + 1]) | next(relevance)
-        return frames
+        scored = zip(super().frames(reel), reel.latents, world.referee.regrets(reel.rewards), relevance, strict=True)
+        for frame, latent, regret, bars in scored:
+            regrets.append(regret)
+            frame["readings"]["regret"] = f"{regret:.3f}"
+            yield (
+                frame
+                | self.latent.crowd(latent, world.reward, reel.reach)
+                | self.regret.frame(np.array(regrets))
+                | bars
+            )

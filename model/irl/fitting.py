@@ -110,6 +110,13 @@ class Fit:
         """How uncertain each state's reward is, beyond a constant that they all share."""
         return self.posterior.std()
 
+    def suggest_start(self, among: ArrayLike | None = None) -> int:
+        """The state from which one more demonstration should teach most. `among` is (S,) booleans."""
+        allowed = self.task.mdp.state_mask(among, "among") & ~self.task.mdp.terminal
+        if not allowed.any():
+            raise ValueError("No state is left to start from: each is terminal, or left out of among.")
+        return int(np.where(allowed, self._stakes, -np.inf).argmax())
+
     def reward_for(self, features: ArrayLike) -> Floats:
         """The learned reward of other states, from their (n, F) features."""
         rows, shape = finite(features, "features"), self.task.features.shape[1:]
@@ -121,6 +128,11 @@ class Fit:
     def __repr__(self) -> str:
         last = self.history[-1]
         return f"Fit({last.index} steps, objective {last.objective:.2f}, {self.stop_reason}; {self.mixture})"
+
+    @cached_property
+    def _stakes(self) -> Floats:
+        with single_threaded_blas():
+            return self.posterior.stakes(self.reward)
 
     @property
     def _linear(self) -> LinearReward:

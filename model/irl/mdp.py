@@ -66,6 +66,10 @@ class MDP:
     def solver(self) -> Solver:
         return Solver(self.transitions, self.discount)
 
+    def state_mask(self, values: ArrayLike | None, name: str) -> Bools:
+        """(S,) booleans, checked. None stands for all states."""
+        return _mask(values, (self.n_states,), name, default=True)
+
     def reward_table(self, reward: ArrayLike) -> Floats:
         """A reward of shape (S,) or (S, A), checked, as (S, A)."""
         reward = finite(reward, "reward")

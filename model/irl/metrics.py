@@ -33,8 +33,8 @@ class Referee:
 
     def __init__(self, mdp: MDP, true_reward: ArrayLike) -> None:
         self._mdp, self._truth = mdp, mdp.reward_table(true_reward)
-        self._best = _values(mdp, optimal_policy(mdp, self._truth), self._truth).mean()
-        self._chance = _values(mdp, _even(mdp.available), self._truth).mean()
+        self._best = policy_value(mdp, optimal_policy(mdp, self._truth), self._truth).mean()
+        self._chance = policy_value(mdp, _even(mdp.available), self._truth).mean()
 
     def value_difference(self, reward: ArrayLike) -> float:
         return self._lost(optimal_policy(self._mdp, reward))
@@ -53,14 +53,14 @@ class Referee:
         return float(value_difference / at_stake)
 
     def _lost(self, policy: Floats) -> float:
-        return max(float(self._best - _values(self._mdp, policy, self._truth).mean()), 0.0)
+        return max(float(self._best - policy_value(self._mdp, policy, self._truth).mean()), 0.0)
 
 
 def optimal_policy(mdp: MDP, reward: ArrayLike, guess: Floats | None = None) -> Floats:
     """The policy with the highest discounted reward, by policy iteration. It splits ties evenly."""
     rewards, policy = mdp.reward_table(reward), _even(mdp.available) if guess is None else guess
     while True:
-        q = rewards + mdp.discount * (mdp.transitions @ _values(mdp, policy, rewards)).reshape(policy.shape)
+        q = rewards + mdp.discount * (mdp.transitions @ policy_value(mdp, policy, rewards)).reshape(policy.shape)
         slack = TIE * abs(q).max()
         best = np.where(mdp.available, q, -np.inf).max(1, keepdims=True)
         improved = _even(mdp.available & (q >= best - slack))
@@ -75,7 +75,7 @@ def occupancy(mdp: MDP, policy: Floats, start: Floats) -> Floats:
     return (1 - mdp.discount) * system.solve(start, transpose=True)
 
 
-def _values(mdp: MDP, policy: Floats, rewards: Floats) -> Floats:
+def policy_value(mdp: MDP, policy: Floats, rewards: Floats) -> Floats:
     return mdp.solver.system(policy, exact=True).solve((policy * rewards).sum(1))
 
 

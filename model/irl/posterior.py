@@ -7,6 +7,9 @@ import numpy as np
 
 from model.arrays import Floats
 from model.irl.mdp import MDP
+from model.irl.metrics import optimal_policy, policy_value
+
+SAMPLES = 48
 
 
 class Mode(NamedTuple):
@@ -35,6 +38,15 @@ class Posterior:
             for weight, reward, deviations in self._modes
         ]
         return np.sqrt(np.sum(variances, axis=0))
+
+    def stakes(self, reward: Floats, seed: int = 0) -> Floats:
+        """The value that acting on `reward` can expect to lose from each state, over rewards that still fit."""
+        mdp, policy = self._mdp, optimal_policy(self._mdp, reward)
+        system, losses = mdp.solver.system(policy, exact=True), []
+        for truth in map(mdp.reward_table, self.sample(SAMPLES, seed)):
+            best = policy_value(mdp, optimal_policy(mdp, truth, policy), truth)
+            losses.append(best - system.solve((policy * truth).sum(1)))
+        return np.mean(losses, axis=0)
 
     def sample(self, count: int, seed: int = 0) -> Floats:
         rng = np.random.default_rng(seed)

@@ -19,6 +19,7 @@ from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).parents[2]
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+SERVE = (sys.executable, "-m", "panel", "serve", "dashboard", "--address=localhost")
 PATIENCE = 60_000  # ms; enough for numba's first compilation on a slow machine
 
 # Finds a figure's view by name, and logs each paint with the step that the player shows.
@@ -92,9 +93,7 @@ def _server(command, log, **options):
         process.wait(30)
 
 
-def dashboard(
-    folder, command=(sys.executable, "-m", "panel", "serve", "dashboard", "--address=localhost"), cwd=ROOT, **env
-):
+def dashboard(folder, command=SERVE, cwd=ROOT, **env):
     return _server(command, Path(folder) / "server.log", cwd=cwd, env=os.environ | env)
 
 

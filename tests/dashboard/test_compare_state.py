@@ -25,7 +25,7 @@ def test_its_sweep_is_the_librarys_and_is_kept_for_its_world(monkeypatch):
     monkeypatch.setattr(compare_state, "COUNTS", (3,))
     lab = CompareLab(world="Binary world", size=8, n_seeds=2)
     lab.start_sweep()
-    assert lab.sweep.ended.wait(120)
+    lab.sweep.future.result(120)
     lab.size = 12
     assert lab.table.empty
     lab.size = 8

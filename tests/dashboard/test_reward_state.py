@@ -128,7 +128,7 @@ def test_the_last_frame_is_the_librarys_reward(world, method):
     np.testing.assert_array_equal(lab.fit.reward, expected)
     plots = MapPlots() if lab.true_reward is None else WorldPlots()
     reel = Reel(lab.run.scene, lab.run.steps[-3:], Overlays(True, False, lab.rollout_cell), done=True)
-    shown, is_open = plots.frames(reel)[-1][plots.states]["data"], ~lab.grid.walls.ravel()
+    shown, is_open = list(plots.frames(reel))[-1][plots.states]["data"], ~lab.grid.walls.ravel()
     np.testing.assert_array_equal(shown["reward"][is_open], expected[is_open])
     assert np.isfinite([shown["latent_x"], shown["latent_y"]]).all()
 

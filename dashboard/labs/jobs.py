@@ -1,0 +1,113 @@
+"""Long computations, which share the processor fairly and stop when nobody is left to see them."""
+
+import asyncio
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+from contextlib import suppress
+from threading import Condition, Thread, main_thread
+from time import perf_counter
+from typing import Any, Generic, TypeVar
+
+import panel as pn
+
+T = TypeVar("T")
+Pause = Callable[[], None]
+
+SLOTS = max(1, (os.cpu_count() or 1) - 1)  # one core is left for talking to browsers
+QUANTUM = 0.1  # seconds. A job drops a rank each time that its use, counted in these, doubles.
+
+_turns, _jobs = Condition(), list["Job[Any]"]()  # oldest first
+
+
+class Interest:
+    """One visitor's wish for a result. It lapses when it is withdrawn, or when their tab closes."""
+
+    def __init__(self) -> None:
+        self._context = pn.state.curdoc and pn.state.curdoc.session_context  # None in a notebook
+        self._was_connected, self._withdrawn = self._is_connected, False
+
+    def withdraw(self) -> None:
+        self._withdrawn = True
+
+    @property
+    def has_lapsed(self) -> bool:
+        self._was_connected |= self._is_connected
+        return self._withdrawn or (self._was_connected and not self._is_connected)
+
+    @property
+    def _is_connected(self) -> bool:
+        """Bokeh's own notice that a session has ended comes up to half a minute late."""
+        session = getattr(self._context, "session", None)
+        return bool(session and session.connection_count)
+
+
+class Job(Generic[T]):
+    """Runs `work(pause)` on a thread. Those that have run least go first, so a quick fit overtakes a huge one.
+
+    `pause` waits for the job's next turn, and raises StopIteration once every interest in it has lapsed.
+    `future` ends with None if that reaches the job.
+    """
+
+    def __init__(self, work: Callable[[Pause], T], interest: Interest) -> None:
+        self.future: Future[T | None] = Future()
+        self.future.set_running_or_notify_cancel()
+        self.is_abandoned, self._interests, self._used = False, [interest], 0.0
+        self._resumed_at: float | None = None
+        with _turns:
+            _jobs.append(self)
+        Thread(target=self._run, args=[work], name="warpglass-job").start()
+
+    def share(self, interest: Interest) -> bool:
+        """Whether the job will still give its full result."""
+        with _turns:
+            if self in _jobs:
+                self._interests.append(interest)
+            return not self.is_abandoned and not (self.future.done() and self.future.exception())
+
+    def _run(self, work: Callable[[Pause], T]) -> None:
+        result = None
+        try:
+            with suppress(StopIteration):
+                self._pause()
+                result = work(self._pause)
+            self.future.set_result(result)
+        except Exception as error:
+            self.future.set_exception(error)
+        finally:
+            with _turns:
+                _jobs.remove(self)
+                self._interests.clear()
+                _turns.notify_all()
+
+    def _pause(self) -> None:
+        with _turns:
+            self._used, self._resumed_at = self._use(), None
+            while not all(interest.has_lapsed for interest in self._interests) and main_thread().is_alive():
+                if self in sorted(_jobs, key=Job._rank)[:SLOTS]:
+                    self._resumed_at = perf_counter()
+                    return
+                _turns.wait(QUANTUM)  # a job that runs on without a pause loses its place too
+            self.is_abandoned = True
+        raise StopIteration
+
+    def _use(self) -> float:
+        return self._used + (perf_counter() - self._resumed_at if self._resumed_at else 0)
+
+    def _rank(self) -> int:
+        return int(1 + self._use() / QUANTUM).bit_length()
+
+
+async def gathered(items: Iterable[T], is_wanted: Callable[[], bool]) -> list[T] | None:
+    """Work through `items` as a job, with a pause after each. None if they are no longer wanted."""
+
+    def gather(pause: Pause) -> list[T] | None:
+        results = []
+        for item in items:
+            results.append(item)
+            pause()
+            if not is_wanted():
+                return None
+        return results
+
+    return await asyncio.wrap_future(Job(gather, Interest()).future)
