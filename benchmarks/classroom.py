@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from tornado.httpclient import AsyncHTTPClient
+from tornado.httpclient import AsyncHTTPClient, HTTPRequest
 from tornado.websocket import websocket_connect
 
 from dashboard import RewardLab
@@ -38,9 +38,8 @@ class Visitor:
     async def arrive(self, url, fragment=""):
         page = await AsyncHTTPClient().fetch(f"{url}/dashboard", request_timeout=PATIENCE)
         token = re.search(r'"token":"(.+?)"', page.body.decode())[1]
-        self._socket = await websocket_connect(
-            f"ws{url[4:]}/dashboard/ws", subprotocols=["bokeh", token], max_message_size=10**9
-        )
+        request = HTTPRequest(f"ws{url[4:]}/dashboard/ws", connect_timeout=PATIENCE, request_timeout=PATIENCE)
+        self._socket = await websocket_connect(request, subprotocols=["bokeh", token], max_message_size=10**9)
         self._listener = asyncio.create_task(self._listen())
         self._send("PULL-DOC-REQ", {})
         await self._pulled.wait()

@@ -1,15 +1,39 @@
-"""What `panel serve dashboard` runs once."""
+"""What `panel serve dashboard` runs when it starts, and as visitors come and go."""
 
+import gc
 import logging
+from typing import Any
 
+from bokeh.settings import settings
 from tornado.websocket import WebSocketClosedError
 
-from dashboard.labs.reward_state import RewardState
+YOUNG_OBJECTS = 10_000  # between collections. Python's 700 would collect hundreds of times in building one page.
+_kept: list[object] = []
+_ended: list[object] = []  # sessions whose garbage is still frozen
 
 
 def on_server_loaded(_server: object) -> None:
-    RewardState()  # its fit loads or compiles the solver in the background, ahead of the first visitor
+    gc.set_threshold(YOUNG_OBJECTS)
+    settings.perform_document_validation.set_value(False)  # it would walk every model of every page
     logging.getLogger("asyncio").addFilter(_is_worth_logging)
+    from dashboard.labs.reward_state import RewardState
+
+    _kept.append(RewardState())  # its fit compiles the solver ahead of the first visitor, and serves them all
+
+
+def on_session_created(_session: object) -> None:
+    """Bokeh collects garbage whenever a session ends. Over a class's pages, each time would stall them for a second."""
+    gc.freeze()
+
+
+def on_session_destroyed(session: Any) -> None:
+    """One full collection, once as many have left as remain."""
+    _ended.append(session.id)
+    if len(_ended) >= len(session.server_context.sessions):
+        _ended.clear()
+        gc.unfreeze()
+        gc.collect()
+        gc.freeze()
 
 
 def _is_worth_logging(record: logging.LogRecord) -> bool:

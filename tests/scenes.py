@@ -4,6 +4,7 @@ import numpy as np
 from scipy.ndimage import binary_dilation, label
 
 from model import irl
+from model.irl.rewards import Problem
 
 
 def wobbly_paths(grid, rng):
@@ -51,3 +52,11 @@ def avoided_mud(rng, size=16):
         trodden[tuple(np.concatenate(paths).T)] = True
         if not (far & binary_dilation(trodden | near, np.ones((3, 3)), iterations=2)).any():
             return irl.Grid(size, size, terrain={"mud": near | far}), paths, far
+
+
+def drawn_from_the_prior(model, grid, seed):
+    """A world whose true reward is one draw from the model's own prior."""
+    rng = np.random.default_rng([seed, 9])
+    (start,) = model.entrants(Problem(grid.task, np.zeros(grid.walls.size), None, rng))
+    weights = {name: rng.normal(size=np.shape(start.origin[name])) for name in start.weights}
+    return irl.World(grid.task, start.evaluate(start.origin | weights).reward, ("x", "y"), grid, {})

@@ -26,17 +26,19 @@ def pack(content: Any, dtype: DTypeLike = np.float64) -> dict[str, Any]:
     """Replace models by their ids, and move all arrays into one buffer: in a notebook each costs messages."""
     arrays, size = [np.zeros(1)], 1
 
-    def convert(item: Any) -> Any:
+    def place(array: np.ndarray) -> dict[str, Any]:
         nonlocal size
-        if isinstance(item, dict):
-            return {key.id if isinstance(key, Model) else key: convert(value) for key, value in item.items()}
-        if isinstance(item, list):
-            return [convert(each) for each in item]
-        if isinstance(item, np.ndarray):
-            arrays.append(item.ravel())
-            size += item.size
-            return {"offset": size - item.size, "shape": list(item.shape)}
-        return item
+        arrays.append(array.ravel())
+        size += array.size
+        return {"offset": size - array.size, "shape": array.shape}
 
-    layout = json.dumps(convert(content))  # Bokeh would take far longer to walk it
+    layout = json.dumps(_by_id(content), default=place, separators=(",", ":"))  # Bokeh would take far longer to walk it
     return {"layout": layout, "buffer": np.concatenate(arrays, dtype=dtype)}
+
+
+def _by_id(item: Any) -> Any:
+    if isinstance(item, list):
+        return list(map(_by_id, item))
+    if not isinstance(item, dict):
+        return item
+    return dict((key.id, value) if isinstance(key, Model) else (key, _by_id(value)) for key, value in item.items())

@@ -1,13 +1,17 @@
 """Results as CSV."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from dashboard.plots.own_task import OwnTask
-from model import bks, irl
+from model import irl
 from model.arrays import Floats
+
+if TYPE_CHECKING:
+    from model.bks import BKSRegressor
 
 
 def as_csv(table: pd.DataFrame) -> bytes:
@@ -28,7 +32,7 @@ def state_table(own: OwnTask, fit: irl.Fit) -> pd.DataFrame:
     return pd.DataFrame(table)[~own.walls]
 
 
-def prediction_table(regressor: bks.BKSRegressor, X: Floats, y: Floats, labels: Sequence[str]) -> pd.DataFrame:
+def prediction_table(regressor: "BKSRegressor", X: Floats, y: Floats, labels: Sequence[str]) -> pd.DataFrame:
     """At each of the points."""
     fits, inputs = regressor.local_fits(X), range(1, X.shape[1] + 1)
     names = [

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
-from threading import Condition, Thread, main_thread
+from threading import Condition, Lock, Thread, main_thread
 from time import perf_counter
 from typing import Any, Generic, TypeVar
 
@@ -15,9 +15,9 @@ T = TypeVar("T")
 Pause = Callable[[], None]
 
 SLOTS = max(1, (os.cpu_count() or 1) - 1)  # one core is left for talking to browsers
-QUANTUM = 0.1  # seconds. A job drops a rank each time that its use, counted in these, doubles.
+QUANTUM, PATIENCE = 0.02, 0.1  # seconds. A job drops a rank each time that its use, counted in quanta, doubles.
 
-_turns, _jobs = Condition(), list["Job[Any]"]()  # oldest first
+_turns, _jobs = Lock(), list["Job[Any]"]()  # oldest first
 
 
 class Interest:
@@ -29,6 +29,8 @@ class Interest:
 
     def withdraw(self) -> None:
         self._withdrawn = True
+        with _turns:
+            _wake(job for job in _jobs if self in job.interests)
 
     @property
     def has_lapsed(self) -> bool:
@@ -49,11 +51,12 @@ class Job(Generic[T]):
     `future` ends with None if that reaches the job.
     """
 
-    def __init__(self, work: Callable[[Pause], T], interest: Interest) -> None:
+    def __init__(self, work: Callable[[Pause], T], interest: Interest, handicap: float = 0.0) -> None:
         self.future: Future[T | None] = Future()
         self.future.set_running_or_notify_cancel()
-        self.is_abandoned, self._interests, self._used = False, [interest], 0.0
+        self.is_abandoned, self.interests, self._used = False, [interest], handicap
         self._resumed_at: float | None = None
+        self.called = Condition(_turns)
         with _turns:
             _jobs.append(self)
         Thread(target=self._run, args=[work], name="warpglass-job").start()
@@ -62,7 +65,7 @@ class Job(Generic[T]):
         """Whether the job will still give its full result."""
         with _turns:
             if self in _jobs:
-                self._interests.append(interest)
+                self.interests.append(interest)
             return not self.is_abandoned and not (self.future.done() and self.future.exception())
 
     def _run(self, work: Callable[[Pause], T]) -> None:
@@ -77,37 +80,45 @@ class Job(Generic[T]):
         finally:
             with _turns:
                 _jobs.remove(self)
-                self._interests.clear()
-                _turns.notify_all()
+                self.interests.clear()
+                _wake(_foremost())
 
     def _pause(self) -> None:
         with _turns:
             self._used, self._resumed_at = self._use(), None
-            while not all(interest.has_lapsed for interest in self._interests) and main_thread().is_alive():
-                if self in sorted(_jobs, key=Job._rank)[:SLOTS]:
+            while not all(interest.has_lapsed for interest in self.interests) and main_thread().is_alive():
+                if self in (foremost := _foremost()):
                     self._resumed_at = perf_counter()
                     return
-                _turns.wait(QUANTUM)  # a job that runs on without a pause loses its place too
+                _wake(foremost)
+                self.called.wait(PATIENCE)  # a job that runs on without a pause loses its place too
             self.is_abandoned = True
         raise StopIteration
 
     def _use(self) -> float:
         return self._used + (perf_counter() - self._resumed_at if self._resumed_at else 0)
 
-    def _rank(self) -> int:
+    def rank(self) -> int:
         return int(1 + self._use() / QUANTUM).bit_length()
 
 
-async def gathered(items: Iterable[T], is_wanted: Callable[[], bool]) -> list[T] | None:
-    """Work through `items` as a job, with a pause after each. None if they are no longer wanted."""
+def _foremost() -> list[Job[Any]]:
+    return sorted(_jobs, key=Job.rank)[:SLOTS]
 
-    def gather(pause: Pause) -> list[T] | None:
+
+def _wake(jobs: Iterable[Job[Any]]) -> None:
+    for job in jobs:
+        job.called.notify()
+
+
+async def gathered(items: Iterable[T], interest: Interest) -> list[T] | None:
+    """Work through `items` as a job, behind the fits that have yet to show a step. None if the interest lapses."""
+
+    def gather(pause: Pause) -> list[T]:
         results = []
         for item in items:
             results.append(item)
             pause()
-            if not is_wanted():
-                return None
         return results
 
-    return await asyncio.wrap_future(Job(gather, Interest()).future)
+    return await asyncio.wrap_future(Job(gather, interest, handicap=3 * QUANTUM).future)

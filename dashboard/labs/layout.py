@@ -71,6 +71,8 @@ def lab_frame(*children: Viewable) -> pn.Column:
 
 def plot(figure: LayoutDOM, *overlays: Viewable, **css: str) -> pn.Column:
     """A figure that fills a box of the given size."""
+    for renderer in figure.renderers:
+        renderer.update(nonselection_glyph=None, muted_glyph=None)  # unused, and slow to send
     for part in figure.references() - {figure}:
         part.syncable = False  # or a notebook would echo every picture back to Python
     figure.styles = {"position": "absolute", "inset": "0", "width": "100%", "height": "100%"}

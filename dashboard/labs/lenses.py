@@ -26,20 +26,21 @@ class Subject(NamedTuple):
 def uncertainty(subject: Subject) -> Look:
     doubt, is_open = subject.fit.reward_std, ~subject.scene.walls
     mean = doubt[is_open].mean()
-    words = (
-        f"Bright cells are where the paths leave the reward open: its SD averages {mean:.2f}. Draw there to shrink it."
-    )
+    words = f"Bright cells are where the paths leave the reward open: its SD averages {mean:.2f}. Paths that differ from these shrink it most."
     scale = 0.0, max(LEAST_DOUBT_SHOWN, float(doubt[is_open].max()))
     return Look(doubt, scale, style.DOUBT, subject.fit.reward, words, {"uncertainty": f"{mean:.2f}"})
 
 
 def next_start(subject: Subject) -> Look:
-    row, column = subject.scene.grid.cells[subject.fit.suggest_start(among=~subject.scene.walls)]
+    fit, is_open = subject.fit, ~subject.scene.walls
+    row, column = subject.scene.grid.cells[fit.suggest_start(among=is_open)].tolist()
+    losses, mean = fit.expected_loss, f"{fit.expected_loss[is_open].mean():.2f}"
     words = (
-        f"Start your next path at the pink ring (row {row}, column {column}): the rewards that still fit disagree most "
-        "about where to go from there. Colours show uncertainty."
+        f"Start your next path at the pink ring (row {row}, column {column}). Colours show the value that the policy "
+        f"stands to lose if another reward that fits is the true one: {mean} on average."
     )
-    return uncertainty(subject)._replace(words=words, target=(row, column))
+    scale = 0.0, max(LEAST_DOUBT_SHOWN, float(losses[is_open].max()))
+    return Look(losses, scale, style.DOUBT, fit.reward, words, {"expected_loss": mean}, target=(row, column))
 
 
 def shaping(subject: Subject) -> Look:
@@ -101,7 +102,7 @@ REWARD, VISITS, SHAPING, EXPLANATION = "Reward", "Visits: shown − expected", "
 LENSES = {
     REWARD: Lens("Reward"),
     "Uncertainty": Lens("Uncertainty", uncertainty),
-    "Where should I draw next?": Lens("Uncertainty", next_start),
+    "Where should I draw next?": Lens("Expected loss", next_start),
     VISITS: Lens("Excess visits"),
     SHAPING: Lens("Shaped reward", shaping),
     EXPLANATION: Lens("Weight", explanation),

@@ -8,8 +8,6 @@ import numpy as np
 
 from dashboard.exports import scripts
 from dashboard.exports.slides import slides
-from dashboard.exports.tables import as_csv, state_table
-from dashboard.labs import reward_uploads as uploads
 from dashboard.labs.catalogue import METHODS, WORLDS
 from dashboard.labs.drawing import TERRAINS, Drawing, blocks
 from dashboard.labs.lenses import LENSES
@@ -72,6 +70,8 @@ class RewardFiles(RewardState):
         return {"drawings": {world: drawing.describe()}}
 
     def _open_data(self, content: bytes) -> str:
+        from dashboard.labs import reward_uploads as uploads  # pandas would slow the first screen
+
         if table := uploads.as_table(content):
             own, said = uploads.with_table(self._as_own(), table, self.discount)
             self._show_own(own)
@@ -101,6 +101,8 @@ class RewardFiles(RewardState):
         return fit
 
     def _table(self) -> bytes:
+        from dashboard.exports.tables import as_csv, state_table
+
         fit = self._fitted()
         return as_csv(state_table(self._as_own(), fit))
 

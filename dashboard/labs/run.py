@@ -43,9 +43,9 @@ class Run:
     """`future` ends with the Fit, or with None if there is no demonstration. `recipe` is all that made the scene."""
 
     def __init__(self, scene: Scene | OwnTask, method: str, recipe: Hashable) -> None:
-        self._interest, fitting = Interest(), _shared.get((recipe, method))
-        if not (fitting and fitting.job.share(self._interest)):
-            fitting = _shared[recipe, method] = Fitting(scene, method, self._interest)
+        self.interest, fitting = Interest(), _shared.get((recipe, method))
+        if not (fitting and fitting.job.share(self.interest)):
+            fitting = _shared[recipe, method] = Fitting(scene, method, self.interest)
         self._fitting, self.scene, self.method, self.future = fitting, fitting.scene, method, fitting.job.future
 
     @property
@@ -73,10 +73,10 @@ class Run:
 
     @property
     def is_wanted(self) -> bool:
-        return not self._interest.has_lapsed
+        return not self.interest.has_lapsed
 
     def cancel(self) -> None:
-        self._interest.withdraw()
+        self.interest.withdraw()
 
 
 def _verdict(fit: irl.Fit, method: str) -> str:

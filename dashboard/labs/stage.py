@@ -2,6 +2,7 @@
 
 import asyncio
 from itertools import islice
+from time import perf_counter
 
 import panel as pn
 
@@ -16,7 +17,8 @@ from dashboard.plots.reward import Reel, RewardPlots
 from dashboard.plots.task import TaskPlots
 from model import irl
 
-FIRST_BATCH, SLOWEST_BATCH = 0.2, 1.6  # seconds. Most fits end within the first; longer ones show as they go.
+GLANCE, PATIENCE = 0.2, 1.5  # seconds. Most fits end within a glance; longer ones show as they go.
+GROWTH = 3  # their frames are made again, to new scales, each time that there are this many times more
 OPENING_FRAMES, HEAD_START = 6, 0.03  # seconds, for the browser to paint the first of them
 
 
@@ -69,16 +71,16 @@ class Stage:
 
     async def _stream(self) -> None:
         """Hand the present run's steps to the player, until it ends or something changes."""
-        run, patience = self._lab.run, FIRST_BATCH
+        run, began, n_sent = self._lab.run, perf_counter(), 0
         finished = asyncio.wrap_future(run.future)
         while self._is_shown and not self._streamer.stale and run.is_wanted:
-            await asyncio.wait([finished], timeout=patience)
+            await asyncio.wait([finished], timeout=GLANCE)
             done, steps = finished.done(), run.steps
-            patience = FIRST_BATCH if run.race else min(2 * patience, SLOWEST_BATCH)
-            if run is self._lab.run and run.is_wanted and (done or run.race or len(steps) > 1):
+            if run.is_wanted and (done or run.race or len(steps) > GROWTH * n_sent + 1):
+                n_sent = len(steps)
                 await self._load(run, steps, done)
                 self._show_words()
-            elif patience == SLOWEST_BATCH:
+            elif not n_sent and perf_counter() - began > PATIENCE:
                 self._notice.say(layout.WAITING)
             self._show_scene()
             if done:
@@ -91,15 +93,18 @@ class Stage:
             self._show_scene()
             self._player.load(status, {}, [], plots.blank())
             return
-        reel = await asyncio.to_thread(Reel, run.scene, steps, overlays, done)
-        scales, frames, opening = plots.scales(reel), plots.frames(reel), []
-        if run is not self._playing:  # start playing sooner, while the rest is prepared
-            self._playing, opening = run, list(islice(frames, OPENING_FRAMES))
+
+        reel = Reel(run.scene, steps, overlays, done)
+        if overlays.heat == "visits":  # its scale needs a gradient for every step
+            await asyncio.to_thread(reel.heat_scale)
+        scales, coming, opening = plots.scales(reel), plots.frames(reel), []
+        if run is not self._playing:  # start playing at once, while the rest waits for its turn
+            self._playing, opening = run, list(islice(coming, OPENING_FRAMES))
             self._player.load(status, scales, opening, plots.blank())
             await asyncio.sleep(HEAD_START)
             self._show_scene()
-        rest = await gathered(frames, lambda: run.is_wanted)
-        if rest is not None and run is lab.run:
+        rest = await gathered(coming, run.interest)
+        if rest is not None and run.is_wanted:
             self._player.load(status, scales, opening + rest, plots.blank(), is_new=False)
             if done and overlays == lab.shown_overlays:
                 self._loaded()

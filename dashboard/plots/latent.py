@@ -1,12 +1,13 @@
 """States as points in a plane, over the second layer's reward surface."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from dashboard.plots import style
 from dashboard.plots.style import Picture, columns, source, span, strokes
-from model.arrays import Floats
+from model.arrays import Floats, Ints
 from model.irl import Grid
 from model.irl.rewards import Surface
 
@@ -58,14 +59,21 @@ class MeshPlot(CloudPlot):
         self._paths = style.add_outlined_line(self.figure, "white", 2)
 
     def mesh(self, grid: Grid, latent: Floats, reward: Floats, paths: Sequence[Sequence[int]]) -> Picture:
-        stride = -(-max(grid.shape) // MOST_MESH_LINES)
-        rows, cols = (np.r_[0 : side - 1 : stride, side - 1] for side in grid.shape)
-        states = rows[:, None] * grid.shape[1] + cols
-        across, down = strokes(latent[states])["data"], strokes(latent[states.T])["data"]
-        return self.points(latent[states.ravel()], reward[states.ravel()]) | {
-            self._mesh: columns(**{axis: np.r_[across[axis], down[axis]] for axis in "xy"}),
+        knots, lines = _net(*grid.shape)
+        x, y = np.where(lines < 0, np.nan, latent[lines].T)
+        return self.points(latent[knots], reward[knots]) | {
+            self._mesh: columns(x=x, y=y),
             self._paths: strokes(latent[path] for path in paths),
         }
 
     def blank(self) -> Picture:
         return super().blank() | style.emptied(self._mesh, self._paths)
+
+
+@lru_cache(maxsize=16)
+def _net(n_rows: int, n_columns: int) -> tuple[Ints, Ints]:
+    """The states in a grid's mesh, and all its lines as one list of states, with -1 between them."""
+    stride = -(-max(n_rows, n_columns) // MOST_MESH_LINES)
+    rows, cols = (np.r_[0 : side - 1 : stride, side - 1] for side in (n_rows, n_columns))
+    knots = rows[:, None] * n_columns + cols
+    return knots.ravel(), np.concatenate([np.append(line, -1) for line in (*knots, *knots.T)])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,7 @@ STEP_READINGS = (
     "step", "total", "likelihood", "reward_prior", "latent_KL", "latent_noise", "relevance_prior",
     "spread", "precision", "regret",
 )  # fmt: skip
-LOOK_READINGS = ("uncertainty", "reward_change", "policy_change")
+LOOK_READINGS = ("uncertainty", "expected_loss", "reward_change", "policy_change")
 PALETTES = {"reward": style.REWARD, "value": style.VALUE, "visits": style.SIGNED}
 
 
@@ -67,7 +68,6 @@ class Reel:
         ]
         masked = np.where(scene.walls[scene.shown], np.nan, numbers)
         self.rewards, self.values = masked[:, 0], masked[:, 1]
-        self.heats = self._excess_visits() if overlays.heat == "visits" else masked[:, int(overlays.heat == "value")]
         self.latents = np.array([self._latent(step) for step in steps])
         held = self.latents if scene.task.spatial else self.latents[-1]  # a cloud can start far wider than it ends
         self.reach = max(float(1.04 * abs(held).max()), float(np.quantile(abs(self.latents[0]), 0.9)), LEAST_REACH)
@@ -78,6 +78,12 @@ class Reel:
     def board(self) -> Scene:
         assert isinstance(self.scene, Scene)
         return self.scene
+
+    @cached_property
+    def heats(self) -> Floats:
+        if self.overlays.heat == "visits":
+            return self._excess_visits()
+        return self.values if self.overlays.heat == "value" else self.rewards
 
     def extent(self, values: Floats) -> tuple[float, float]:
         return style.extent(values, self._room)

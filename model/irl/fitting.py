@@ -110,12 +110,18 @@ class Fit:
         """How uncertain each state's reward is, beyond a constant that they all share."""
         return self.posterior.std()
 
+    @cached_property
+    def expected_loss(self) -> Floats:
+        """The value that acting on the reward stands to lose from each state, since the truth may differ."""
+        with single_threaded_blas():
+            return self.posterior.expected_loss(self.reward)
+
     def suggest_start(self, among: ArrayLike | None = None) -> int:
-        """The state from which one more demonstration should teach most. `among` is (S,) booleans."""
+        """Where to start one more demonstration: the state with the most to lose. `among` is (S,) booleans."""
         allowed = self.task.mdp.state_mask(among, "among") & ~self.task.mdp.terminal
         if not allowed.any():
             raise ValueError("No state is left to start from: each is terminal, or left out of among.")
-        return int(np.where(allowed, self._stakes, -np.inf).argmax())
+        return int(np.where(allowed, self.expected_loss, -np.inf).argmax())
 
     def reward_for(self, features: ArrayLike) -> Floats:
         """The learned reward of other states, from their (n, F) features."""
@@ -128,11 +134,6 @@ class Fit:
     def __repr__(self) -> str:
         last = self.history[-1]
         return f"Fit({last.index} steps, objective {last.objective:.2f}, {self.stop_reason}; {self.mixture})"
-
-    @cached_property
-    def _stakes(self) -> Floats:
-        with single_threaded_blas():
-            return self.posterior.stakes(self.reward)
 
     @property
     def _linear(self) -> LinearReward:

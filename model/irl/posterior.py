@@ -39,7 +39,7 @@ class Posterior:
         ]
         return np.sqrt(np.sum(variances, axis=0))
 
-    def stakes(self, reward: Floats, seed: int = 0) -> Floats:
+    def expected_loss(self, reward: Floats, seed: int = 0) -> Floats:
         """The value that acting on `reward` can expect to lose from each state, over rewards that still fit."""
         mdp, policy = self._mdp, optimal_policy(self._mdp, reward)
         system, losses = mdp.solver.system(policy, exact=True), []

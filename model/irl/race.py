@@ -46,6 +46,8 @@ class Race:
             best = max((each for each in ascents if each.start.kind == ascents[0].start.kind), key=Ascent.height)
             best.stop_reason = "cancelled"
             return {best: 1.0}
+        finally:
+            self._ascents, self._unseen = [], {}  # they refer back to the race, which would keep the losers alive
 
     def _climb_all(self, last_step: int, tolerance: float | None = None) -> None:
         with self._ahead(lambda ascent: ascent.run(last_step, tolerance), self._ascents) as follow:

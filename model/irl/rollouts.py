@@ -7,15 +7,21 @@ from model.arrays import Floats, finite, whole
 from model.irl.mdp import MDP, Demos
 
 
-def sample_demos(mdp: MDP, policy: ArrayLike, count: int, length: int, seed: int = 0) -> Demos:
-    """`count` rollouts of `length` steps from uniform non-terminal starts. A terminal state ends one early."""
+def sample_demos(
+    mdp: MDP, policy: ArrayLike, count: int, length: int, seed: int = 0, start: int | None = None
+) -> Demos:
+    """`count` rollouts of `length` steps, from `start` or else from uniform non-terminal starts. A terminal state
+    ends one early.
+    """
     policy, rng, matrix = _checked(mdp, policy), np.random.default_rng(seed), mdp.transitions
     count, length = whole(count, "count"), whole(length, "length")
     if mdp.terminal.all():
         raise ValueError("Every state is terminal, so no demonstration can start.")
+    if start is not None and mdp.terminal[_checked_start(mdp, start)]:
+        raise ValueError(f"State {start} is terminal, so no demonstration can start there.")
     paths, starts = [], np.flatnonzero(~mdp.terminal)
     for _ in range(count):
-        state = rng.choice(starts)
+        state = rng.choice(starts) if start is None else start
         path: list[tuple[int, int]] = []
         while len(path) < length and not mdp.terminal[state]:
             action = rng.choice(mdp.n_actions, p=policy[state])
@@ -29,9 +35,7 @@ def sample_demos(mdp: MDP, policy: ArrayLike, count: int, length: int, seed: int
 def likeliest_path(mdp: MDP, policy: ArrayLike, start: int) -> list[int]:
     """The states reached by the likeliest action and its likeliest outcome, until one ends or repeats."""
     actions, matrix = _checked(mdp, policy).argmax(1), mdp.transitions
-    if not 0 <= start < mdp.n_states:
-        raise ValueError(f"start must be a state from 0 to {mdp.n_states - 1}, not {start}.")
-    path, state = dict.fromkeys([start]), start
+    path, state = dict.fromkeys([start]), _checked_start(mdp, start)
     while not mdp.terminal[state]:
         outcomes = _outcomes(mdp, state, actions[state])
         state = int(matrix.indices[outcomes][matrix.data[outcomes].argmax()])
@@ -39,6 +43,12 @@ def likeliest_path(mdp: MDP, policy: ArrayLike, start: int) -> list[int]:
             break
         path[state] = None
     return list(path)
+
+
+def _checked_start(mdp: MDP, start: int) -> int:
+    if not 0 <= start < mdp.n_states:
+        raise ValueError(f"start must be a state from 0 to {mdp.n_states - 1}, not {start}.")
+    return start
 
 
 def _outcomes(mdp: MDP, state: int, action: int) -> slice:

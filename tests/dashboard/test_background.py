@@ -33,6 +33,6 @@ def test_a_slow_browser_gets_only_the_newest_picture():
     screen, target = Screen([], on_ready=list), source("x")
     for x in range(20):
         screen.project({target: columns(x=[x])})
-    assert '"x": [0]' in screen.picture["layout"]
+    assert '"x":[0]' in screen.picture["layout"]
     screen._handle_msg("shown")
-    assert '"x": [19]' in screen.picture["layout"]
+    assert '"x":[19]' in screen.picture["layout"]

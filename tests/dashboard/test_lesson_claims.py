@@ -77,7 +77,8 @@ def _(lab, do):
 
 
 @claim(
-    "The arrows lengthen as the policy grows surer. So behaviour reveals how large a reward is, and not only where it is."
+    "The arrows lengthen as the policy grows surer. "
+    "So behaviour reveals how large a reward is, and not only where it is."
 )
 def _(lab, do):
     before = lab.sweeps[-1].policy
@@ -124,17 +125,23 @@ def _(lab, do):
     assert abs(after - before).max() < 1e-10
 
 
-@claim(
-    "Uncertainty is low around the star, and highest where no path comes near. "
-    "Your new path lowers its mean, and the ring moves."
-)
+@claim("Uncertainty was highest where no path came near. It now falls in that corner, and on average.")
 def _(lab, do):
-    before, visited = look(lab), lab.demos.counts(lab.task.mdp).any(1)
-    from_star, from_paths = (cdist(lab.grid.cells, cells).min(1) for cells in ([STAR], lab.grid.cells[visited]))
-    assert before.heat[from_star < 2].max() < before.heat.mean() and from_paths[before.heat.argmax()] > 4
+    before, corner = look(lab).heat, (lab.grid.cells >= 12).all(1)
+    assert cdist(lab.grid.cells[[before.argmax()]], np.vstack(lab.paths)).min() > 4
+    assert before[corner].mean() > 1.1 * before.mean()
     do()
-    assert lab.paths[-1][0] == before.target != look(lab).target
-    assert look(lab).heat.mean() < before.heat.mean() - 0.02
+    assert look(lab).heat[corner].mean() < 0.7 * before[corner].mean() and look(lab).heat.mean() < 0.9 * before.mean()
+
+
+@claim("Three well-placed paths cut the expected loss to less than half.")
+def _(lab, do):
+    before = look(lab).heat.mean()
+    for _ in range(3):
+        lab.stroke("path", lab.grid.route(look(lab).target, STAR))
+    assert look(lab).heat.mean() < before / 2
+    do()
+    assert len(lab.paths) == 5 and look(lab).heat.mean() < before / 2
 
 
 def regret(lab):
@@ -142,7 +149,8 @@ def regret(lab):
 
 
 @claim(
-    "Its regret stays above 0.4. The reward goes up and then down as blue cells are added, and no linear one can do that."
+    "Its regret stays above 0.4. "
+    "The reward goes up and then down as blue cells are added, and no linear one can do that."
 )
 def _(lab, do):
     assert lab.method == "MaxEnt" and min(lab.run.scene.world.referee.regrets(s.reward for s in lab.fit.history)) > 0.4
@@ -254,7 +262,8 @@ def _(lab, do):
 
 
 @claim(
-    "J changes with the pose. The learned one follows it closely enough to keep the error under 2% of the figure's width."
+    "J changes with the pose. "
+    "The learned one follows it closely enough to keep the error under 2% of the figure's width."
 )
 def _(lab, do):
     assert np.ptp(lab.motion.jacobians, axis=0).max() > 0.5 and lab.motion.error < 0.02 * arm.FIGURE_WIDTH
@@ -264,7 +273,8 @@ def _(lab, do):
 def _(lab, do):
     before = lab.motion.error
     do()
-    for lab.movements in (lab.movements, 25, 35):  # a slider lands near
+    for movements in (lab.movements, 25, 35):  # a slider lands near
+        lab.movements = movements
         assert lab.motion.error > 2 * before
 
 

@@ -1,0 +1,121 @@
+import re
+
+import pytest
+
+from dashboard import KernelLab, LessonLab, PlanningLab
+from dashboard.exports import links
+from dashboard.lessons.reader import read_lesson
+
+LESSON = r"""
+title = "Ponds"
+lab = "reward"
+
+[scene]
+rows = 6
+walls = [[0, 3, 3, 3]]
+water = [[5, 5]]
+
+[[step]]
+title = "Round the wall"
+do = "Look."
+notice = "It *goes* round."
+equations = ['\frac{L}{2} = \value{likelihood}']
+scene = { paths = [[[0, 0], [0, 6]]], method = "MaxEnt" }
+answer = { slip = 0.2 }
+"""
+
+
+def test_a_lecturers_file_sets_its_scene_and_answer():
+    lessons = LessonLab(LESSON.encode())
+    lab = lessons.lab
+    assert (lab.rows, lab.method, lab.slip, lab.grid.walls.sum()) == (6, "MaxEnt", 0, 4) and (4, 3) in lab.paths[0]
+    assert "<em>goes</em>" in lessons.current.html and '<mn data-reading="likelihood">' in lessons.current.html
+    lessons.show_answer()
+    assert lab.slip == 0.2 and lab.drawing.terrain == {(5, 5): "water"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_letter_case_and_encoding_do_not_matter(encoding):
+    typed = LESSON.replace("title", "Title").replace('"reward"', '"Reward"').replace("MaxEnt", "maxent")
+    typed = typed.replace("rows", "Rows").replace("\n", "\r\n") + "# café"
+    assert read_lesson(typed.encode(encoding)).steps == read_lesson(LESSON.encode()).steps
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"Ponds"', "“Ponds”", "line 2"),
+        ('"reward"', '"chem"', "one of planning, reward"),
+        ("notice", "notise", "Step 1 cannot be used: 'notise' is not one of"),
+        ('do = "Look."', "", "lacks 'do'"),
+        ("[[step]]", "[step]", "each under [[step]]"),
+        ("rows = 6", "rows = 600", "at most 64"),
+        ("rows", "height", "no 'height'"),
+        ("MaxEnt", "Deep", "Deep"),
+        ("[0, 6]", "[0, 3]", "is a wall"),
+        ("[5, 5]", "[0, 0, 9999, 9999]", "that a board can hold"),
+        ("likelihood", "luck", "no value 'luck'"),
+        (r"\frac", r"\frax", r"unknown command, \frax"),
+        (r"'\frac{L}{2} = \value{likelihood}'", r'"\frac{L}{2}"', "single quotes"),
+        ("[scene]", 'hide = ["all"]\n[scene]', "'all' cannot be hidden"),
+    ],
+)
+def test_a_fault_is_named_and_the_open_lesson_stays(old, new, cause):
+    lessons = LessonLab(lesson="planning", step=2)
+    with pytest.raises(ValueError, match=re.escape(cause)):
+        lessons.open(LESSON.replace(old, new).encode())
+    assert (lessons.lesson, lessons.step) == ("planning", 2)
+
+
+def test_a_lessons_text_runs_no_script_and_fetches_nothing():
+    hostile = "<img src=x onerror=f()> ![](http://example.org/a.png) [a](javascript:f())"
+    text = LESSON.replace("Look.", hostile).replace("Round the wall", hostile)
+    html = (
+        read_lesson(text.replace(r"\frac{L}{2}", r"\href{javascript:f()}{x} \text{<img src=x>}").encode()).steps[0].html
+    )
+    assert "<img" not in html and 'href="javascript' not in html
+
+
+def test_a_shared_link_can_be_a_scene():
+    kernel = KernelLab(dataset="Sine", a0=9)
+    kernel.add_point(0, 5)
+    link = "http://localhost:5006/dashboard?lab=kernel" + links.fragment([kernel.snapshot()])
+    step = 'title = "b"\ndo = "c"\nnotice = "d"\nanswer = { a0 = 2 }'
+    lessons = LessonLab(f'title = "a"\nlab = "kernel"\nscene = "{link}"\n[[step]]\n{step}'.encode())
+    lessons.show_answer()
+    assert (lessons.lab.dataset, lessons.lab.a0, lessons.lab.y[-1]) == ("Sine", 2, 5)
+
+
+def test_a_folder_adds_lessons_and_a_saved_one_opens_without_it(tmp_path, monkeypatch):
+    (tmp_path / "7-Ponds.TOML").write_text(LESSON)
+    (tmp_path / "broken.toml").write_text("title =")
+    with monkeypatch.context() as patch:
+        patch.setenv("WARPGLASS_LESSONS", str(tmp_path))
+        lessons = LessonLab(lesson="ponds")
+    assert len(lessons.problems) == 1 and lessons.problems[0].startswith("broken.toml was left out")
+    lessons.lab.discount, elsewhere = 0.7, LessonLab()
+    elsewhere.open(lessons.scene_file())
+    assert elsewhere.current.title == "Round the wall" and elsewhere.lab.discount == 0.7
+
+
+def test_going_back_finds_a_step_as_it_was_left():
+    lessons = LessonLab()
+    lessons.lab.stroke("penalty", [(0, 0)])
+    lessons.go("planning", 2)
+    assert lessons.lab.reward[0, 0] == 0
+    lessons.go("planning", 1)
+    assert lessons.lab.reward[0, 0] == -2
+    lessons.reset()
+    assert lessons.lab.reward[0, 0] == 0
+    with pytest.raises(ValueError, match="steps 1 to 4, not 9"):
+        lessons.go("deep", 9)
+
+
+def test_painting_adds_up_and_survives_undo_and_a_file():
+    lab, other = PlanningLab(), PlanningLab()
+    for tool in ("reward", "reward", "wall"):
+        lab.stroke(tool, [(1, 1)])
+    assert lab.grid.walls[1, 1] and lab.reward[1, 1] == 0
+    lab.undo()
+    other.open(lab.scene_file())
+    assert other.reward[1, 1] == 4 and not other.grid.walls.any()

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+from scipy.special import softmax
+
+from model import irl
+from tests.scenes import drawn_from_the_prior
+
+GRID = irl.Grid(8, 8)
+
+
+def test_a_linear_model_has_the_spread_that_quadrature_gives():
+    world = drawn_from_the_prior(irl.MaxEnt(), irl.Grid(5, 5), 100)
+    mdp, demos, basis = world.task.mdp, world.demos(30), (world.task.features - 2) / np.sqrt(2)
+    fit = irl.fit(irl.MaxEnt(), world.task, demos)
+    weights = fit.history[-1].parameters["weights"] + np.mgrid[-1:1:31j, -1:1:31j].reshape(2, -1).T
+    rewards = weights @ basis.T
+    chances = softmax([irl.log_likelihood(mdp, demos, each)[0] for each in rewards] - 0.5 * (weights**2).sum(1))
+    np.testing.assert_allclose(fit.reward_std, np.sqrt(chances @ (rewards - chances @ rewards) ** 2), 0.1, 1e-9)
+
+
+def test_on_the_prior_it_is_calibrated_and_shrinks():
+    spreads, misses = np.zeros((12, 3)), []
+    for seed in range(12):
+        world = drawn_from_the_prior(irl.DGPIRL(), GRID, 100 + seed)
+        for column, count in enumerate((2, 8, 32)):
+            fit = irl.fit(irl.DGPIRL(), world.task, world.demos(count, seed=seed))
+            error, spreads[seed, column] = fit.reward - world.reward, fit.reward_std.mean()
+            misses.append(abs(error - error.mean()) / fit.reward_std)
+    assert (np.diff(spreads) < 0).mean() > 0.9
+    assert 0.58 < np.mean(np.array(misses) < 1) < 0.78 and np.mean(np.array(misses) < 1.96) > 0.88
+
+
+@pytest.mark.parametrize("model", [irl.DGPIRL(starts=1), irl.GPIRL(starts=1), irl.MaxEnt()], ids=str)
+def test_samples_have_that_spread_once_their_constant_is_removed(model):
+    world = irl.object_world(6, 100)
+    fit = irl.fit(model, world.task, world.demos(6))
+    samples = fit.posterior.sample(4000)
+    np.testing.assert_allclose((samples - samples.mean(1, keepdims=True)).std(0), fit.reward_std, rtol=0.1)
+
+
+def test_the_suggested_start_is_in_the_room_that_no_path_has_seen():
+    walls = np.zeros((6, 13), bool)
+    walls[:, 6] = True
+    grid = irl.Grid(6, 13, walls)
+    paths = [grid.route(start, (3, 2)) for start in ((0, 0), (0, 5), (5, 5), (5, 0))]
+    fit = irl.fit(irl.DGPIRL(), grid.task, grid.demos(paths))
+    assert grid.cells[fit.suggest_start(), 1] > 6
+    assert grid.cells[fit.suggest_start(among=grid.cells[:, 1] < 6), 1] < 6
+    with pytest.raises(ValueError, match="No state is left"):
+        fit.suggest_start(among=np.zeros(78, bool))
+    with pytest.raises(ValueError, match=r"among must be booleans of shape \(78,\)"):
+        fit.suggest_start(among=[3, 4])
+
+
+def test_a_rollout_can_be_given_its_start():
+    world = irl.object_world(6, 100)
+    assert [path[0, 0] for path in irl.sample_demos(world.task.mdp, world.expert, 2, 4, start=7).paths] == [7, 7]
+    with pytest.raises(ValueError, match="0 to 35"):
+        irl.sample_demos(world.task.mdp, world.expert, 1, 4, start=36)
