@@ -102,10 +102,11 @@ class KernelState(PriorSettings):
         self.points = replace(self.points, x=np.concatenate([self.points.x, x]), y=np.append(self.points.y, y))
 
     def add_outlier(self) -> None:
-        """At the query, and as far from the nearest point's y as the data reach."""
+        """As far from the nearest point's y as the data reach. At the very query, the kernel would vouch for it."""
         given = self.original
         nearest = given.y[((given.inputs - self.query_point) ** 2).sum(1).argmin()]
-        self.add_point(self.query_point.squeeze(), given.y[abs(given.y - nearest).argmax()])
+        beside = self.query_point + 0.02 * np.ptp(given.inputs, axis=0)
+        self.add_point(beside.squeeze(), given.y[abs(given.y - nearest).argmax()])
 
     def remove_point(self, row: int) -> None:
         self.points = replace(self.points, x=np.delete(self.points.x, row, 0), y=np.delete(self.points.y, row))

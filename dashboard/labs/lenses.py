@@ -26,7 +26,10 @@ class Subject(NamedTuple):
 def uncertainty(subject: Subject) -> Look:
     doubt, is_open = subject.fit.reward_std, ~subject.scene.walls
     mean = doubt[is_open].mean()
-    words = f"Bright cells are where the paths leave the reward open: its SD averages {mean:.2f}. Paths that differ from these shrink it most."
+    words = (
+        f"Bright cells are where the paths leave the reward open: its SD averages {mean:.2f}. "
+        "Paths that stop in new places shrink it most."
+    )
     scale = 0.0, max(LEAST_DOUBT_SHOWN, float(doubt[is_open].max()))
     return Look(doubt, scale, style.DOUBT, subject.fit.reward, words, {"uncertainty": f"{mean:.2f}"})
 
