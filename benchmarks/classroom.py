@@ -18,6 +18,7 @@ from tornado.websocket import websocket_connect
 
 from dashboard import RewardLab
 from dashboard.exports import links
+from dashboard.lessons.presets import scene_of
 from model import irl
 from tests.browser import driver
 
@@ -146,7 +147,7 @@ async def hold_class(url, number, peaks):
     await seconds_until_idle()
     hog = Visitor(0)
     if number % 2:
-        await hog.arrive(url, links.fragment([RewardLab.scene_of(HUGE)]))
+        await hog.arrive(url, links.fragment([scene_of(RewardLab, HUGE)]))
     await timed("Beside a huge fit" if number % 2 else "Each at their own pace", visitors, Visitor.draw_at_leisure)
     await asyncio.sleep(2)
     print(f"  {sum(visitor.sees_only_their_own for visitor in visitors)} of {VISITORS} hold exactly their own paths")
@@ -158,7 +159,7 @@ async def hold_class(url, number, peaks):
 
 async def leave_mid_fit(url):
     hog = Visitor(0)
-    await hog.arrive(url, links.fragment([RewardLab.scene_of(HUGE | {"seed": 1})]))
+    await hog.arrive(url, links.fragment([scene_of(RewardLab, HUGE | {"seed": 1})]))
     await asyncio.sleep(3)
     hog.leave()
     print(f"A huge fit stops {await seconds_until_idle():.1f} s after its tab closes")

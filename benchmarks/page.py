@@ -1,10 +1,14 @@
 """How long a person waits, in the served page and in JupyterLab: python -m benchmarks.page [served|notebook]."""
 
+import re
 import sys
 import tempfile
 import time
+from contextlib import ExitStack, contextmanager
+from functools import partial
 
 import numpy as np
+from playwright.sync_api import expect
 
 from tests.browser import driver
 
@@ -63,12 +67,14 @@ def time_reward_lab(lab):
     for side in (16, 32, 64):
         time_strokes(lab, side, side, rng)
         time_playback(lab, f"{side} x {side}")
+        time_lenses(lab, f"{side} x {side}")
         if side == 32:
             for overlay in ("Policy", "Value", "Rollout"):
                 lab.press(overlay)
             time_playback(lab, "32 x 32, all overlays")
             for overlay in ("Policy", "Value", "Rollout"):
                 lab.press(overlay)
+    time_worlds(lab)
 
 
 def time_kernel_lab(lab):
@@ -97,35 +103,100 @@ def time_kernel_lab(lab):
         print(f"  {'    after a fast drag, settled in':46s} {page.evaluate('paints.at(-1).time - lastMove'):11.0f} ms")
 
 
+def time_answer(lab, what, act, component="Player", parameter="reel", event="pointerup", figure="board"):
+    """To the first paint of the answer."""
+    lab.page.evaluate(STOPWATCH, [event, component, parameter, figure])
+    act()
+    print(f"  {what:46s} {read_stopwatch(lab.page):11.0f} ms", flush=True)
+
+
+@contextmanager
+def timed(what):
+    """With the driver's own delays, so only for long waits."""
+    began = time.perf_counter()
+    yield
+    print(f"  {what:46s} {time.perf_counter() - began:11.1f} s", flush=True)
+
+
+def time_lenses(lab, label):
+    for lens in ("Uncertainty", "Where should I draw next?", "Explain a cell", "Shaping"):
+        lab.page.get_by_role("combobox", name="Board shows").click()
+        time_answer(lab, f"{label}: {lens}", lab.page.get_by_text(lens, exact=True).last.click, parameter="still")
+    at = lab.slider("Amount")
+    time_answer(lab, f"{label}: Amount", lambda: lab.page.mouse.click(*at(0.7)), parameter="still", event="mousedown")
+    with lab.refit():
+        lab.select("Board shows", "Reward")
+
+
+def time_worlds(lab):
+    for world in ("Binary world", "Object world", "Highway"):
+        with timed(f"{world}: chosen to all frames"):
+            lab.select("World", world)
+            expect(lab.page.get_by_text(re.compile("is the result"))).to_be_visible(timeout=driver.PATIENCE)
+            lab.loaded()
+
+
+def time_arm_lab(lab):
+    at = lab.slider("Random movements")
+    for share in (0.4, 0.99):
+        click = partial(lab.page.mouse.click, *at(share))
+        time_answer(lab, f"Arm: movements at {share:.0%} to playing", click, event="mousedown", figure="learned")
+
+
+def time_lessons(lab):
+    for step in (2, 3, 4):
+        time_answer(lab, f"Lesson 1: to step {step}", lab.button("Next").click, figure="value")
+
+
+def opened(words):
+    def wait(page):
+        expect(page.get_by_text(re.compile(words)).last).to_be_visible(timeout=driver.PATIENCE)
+        return driver.LabPage(page)
+
+    return wait
+
+
+def time_upload(page):
+    x = np.random.default_rng(7).uniform(size=20_000)
+    table = "x,y\n" + "\n".join(f"{each},{np.sin(9 * each) + 1e3 * each % 0.1}" for each in x)
+    with timed("Upload of 20,000 points to redrawn"), driver.LabPage(page).answered("Screen", "picture"):
+        page.locator("input[type=file]").set_input_files({"name": "a.csv", "mimeType": "", "buffer": table.encode()})
+
+
+LABS = {  # by class: its tab, what waits until it is ready, and what times it
+    "RewardLab": ("Reward lab", driver.RewardPage, time_reward_lab),
+    "CompareLab": ("Compare", opened(r"% (deep|ridge|one layer)\)"), lambda _lab: None),
+    "ArmLab": ("Arm lab", opened("Tracking error"), time_arm_lab),
+    "LessonLab": ("Lessons", opened(r"^of [1-9]\d$"), time_lessons),
+    "KernelLab": ("Kernel lab", driver.KernelPage, time_kernel_lab),
+}
+
+
 def served(chromium, folder):
-    with driver.visitor(chromium) as page:
-        for start, cache in (("first ever", folder), ("later", folder)):
-            began = time.perf_counter()
-            with driver.dashboard(folder, NUMBA_CACHE_DIR=cache) as url:
-                page.goto(url)
-                lab = driver.RewardPage(page)
-                print(f"  {start + ' start to a playing example':46s} {time.perf_counter() - began:11.1f} s")
-                if start == "later":
-                    time_reward_lab(lab)
-                began = time.perf_counter()
-                lab.button("Kernel lab").click()
-                lab = driver.KernelPage(page)
-                print(f"  {start + ' opening of the Kernel lab':46s} {time.perf_counter() - began:11.1f} s")
-                if start == "later":
-                    time_kernel_lab(lab)
+    for start in ("First ever", "Later"):
+        with driver.visitor(chromium) as page, ExitStack() as server:
+            with timed(f"{start}: command to a playing example"):
+                page.goto(server.enter_context(driver.dashboard(folder, NUMBA_CACHE_DIR=folder)))
+                driver.RewardPage(page)
+            for tab, open_lab, measure in LABS.values():
+                with timed(f"{start}: opening {tab}"):
+                    driver.LabPage(page).button(tab).click()
+                    lab = open_lab(page)
+                if start == "Later":
+                    measure(lab)
+            time_upload(page)
 
 
 def notebook(chromium, folder):
-    for name, open_lab, measure in (
-        ("RewardLab", driver.RewardPage, time_reward_lab),
-        ("KernelLab", driver.KernelPage, time_kernel_lab),
-    ):
+    for name, (_, open_lab, measure) in LABS.items():
         with (
             driver.visitor(chromium, viewport={"width": 1600, "height": 1100}) as page,
             driver.jupyterlab(folder, page, [f"from dashboard import {name}\n{name}()"]) as run,
         ):
-            run(0)
-            measure(open_lab(page))
+            with timed(f"Cell to a working {name}"):
+                run(0)
+                lab = open_lab(page)
+            measure(lab)
 
 
 if __name__ == "__main__":

@@ -136,7 +136,8 @@ def kernel_shaping(name):
     gp, local = milliseconds(*(lambda each=each: each.fit(X, y).predict(queries, True) for each in models), repeats=5)
     (other,) = milliseconds(partial(tuned_gp, X, y, queries), repeats=1)
     print(
-        f"{name}: gp {gp:.0f} ms ({other / gp:.0f}x), local {local:.0f} ({other / local:.0f}x), scikit-learn {other:.0f}"
+        f"{name}: gp {gp:.0f} ms ({other / gp:.0f}x), local {local:.0f} ({other / local:.0f}x), "
+        f"scikit-learn {other:.0f}"
     )
 
 

@@ -32,10 +32,18 @@ SENTENCE_CASE = {"button": {"textTransform": "none"}}
 HEADER = {
     "& .MuiToolbar-root": {"minHeight": "48px"},
     "& .title": {"fontSize": "22px"},
+    "@media (max-width: 1000px)": {"& .title": {"display": "none"}},
     "& .header": {"color": "white", "backgroundColor": "#1f2a4d", "backgroundImage": "none", "boxShadow": "none"},
 }
 TABS = {
-    "& button": {"color": "#c5cdea", "border": 0, "px": 2, "py": 0.5, "fontSize": "16px", "whiteSpace": "nowrap"},
+    "& button": {
+        "color": "#c5cdea",
+        "border": 0,
+        "px": {"xs": 1, "md": 2},
+        "py": 0.5,
+        "fontSize": "16px",
+        "whiteSpace": "nowrap",
+    },
     "&& button.Mui-selected": {"color": "white !important", "backgroundColor": "#ffffff2b !important"},
 }
 ACTION = {
@@ -97,6 +105,8 @@ class Page:
                 slot.styles = hiding(hidden)
             for control in header:
                 control.visible = "menu" not in hidden
+            if self._tabs.value == "lessons":
+                self._lab("lessons").hide = hidden
         with self._reporting():
             if lesson := _argument("lesson"):
                 step = _argument("step") or "1"

@@ -55,6 +55,11 @@ def whitener_pullback(inverse: Floats, basis: Floats, basis_gradient: Floats) ->
     if basis.ndim == 1:  # the triangle of an outer product is a running sum
         rows = basis[:, None] * inverse
         return inverse.T @ (basis_gradient[:, None] * (0.5 * rows - rows.cumsum(0)))
-    lower = np.tril(-basis_gradient.T @ basis)
+    return whitener_pullback_of(inverse, basis_gradient.T @ basis)
+
+
+def whitener_pullback_of(inverse: Floats, products: Floats) -> Floats:
+    """The same, from `products` = basis_gradientᵀ basis."""
+    lower = -np.tril(products)
     lower.flat[:: len(lower) + 1] *= 0.5
     return inverse.T @ lower @ inverse

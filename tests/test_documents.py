@@ -1,6 +1,9 @@
 """The notebooks and the manual's code run."""
 
 import re
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import nbformat
@@ -28,7 +31,7 @@ def test_notebook_is_stored_without_output_and_runs(path):
 def test_the_code_on_a_page_runs(page):
     names = {}
     exec("\n".join(CODE.findall(page.read_text("utf-8"))), names)
-    assert names.keys() & {"irl", "bks", "RewardLab", "LessonLab"}
+    assert names.keys() & {"irl", "bks", "RewardLab", "LessonLab", "bowl"}
 
 
 def test_the_manuals_lesson_opens():
@@ -36,3 +39,20 @@ def test_the_manuals_lesson_opens():
     lessons = LessonLab(text.encode())
     lessons.show_answer()
     assert lessons.lab.fit.reward[lessons.lab.grid.terrain["mud"].ravel() > 0].max() < lessons.lab.fit.reward.mean()
+
+
+def test_a_world_and_a_model_take_one_file_and_one_line_each(tmp_path):
+    page = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+    for package in ("model", "dashboard"):
+        shutil.copytree(ROOT / package, tmp_path / package)
+    catalogue = tmp_path / "dashboard" / "labs" / "catalogue.py"
+    rows = re.findall(r"`(model/\S+py)` \| `(.*)` in `(\w+)`", page)
+    for (path, line, menu), code in zip(rows, CODE.findall(page), strict=True):
+        (tmp_path / path).write_text(code)
+        catalogue.write_text(catalogue.read_text("utf-8").replace(f"{menu} = {{", f"{menu} = {{{line}"), "utf-8")
+    script = (
+        "from dashboard import RewardLab; lab = RewardLab(world='Bowl', method='Quadratic', size=9); "
+        "lab.export('run.html'); lab.export('fit.py'); assert lab.reward.argmax() == 40"
+    )
+    for arguments in (["-c", script], ["fit.py"]):
+        subprocess.run([sys.executable, *arguments], cwd=tmp_path, check=True)

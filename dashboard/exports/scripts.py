@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from textwrap import fill
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,12 +12,17 @@ from model.arrays import Floats
 HEAD = '"""Reproduces a fit from Warpglass."""\n\n'
 
 
-def reward_script(scene: Scene, world_call: str | None, model_call: str) -> str:
+class Code(NamedTuple):
+    imports: str  # lines, besides that of irl
+    call: str
+
+
+def reward_script(scene: Scene, world: Code | None, model: Code) -> str:
     grid, paths = scene.grid, "".join(f"    {_wrapped(list(path))},\n" for path in scene.paths)
     lines = [f"paths = [\n{paths}]  # drawn, as (row, column)"]
-    if world_call:
+    if world:
         expert = f"*world.demos({scene.expert_paths}, seed={scene.seed}).paths, " * bool(scene.expert_paths)
-        lines += [f"world = {world_call}", f"task, demos = world.task, irl.Demos([{expert}*map(world.trace, paths)])"]
+        lines += [f"world = {world.call}", f"task, demos = world.task, irl.Demos([{expert}*map(world.trace, paths)])"]
     else:
         lines += [f"\n\ndef layer(cells):\n    return np.isin(range({grid.walls.size}), cells).reshape{grid.shape}\n\n"]
         terrain = "".join(f"    {name!r}: {_layer(layer)},\n" for name, layer in grid.terrain.items())
@@ -27,18 +32,16 @@ def reward_script(scene: Scene, world_call: str | None, model_call: str) -> str:
             f"slip={grid.slip}, discount={grid.discount})"
         ]
         lines += ["task, demos = grid.task, grid.demos(paths)"]
-    return _fitting(
-        "import numpy as np\n\n" * (not world_call) + "from model import irl", lines, model_call, scene.seed
-    )
+    return _fitting(world.imports if world else "import numpy as np\n\n", lines, model, scene.seed)
 
 
-def own_task_script(scene_name: str, model_call: str, seed: int) -> str:
+def own_task_script(scene_name: str, model: Code, seed: int) -> str:
     lines = [
         "lab = RewardLab()",
         f"lab.open({scene_name!r})  # the scene, saved beside this script",
         "task, demos = lab.task, lab.demos",
     ]
-    return _fitting("from dashboard import RewardLab\nfrom model import irl", lines, model_call, seed)
+    return _fitting("from dashboard import RewardLab\n", lines, model, seed)
 
 
 def kernel_script(X: Floats, y: Floats, labels: Sequence[str], settings: dict[str, Any]) -> str:
@@ -52,9 +55,9 @@ def kernel_script(X: Floats, y: Floats, labels: Sequence[str], settings: dict[st
     )
 
 
-def _fitting(imports: str, lines: list[str], model_call: str, seed: int) -> str:
-    body = "\n".join(lines)
-    return f"{HEAD}{imports}\n\n{body}\nfit = irl.fit({model_call}, task, demos, seed={seed})\nprint(fit, fit.reward)\n"
+def _fitting(imports: str, lines: list[str], model: Code, seed: int) -> str:
+    body = "\n".join([*lines, f"fit = irl.fit({model.call}, task, demos, seed={seed})", "print(fit, fit.reward)"])
+    return f"{HEAD}{imports}{model.imports}from model import irl\n\n{body}\n"
 
 
 def _layer(values: np.ndarray) -> str:

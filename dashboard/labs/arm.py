@@ -23,7 +23,7 @@ from dashboard.plots.style import BLUE, GREEN, ORANGE, Picture, readings
 from model.arrays import Floats
 from model.bks import arm
 
-HINT = "Give the arm fewer movements to learn from, or a firmer prior, and watch. Drag on a plot to lead it yourself."
+HINT = "Give the arm fewer movements to learn from, and watch. Drag on a plot to lead it yourself."
 READING = (
     "The arm made random movements, and a noisy sensor saw where its hand can go (grey dots). BKS's local slopes there "
     f"are its Jacobian: the {key('green lines', GREEN)} show which way it believes each joint moves the hand. Both "
@@ -63,7 +63,7 @@ class ArmView:
         lab, shape = self._lab, {"aspect_ratio": str(np.ptp(XS) / np.ptp(YS))}
         titles = key("Learned", BLUE) + " Jacobian", key("Analytic", ORANGE) + " Jacobian"
         arms = (
-            titled(heading(title), box(layout.plot(plot.figure, **shape), caption, width="100%"), flex="1 1 280px")
+            titled(heading(title), box(layout.plot(plot.figure, **shape), caption, width="100%"), flex="1 1 240px")
             for title, plot, caption in zip(titles, self._plots, self._captions, strict=True)
         )
         sliders = [log_slider(lab.param[name]) for name in ("movements", "sensor_noise", "a0", "width", "noise")]
@@ -75,7 +75,7 @@ class ArmView:
             heading("<b>What it follows</b>"),
             layout.prompt(pmui.RadioButtonGroup.from_param(lab.param.task, **BUTTONS)),
             *(pmui.FloatSlider.from_param(lab.param[name], **SLIDER) for name in ("target_x", "target_y")),
-            flex="1 1 270px",
+            flex="1 1 210px",
             gap="5px",
         )
         stage = row(*arms, gap="8px 16px", align_items="start")
@@ -84,7 +84,7 @@ class ArmView:
             self._player,
             layout.hideable("notes", heading(READING, size=14)),
             self._screen,
-            flex="1000 1 600px",
+            flex="1000 1 520px",
             gap="8px",
         )
         return layout.lab_frame(self._notice, row(controls, main, gap="12px 24px", align_items="start"))

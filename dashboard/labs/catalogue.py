@@ -2,57 +2,75 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from pkgutil import resolve_name
+from typing import Any
 
 import param
 
+from dashboard.exports.scripts import Code
 from dashboard.labs.saveable import Saveable
 from dashboard.plots.scene import Path, Scene
 from model import irl
 from model.irl.rewards import RewardModel
 
 
-class Offer(NamedTuple):
-    build: Callable[..., irl.World]  # from a size and a seed
-    call: str  # the same, as code
-    rule: str
+class Offer:
+    """A function or class under `model.irl`, by its dotted name. A world's size is multiplied by `stretch`."""
 
+    def __init__(self, name: str, about: str, stretch: int = 1, **options: Any) -> None:
+        self._name, self.about, self._stretch, self._options = name, about, stretch, options
+        self._make = resolve_name(f"model.irl.{name}")
 
-class Method(NamedTuple):
-    model: RewardModel
-    call: str
+    def build(self, size: int, seed: int = 0) -> irl.World:
+        return self._make(self._stretch * size, seed, **self._options)
+
+    @property
+    def model(self) -> RewardModel:
+        return self._make(**self._options)
+
+    def code(self, *world: int) -> Code:
+        """For a method or, given its size and seed, a world."""
+        numbers = (self._stretch * world[0], world[1]) if world else ()
+        arguments = [*map(str, numbers), *(f"{name}={value!r}" for name, value in self._options.items())]
+        imports = "" if self._name.split(".")[0] in irl.__all__ else f"import {self._make.__module__}\n"
+        return Code(imports, f"irl.{self._name}({', '.join(arguments)})")
 
 
 NEAR_OBJECTS = (
     "Within 3 cells of a red-ringed object, the reward is +5 if a blue-ringed one is within 2, and −5 if not."
 )
 WORLDS = {
-    "Object world": Offer(
-        irl.object_world,
-        "irl.object_world({size}, {seed})",
-        f"{NEAR_OBJECTS} The features are distances to each colour.",
-    ),
+    "Object world": Offer("object_world", f"{NEAR_OBJECTS} The features are distances to each colour."),
     "Discrete object world": Offer(
-        partial(irl.object_world, discrete=True),
-        "irl.object_world({size}, {seed}, discrete=True)",
-        f"{NEAR_OBJECTS} The features are yes/no tests of distances.",
+        "object_world", f"{NEAR_OBJECTS} The features are yes/no tests of distances.", discrete=True
     ),
     "Binary world": Offer(
-        irl.binary_world,
-        "irl.binary_world({size}, {seed})",
+        "binary_world",
         "The reward is +5 where four of the 3 × 3 cells are blue, and −5 where five are. The features are those nine.",
     ),
     "Highway": Offer(
-        lambda size, seed: irl.highway(2 * size, seed),
-        "irl.highway(2 * {size}, {seed})",
+        "highway",
         "A three-lane ring road, shown once for each speed. Speed pays, but 2 or 3 is fined near the police (red).",
+        stretch=2,
     ),
 }
-METHODS = {
-    "DGP-IRL": Method(irl.DGPIRL(), "irl.DGPIRL()"),
-    "DGP-IRL as published": Method(irl.DGPIRL.published(), "irl.DGPIRL.published()"),
-    "GPIRL": Method(irl.GPIRL(), "irl.GPIRL()"),
-    "MaxEnt": Method(irl.MaxEnt(), "irl.MaxEnt()"),
+METHODS = {  # what they say is for a drawn map
+    "DGP-IRL": Offer(
+        "DGPIRL",
+        "Deep-GP inverse RL (Warpglass's variant) climbs a bound: how well the reward explains the paths, "
+        "less the cost of a large reward and of warping.",
+    ),
+    "DGP-IRL as published": Offer(
+        "DGPIRL.published",
+        "With everything free, the paper's bound has no maximum. It can climb by shrinking the latent layer, "
+        "without explaining the paths.",
+    ),
+    "GPIRL": Offer(
+        "GPIRL", "One GP layer goes straight from the features to the reward, with a learned length scale for each."
+    ),
+    "MaxEnt": Offer(
+        "MaxEnt", "The reward is linear in x, y and the terrains, so it can only slope: it cannot peak at a goal."
+    ),
 }
 
 

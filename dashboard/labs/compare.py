@@ -109,7 +109,7 @@ class CompareView:
         }
         self._grid.styles, self._back.disabled = self._grid.styles | shape, not lab.elsewhere
         moved = f"New world {lab.elsewhere}, under the same rule. No method has seen it: each applies what it learned."
-        self._notice.say(moved if lab.elsewhere else f"{WORLDS[lab.world].rule} White dots are the expert's paths.")
+        self._notice.say(moved if lab.elsewhere else f"{WORLDS[lab.world].about} White dots are the expert's paths.")
 
     def _draw(self, scene: Scene, runs: dict[str, Run], sweep: Sweep) -> tuple[Picture, dict[str, str]]:
         assert scene.world

@@ -18,7 +18,7 @@ class KernelLab(KernelFiles, layout.Lab):
     """Display it, move its sliders, and read `x`, `y` and `regressor`. `KernelLab(x, y)` shows your own data."""
 
     def __panel__(self) -> pn.Column:
-        captions, slot = Captions(layout.Notice(), Caption(14), Caption(14), Caption(12)), box(flex="100 1 660px")
+        captions, slot = Captions(layout.Notice(), Caption(14), Caption(14), Caption(12)), box(flex="100 1 520px")
         stages: dict[int, KernelStage] = {}  # by the number of inputs
 
         def show(*_events: object) -> None:
@@ -46,11 +46,11 @@ class KernelLab(KernelFiles, layout.Lab):
             layout.hideable("notes", captions.about),
             layout.group("priors", *priors),
             layout.group("overlays", heading("<b>Compare with</b>"), rivals, captions.errors),
-            flex="250 1 220px",
+            flex="12 1 220px",
             max_width="290px",
             gap="5px",
         )
         edits = layout.button("Add an outlier", self.add_outlier), layout.button("Reset points", self.reset_points)
         header = row(box(captions.notice, flex="1"), *(layout.hideable("tools", button) for button in edits))
-        look = {"gap": "12px 24px", "align_items": "start", "__stage": "clamp(420px, 100vh - 240px, 900px)"}
+        look = {"gap": "12px 24px", "align_items": "start", "__stage": "clamp(420px, min(100vh - 240px, 60vw), 900px)"}
         return layout.lab_frame(header, column_picker(self), row(controls, slot, **look))

@@ -17,7 +17,10 @@ from dashboard.labs.saveable import Downloads, Snapshot
 class KernelFiles(KernelState):
     lab_name, saved_content = "kernel", ("points",)
     saved_settings = ("dataset", *Priors._fields, "rivals", "query", "query_2")
-    preset_content, readings = ("added",), ("a0", "power", "width", "prior_width", "support", "level", "slope")
+    preset_content, readings = (
+        ("added",),
+        ("a0", "power", "width", "prior_width", "support", "level", "slope", "last_weight"),
+    )
 
     def snapshot(self, brief: bool = False) -> Snapshot:
         """Of a built-in data set, only the edits."""
@@ -28,7 +31,7 @@ class KernelFiles(KernelState):
         edited = {
             name: _rebuild(name, saved["points"][name]) for name in (*DATASETS, OWN_DATA) if name in saved["points"]
         }
-        settings = self._checked(saved, {"dataset": edited})
+        settings = self.checked(saved, {"dataset": edited})
         points = edited.setdefault(settings["dataset"], DATASETS.get(settings["dataset"], self.points))
         queries = {name: settings.pop(name) for name in ("query", "query_2")}
         if OWN_DATA in edited:
@@ -47,7 +50,7 @@ class KernelFiles(KernelState):
         }
 
     @classmethod
-    def _content_of(cls, preset: Mapping[str, Any]) -> Snapshot:
+    def content_of(cls, preset: Mapping[str, Any]) -> Snapshot:
         edits = {"removed": [], "added": preset.get("added", [])}
         _rebuild(preset["dataset"], edits)
         return {"points": {preset["dataset"]: edits}}

@@ -159,9 +159,10 @@ class KernelStage:
 
     def _frame(self, view: View, rows: slice, local: LocalModel) -> Picture:
         numbers = readings(
-            a0=f"{view.priors.a0:.3g}", power=str(2 * local.r), width=f"{local.width[0]:.3g}",
+            a0=f"{float(f'{view.priors.a0:.2g}'):g}", power=str(2 * local.r), width=f"{local.width[0]:.3g}",
             prior_width=f"{regressor_for(view.points, view.priors).prior_width_[0]:.3g}",
             support=f"{local.weights.sum():.0f}", level=f"{local.level:.2f}", slope=f"{local.slope[0]:.2f}",
+            last_weight=f"{local.weights[-1]:.3f}",
         )  # fmt: skip
         return self._step(view, local, rows) | self._beliefs.step(local) | numbers
 

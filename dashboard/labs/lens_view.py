@@ -22,7 +22,7 @@ CARD = """
 :host { position: absolute; inset: 0 0 auto; pointer-events: none; z-index: 2; }
 section { padding: 6px 8px; background: #14181fe8; color: white; }
 table { width: 100%; text-align: left; border-spacing: 0; }
-th { font-weight: normal; color: #b9c0cc; }
+th { padding-right: 6px; font-weight: normal; color: #b9c0cc; }
 """
 
 
@@ -35,7 +35,7 @@ class LensView:
         self.card = Caption(size=14, stylesheets=[CARD])
         slider = pmui.FloatSlider.from_param(lab.param.shaping, description="", **layout.SLIDER)
         self._slider = layout.box(layout.prompt(slider), flex="1 1 130px", max_width="240px", padding="0 10px")
-        self.controls = [layout.hideable("lens", layout.select(lab.param.lens, 230)), self._slider]
+        self.controls = [layout.hideable("lens", layout.select(lab.param.lens, 250)), self._slider]
         lab.param.watch(self._refresher.request, ["shaping", "focus"])
         lab.param.watch(self._reset, ["lens", "run"])
         self._reset()

@@ -58,6 +58,7 @@ def shaping(subject: Subject) -> Look:
         f"Shaping changes a move's reward by up to {moved:.1f}, and its probability by at most {change:.9f}. "
         "Colours average a cell's moves, and arrows are the policy."
     )
+    words = words if subject.shaping else "Drag Amount to reshape the reward, and watch the policy's arrows."
     middle, reach = reward[~subject.scene.walls].mean(), np.ptp(reward[~subject.scene.walls]) or 1.0
     readings = {"reward_change": f"{moved:.1f}", "policy_change": f"{change:.9f}"}
     scale = middle - 0.6 * reach, middle + 0.6 * reach
@@ -85,9 +86,10 @@ def explanation(subject: Subject) -> Look:
     )
     card = (
         f"<b>Row {cell[0]}, column {cell[1]}</b>: reward {fit.reward[state]:.1f}, local line {local.level:.1f}"
-        f"<table><tr><th>Feature<th>Share<th>A unit more<th>Holds within{''.join(rows)}</table>"
+        f"<table><tr><th>Feature<th>Share<th>A unit more<th>Within{''.join(rows)}</table>"
     )
     words = "Click a cell. BKS fits a line to the reward at cells with similar features, which are the bright ones."
+    words += " Here one line serves the whole board." * bool(np.mean(local.weights) > 0.9)
     return Look(weights, (0, 1), style.DOUBT, fit.reward, words, {}, target=cell, card=card)
 
 

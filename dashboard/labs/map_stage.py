@@ -6,19 +6,11 @@ import panel_material_ui as pmui
 
 from dashboard.labs import layout
 from dashboard.labs.board_stage import BoardStage
+from dashboard.labs.catalogue import METHODS
 from dashboard.labs.layout import SLIDER, box, heading, row, titled
 from dashboard.labs.reward_state import RewardState
 from dashboard.labs.run import Run
 from dashboard.plots.reward import MapPlots
-
-ABOUT = {
-    "DGP-IRL": "Deep-GP inverse RL (Warpglass's variant) climbs a bound: how well the reward explains the paths, "
-    "less the cost of a large reward and of warping.",
-    "DGP-IRL as published": "With everything free, the paper's bound has no maximum. It can climb by shrinking the "
-    "latent layer, without explaining the paths.",
-    "GPIRL": "One GP layer goes straight from the features to the reward, with a learned length scale for each.",
-    "MaxEnt": "The reward is linear in x, y and the terrains, so it can only slope: it cannot peak at a goal.",
-}
 
 
 class MapStage(BoardStage):
@@ -58,7 +50,7 @@ class MapStage(BoardStage):
         self._latent_title.object = (
             "<b>Latent layer D</b>: the grid, warped" if is_deep else "<b>No latent layer</b>: the grid as it is"
         )
-        self._about.object = ABOUT[run.method]
+        self._about.object = METHODS[run.method].about
 
     def _side_input(self, name: str) -> pmui.IntInput:
         lab, (fewest, most) = self._lab, self._lab.param[name].bounds

@@ -92,10 +92,10 @@ class PlanningState(Saveable):
         return super().snapshot() | self.painting.describe()
 
     def restore(self, saved: Snapshot) -> None:
-        self.param.update(self._checked(saved), painting=Painting.rebuild(saved), tool="reward")
+        self.param.update(self.checked(saved), painting=Painting.rebuild(saved), tool="reward")
 
     @classmethod
-    def _content_of(cls, preset: Mapping[str, Any]) -> Snapshot:
+    def content_of(cls, preset: Mapping[str, Any]) -> Snapshot:
         return Painting.rebuild(preset).describe()
 
     @param.depends("painting", watch=True)

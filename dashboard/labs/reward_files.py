@@ -39,7 +39,7 @@ class RewardFiles(RewardState):
     def restore(self, saved: Snapshot) -> None:
         """Undo brings each drawing back."""
         own = OwnTask.rebuild(saved["own"]) if saved.get("own") else None
-        settings = self._checked(saved, {"world": [OWN] if own else []})
+        settings = self.checked(saved, {"world": [OWN] if own else []})
         drawings = {
             world: Drawing.rebuild(saved["drawings"][world]) for world in (MAP, *WORLDS) if world in saved["drawings"]
         }
@@ -58,7 +58,7 @@ class RewardFiles(RewardState):
         }
 
     @classmethod
-    def _content_of(cls, preset: Mapping[str, Any]) -> Snapshot:
+    def content_of(cls, preset: Mapping[str, Any]) -> Snapshot:
         """Each path is given by waypoints."""
         terrain = {cell: kind for kind in TERRAINS for cell in blocks(preset.get(kind, ()))}
         drawing, world = Drawing(walls=frozenset(blocks(preset.get("walls", ()))), terrain=terrain), preset["world"]
@@ -108,10 +108,10 @@ class RewardFiles(RewardState):
 
     def _script(self) -> bytes:
         self._fitted()
-        scene, model = self.run.scene, METHODS[self.method].call
+        scene, model = self.run.scene, METHODS[self.method].code()
         if isinstance(scene, OwnTask):
             return scripts.own_task_script("reward-scene.json", model, self.seed).encode()
-        world = WORLDS[self.world].call.format(size=self.size, seed=self.seed) if scene.world else None
+        world = WORLDS[self.world].code(self.size, self.seed) if scene.world else None
         return scripts.reward_script(scene, world, model).encode()
 
     def _slides(self) -> bytes:

@@ -22,21 +22,6 @@ class Saveable(param.Parameterized):
     preset_content: ClassVar[tuple[str, ...]] = ()  # what a lesson can give besides settings
     readings: ClassVar[tuple[str, ...]] = ()  # the numbers that its pictures carry, for a lesson's equations
 
-    @classmethod
-    def scene_of(cls, preset: Mapping[str, Any], base: Snapshot | None = None) -> Snapshot:
-        """A lesson's scene: `base`, or else an empty lab, with the preset's changes."""
-        names = (*cls.saved_settings, *cls.saved_if_changed)
-        known = names if base else (*names, *cls.preset_content)
-        if unknown := set(preset) - set(known):
-            raise ValueError(f"This scene has no {min(unknown)!r:.40}. It has {', '.join(known)}.")
-        settings = base["settings"] if base else {name: cls.param[name].default for name in cls.saved_settings}
-        changes = {name: _as_listed(preset[name], cls.param[name]) for name in names if name in preset}
-        cls._checked({"settings": {name: cls.param[name].default for name in names} | changes})
-        return (base or cls._content_of(settings | dict(preset) | changes)) | {
-            "lab": cls.lab_name,
-            "settings": settings | changes,
-        }
-
     def snapshot(self, brief: bool = False) -> Snapshot:
         """If `brief`, without what is too large for an address bar."""
         changed = (name for name in self.saved_if_changed if getattr(self, name) != self.param[name].default)
@@ -51,7 +36,7 @@ class Saveable(param.Parameterized):
 
     def restore(self, saved: Snapshot) -> None:
         """All of it or, with an error, none."""
-        self.param.update(self._checked(saved))
+        self.param.update(self.checked(saved))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         files.write_atomically(path, self.scene_file())
@@ -84,11 +69,12 @@ class Saveable(param.Parameterized):
         raise ValueError("This is no saved scene. Open data in the Reward lab or the Kernel lab.")
 
     @classmethod
-    def _content_of(cls, preset: Mapping[str, Any]) -> Snapshot:
+    def content_of(cls, preset: Mapping[str, Any]) -> Snapshot:
+        """The part of a snapshot that a lesson's `preset_content` gives."""
         return {}
 
     @classmethod
-    def _checked(cls, saved: Snapshot, more: Mapping[str, Iterable[str]] | None = None) -> dict[str, Any]:
+    def checked(cls, saved: Snapshot, more: Mapping[str, Iterable[str]] | None = None) -> dict[str, Any]:
         """The saved settings, tried on a stand-in. `more` has choices that the scene itself adds to a menu."""
         settings = {name: saved["settings"][name] for name in cls.saved_settings}
         for name in cls.saved_if_changed:
@@ -97,15 +83,6 @@ class Saveable(param.Parameterized):
         usual = {name: value for name, value in settings.items() if value not in list((more or {}).get(name, ()))}
         param.Parameterized.__init__(object.__new__(cls), **usual)  # checks them, and starts no fit
         return settings
-
-
-def _as_listed(value: Any, parameter: param.Parameter) -> Any:
-    """A menu's entry, from its name or its label in any letter case."""
-    if isinstance(value, list):
-        return [_as_listed(each, parameter) for each in value]
-    menu = parameter.get_range() if isinstance(parameter, param.Selector) else {}
-    spellings = {str(name).lower().replace("−", "-"): entry for label, entry in menu.items() for name in (label, entry)}
-    return spellings.get(str(value).lower().replace("−", "-"), value)
 
 
 def is_json(content: bytes) -> bool:

@@ -26,8 +26,8 @@ class WorldStage(BoardStage):
     def __init__(self, lab: RewardState, notice: layout.Notice) -> None:
         super().__init__(lab, notice, plots := WorldPlots())
         self.hints = HINTS | {
-            "path": f"{WORLDS[lab.world].rule} White dots are the paths. Drag on the board to add your own.",
-            "rollout": f"{WORLDS[lab.world].rule} Click a cell to see where the learned policy goes from there.",
+            "path": f"{WORLDS[lab.world].about} White dots are the paths. Drag on the board to add your own.",
+            "rollout": f"{WORLDS[lab.world].about} Click a cell to see where the learned policy goes from there.",
             "erase": "Drag across a path of your own to erase it. The slider sets how many the expert gives.",
         }
         self._title, self._latent_title, self._verdict = heading(), Caption(), Caption(size=14)

@@ -16,6 +16,7 @@ from dashboard.labs.planning import PlanningLab
 from dashboard.labs.reward import RewardLab
 from dashboard.labs.saveable import Saveable, Snapshot
 from dashboard.lessons import markup
+from dashboard.lessons.presets import scene_of
 from model import files
 
 LABS: dict[str, type[Saveable]] = {lab.lab_name: lab for lab in (PlanningLab, RewardLab, KernelLab, ArmLab)}
@@ -63,13 +64,15 @@ def _step(given: Any, lesson: Mapping[str, Any], lab: type[Saveable]) -> Step:
     hide = tuple(name.lower() for name in _strings(step.get("hide", lesson.get("hide", []))))
     hiding(hide)
     equations = "".join(markup.equation(line, lab.readings) for line in _strings(step.get("equations", [])))
-    html = f"<h2>{escape(step['title'])}</h2>{markup.prose(step.get('text', ''))}" + "".join(
+    html = f"<header><h2>{escape(step['title'])}</h2>{markup.prose(step.get('text', ''))}</header>" + "".join(
         f'<section class="{part}"><h3>{part.capitalize()}</h3>{markup.prose(step[part])}</section>'
         for part in ("do", "notice")
     )
     layers = lesson.get("scene", {}), step.get("scene", {})
     answer = _scene(lab, *layers, step["answer"]) if "answer" in step else None
-    return Step(step["title"], f"{html}<figure>{equations}</figure>", _scene(lab, *layers), answer, hide)
+    return Step(
+        step["title"], f"<article>{html}<figure>{equations}</figure></article>", _scene(lab, *layers), answer, hide
+    )
 
 
 def _scene(lab: type[Saveable], *layers: Any) -> Snapshot:
@@ -80,7 +83,7 @@ def _scene(lab: type[Saveable], *layers: Any) -> Snapshot:
             linked, preset = _linked(lab, layer), {}
         else:
             preset |= {name.lower(): value for name, value in layer.items()}
-    return lab.scene_of(preset, linked)
+    return scene_of(lab, preset, linked)
 
 
 def _linked(lab: type[Saveable], link: str) -> Snapshot:

@@ -21,6 +21,11 @@ def _paths_in(folder: str | Path) -> dict[str, Path]:
     return {re.sub(r"^\d+[-_ ]", "", path.stem).lower(): path for path in paths}
 
 
+def _check_step(lesson: Lesson, step: int) -> None:
+    if not 1 <= step <= len(lesson.steps):
+        raise ValueError(f"{lesson.title!r:.80} has steps 1 to {len(lesson.steps)}, not {step}.")
+
+
 BUILT_IN = {name: read_lesson(path) for name, path in _paths_in(Path(__file__).parent).items()}
 
 
@@ -60,8 +65,10 @@ class LessonState(Saveable):
         self.param.update(lesson=lesson, step=step)
 
     def neighbour(self, offset: int) -> tuple[str, int] | None:
-        """The lesson and step that are so many steps on."""
+        """The lesson and step that are so many steps on. With no menu, a learner stays within one lesson."""
         places = [(name, number + 1) for name, lesson in self.lessons.items() for number in range(len(lesson.steps))]
+        if "menu" in (*self.hide, *self.current.hide):
+            places = [place for place in places if place[0] == self._place[0]]
         wanted = places.index(self._place) + offset
         return places[wanted] if 0 <= wanted < len(places) else None
 
@@ -72,10 +79,14 @@ class LessonState(Saveable):
         self.lab.restore(self.current.answer or self.current.scene)
 
     def add(self, lesson: Lesson, step: int = 1) -> None:
-        self.lessons[OPENED], self._place = lesson, ("", 0)
+        """It replaces any that was opened before."""
+        _check_step(lesson, step)
+        if self._place[0] == OPENED:
+            self._place = "", 0
         self._work = {place: scene for place, scene in self._work.items() if place[0] != OPENED}
-        self.go(OPENED, step)
-        self._arrive()
+        self.lessons[OPENED] = lesson
+        with param.discard_events(self):
+            self.go(OPENED, step)
         self.param.trigger("lesson")
 
     def snapshot(self, brief: bool = False) -> Snapshot:
@@ -85,7 +96,7 @@ class LessonState(Saveable):
         return super().snapshot() | own | {"scene": self.lab.snapshot(brief)}
 
     def restore(self, saved: Snapshot) -> None:
-        name, step = (self._checked(saved)[setting] for setting in self.saved_settings)
+        name, step = (self.checked(saved)[setting] for setting in self.saved_settings)
         if "text" in saved and saved["text"] != getattr(self.lessons.get(name), "text", None):
             self.add(read_lesson(saved["text"].encode()), step)
         else:
@@ -115,8 +126,7 @@ class LessonState(Saveable):
     def _check_place(self, lesson: str, step: int) -> None:
         if lesson not in self.lessons:
             raise ValueError(f"There is no lesson {lesson!r:.40}. There are {', '.join(self.lessons)}.")
-        if not 1 <= step <= (count := len(self.lessons[lesson].steps)):
-            raise ValueError(f"The lesson {lesson!r} has steps 1 to {count}, not {step}.")
+        _check_step(self.lessons[lesson], step)
 
     @param.depends("lesson", "step", watch=True)
     def _arrive(self) -> None:

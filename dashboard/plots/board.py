@@ -45,7 +45,9 @@ class BoardPlot(HeatPlot):
         plot.scatter(source=self._rollout_start, marker="diamond", size=18, color="#ff7ac8", line_color=style.INK)
         self._target = source("x", "y")
         for colour, width in ((style.INK, 6), ("#ff7ac8", 3)):
-            plot.scatter(source=self._target, size=24, fill_color=None, color=colour, line_width=width)
+            plot.scatter(
+                source=self._target, marker="circle_dot", size=20, fill_color=None, color=colour, line_width=width
+            )
         style.to_top_layer(plot.renderers[1:])  # so that playback repaints only the heatmap
 
     def scene(self, scene: Scene) -> Picture:

@@ -56,7 +56,7 @@ class HeatPlot:
 
     def _furniture(self, world: World) -> Picture:
         cells = [(name, tuple(cell)) for name, where in world.objects.items() for cell in np.argwhere(where)]
-        colours, radii = ([OBJECT_MARKS[name][part] for name, _ in cells] for part in (0, 1))
+        colours, radii = ([OBJECT_MARKS.get(name, (RED, 0.24))[part] for name, _ in cells] for part in (0, 1))
         x, y = centres(world.grid, [cell for _, cell in cells]).T
         tops = np.linspace(world.grid.shape[0], 0, len(world.bands), endpoint=False) - 0.5
         return {

@@ -97,7 +97,7 @@ class Reel:
     def readings(self, index: int) -> Picture:
         step = self.steps[index]
         numbers = {name.replace(" ", "_"): f"{value:.1f}" for name, value in step.terms.items()}
-        if step.latent is not None:
+        if step.latent is not None and "lambda" in step.parameters:
             numbers |= {"spread": f"{step.latent.std():.2f}", "precision": f"{np.exp(step.parameters['lambda']):,.1f}"}
         numbers |= {"step": str(step.index), "total": f"{step.objective:.1f}"}
         return style.readings(**dict.fromkeys(STEP_READINGS, "–") | numbers)

@@ -17,6 +17,7 @@ PENS = {  # each line's colour, dash and width
     "latent noise": (style.PINK, "dashdot", 2),
     "relevance prior": (style.VERMILION, "dotdash", 2),
 }
+OTHER_PEN = (style.VERMILION, "solid", 2)
 KEY_SHARE = 0.42  # of the plot's height, or of its width if the key is `beside` the curves
 
 
@@ -69,4 +70,7 @@ def gains_since_start(terms: list[dict[str, float]]) -> tuple[list[str], Floats]
 
 
 def _pens(names: Sequence[str]) -> dict[str, list]:
-    return {part: [PENS[name][number] for name in names] for number, part in enumerate(("colour", "dash", "width"))}
+    return {
+        part: [PENS.get(name, OTHER_PEN)[number] for name in names]
+        for number, part in enumerate(("colour", "dash", "width"))
+    }

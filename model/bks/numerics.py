@@ -14,7 +14,7 @@ compiled = njit(fastmath=True, error_model="numpy", no_cpython_wrapper=True, no_
 
 @compiled
 def decay(x: float) -> float:
-    """exp(x) for x <= 0, floored at exp(-60). Unlike the C library's, it vectorises."""
+    """exp(x) for x <= 0, floored at exp(-60). Rougher than `elementary.exp`, and it saves a sixth of a fit."""
     x = max(x, -60.0) * (1 / 256)
     power = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720))))))
     for _ in range(8):

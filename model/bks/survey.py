@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
-from scipy.special import expit
+from scipy.special import expit, ndtr
 
 from model.arrays import Floats, Ints
 from model.bks.em import Prior, Shapes
@@ -37,7 +37,9 @@ def survey(sample: Sample, prior: Prior) -> Survey:
         distances, cells = KDTree(anchors).query(points)
         expected = shapes.mean[cells] + (shapes.slope[cells] * (points - anchors[cells])).sum(1)
         misses = sample.misses(sample.y - expected, (shapes.noise + shapes.mean_variance)[cells])
-        unexplained = np.flatnonzero((misses > UNEXPLAINED) & (distances > 0))
+        missed = (misses > UNEXPLAINED) & (distances > 0)
+        by_chance = 2 * ndtr(-UNEXPLAINED) * np.bincount(cells)  # in a large sample, every cell has some
+        unexplained = np.flatnonzero(missed & (np.bincount(cells, missed) > by_chance + 3 * by_chance**0.5)[cells])
         if not len(unexplained):
             break
     widths, rows = shapes.h.T ** (-0.5 / prior.r), np.bincount(cells, minlength=len(anchors))

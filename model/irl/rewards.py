@@ -28,10 +28,8 @@ class Surface:
 
     def widened(self, dimensions: int) -> "Surface":
         """The same, in a space with more dimensions, along which it is constant."""
-        extra = dimensions - len(self.widths)
-        if not extra:
-            return self
-        return Surface(np.pad(self.centres, [(0, 0), (0, extra)]), self.heights, np.r_[self.widths, [np.inf] * extra])
+        widths = np.append(self.widths, [np.inf] * (dimensions - len(self.widths)))
+        return Surface(with_columns(self.centres, dimensions), self.heights, widths)
 
     def on_grid(self, xs: Floats, ys: Floats) -> Floats:
         """In two dimensions, the reward at every (y, x), as an image. The bumps factorise, so this is cheap."""
@@ -100,6 +98,11 @@ class Scaler:
 
     def __call__(self, features: Floats) -> Floats:
         return (features - self.centre) * self.gain
+
+
+def with_columns(points: Floats, count: int) -> Floats:
+    """Filled up with columns of zeros."""
+    return np.hstack([points, np.zeros((len(points), count - points.shape[1]))])
 
 
 def graded_columns(features: Floats) -> Bools:

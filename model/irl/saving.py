@@ -72,7 +72,7 @@ def _describe(member: Member) -> dict[str, Any]:
         entry |= {"settings": asdict(start.settings), "free": start.free, **encoder}
     elif isinstance(start, ShallowReward):
         entry |= {"warped": start.warped, "inducing": start.inputs[len(last.reward) :], **asdict(start.ruler)}
-    elif isinstance(start, LinearReward):
+    elif type(start) is LinearReward:
         entry |= {"prior": start.has_prior}
     else:
         raise TypeError("Only fits of DGPIRL, GPIRL and MaxEnt can be saved.")

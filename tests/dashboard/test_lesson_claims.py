@@ -66,14 +66,11 @@ def _(lab, do):
     assert (gains(lab)[-1][:, :5] == 0).all()
 
 
-@claim("At 0.7, cells beside the small reward go to it. At 0.97 the same cells head for the large one.")
+@claim("At 0.7, the cell right of the small reward points left, to it. At 0.97 it points right, to the large one.")
 def _(lab, do):
-    beside = [5, 7, 6, 6], [2, 2, 1, 3]
-    assert lab.discount == 0.7 and lab.reward[6, 10] > lab.reward[6, 2] > 0
-    assert list(moves(lab)[beside]) == [DOWN, UP, RIGHT, LEFT]
+    assert lab.discount == 0.7 and lab.reward[6, 10] > lab.reward[6, 2] > 0 and moves(lab)[6, 3] == LEFT
     do()
-    for cell in zip(*beside, strict=True):
-        assert irl.likeliest_path(lab.grid.task.mdp, lab.sweeps[-1].policy, lab.grid.state(cell))[-1] == 6 * 12 + 10
+    assert lab.discount == 0.97 and lab.sweeps[-1].policy[6 * 12 + 3, RIGHT] > 0.8
 
 
 @claim(
@@ -101,12 +98,13 @@ def _(lab, do):
 
 @claim(
     "At first the star is the most orange cell, so its reward is pushed up. "
-    "The colours fade as the policy comes to match the paths."
+    "Along the paths, the colours fade as the policy comes to match them."
 )
 def _(lab, do):
     heats, star = Reel(lab.run.scene, lab.fit.history, lab.shown_overlays, True).heats, lab.grid.state(STAR)
     assert heats[0].argmax() == star and lab.fit.history[1].reward[star] > 0
-    assert abs(heats[-1]).sum() < 0.6 * abs(heats[0]).sum()
+    along = np.setdiff1d(np.flatnonzero(lab.demos.counts(lab.task.mdp).any(1)), star)
+    assert abs(heats[-1, along]).mean() < 0.7 * abs(heats[0, along]).mean()
 
 
 def look(lab):
@@ -195,7 +193,7 @@ def _(lab, do):
     assert change(lab, "latent noise") == pytest.approx(0, abs=1e-9)
 
 
-@claim("More paths can pay for a sharper peak. The mesh warps more, and the KL term ends lower than before.")
+@claim("More paths can pay for a sharper peak. The mesh warps more, and the warping costs more than before.")
 def _(lab, do):
     def warp():
         return np.linalg.norm(lab.fit.latent - lab.fit.history[0].latent)

@@ -4,7 +4,9 @@ import pytest
 
 from dashboard import KernelLab, LessonLab, PlanningLab
 from dashboard.exports import links
+from dashboard.lessons.lab import LessonView
 from dashboard.lessons.reader import read_lesson
+from dashboard.lessons.state import BUILT_IN
 
 LESSON = r"""
 title = "Ponds"
@@ -119,3 +121,20 @@ def test_painting_adds_up_and_survives_undo_and_a_file():
     lab.undo()
     other.open(lab.scene_file())
     assert other.reward[1, 1] == 4 and not other.grid.walls.any()
+
+
+@pytest.mark.parametrize(
+    "second", [LESSON.replace("Round the wall", "Edited"), BUILT_IN["planning"].text], ids=["same lab", "other"]
+)
+def test_a_file_replaces_the_one_opened_before_while_it_is_on_show(second):
+    lessons = LessonLab(LESSON.encode())
+    view = LessonView(lessons)
+    lessons.lab.slip = 0.3
+    lessons.open(second.encode())
+    assert lessons.current.title != "Round the wall" and lessons.current.html in view._guide.html
+    assert lessons.lab.slip == 0
+
+
+def test_without_the_menu_a_lesson_is_the_only_one():
+    assert LessonLab(lesson="deep", step=4).neighbour(1) == ("bound", 1)
+    assert LessonLab(lesson="deep", step=4, hide=["menu"]).neighbour(1) is None

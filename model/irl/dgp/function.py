@@ -11,7 +11,7 @@ from model.arrays import Bools, Floats
 from model.irl.dgp.latent import LatentLayer
 from model.irl.dgp.squash import squash, squash_prior
 from model.irl.dgp.top import RewardLayer
-from model.irl.rewards import Blocks, Evaluation, Scaler, Start, log_normal
+from model.irl.rewards import Blocks, Evaluation, Scaler, Start, log_normal, with_columns
 
 if TYPE_CHECKING:
     from model.irl.dgp.settings import DGPIRL
@@ -95,7 +95,7 @@ class DeepReward(Start):
         return Evaluation(
             output.reward + terrain @ weights, terms, pullback, jacobian,
             by_feature if "relevance" in self.free else None,
-            np.pad(latent, [(0, 0), (0, shown - latent.shape[1])]) if shown > latent.shape[1] else latent,
+            with_columns(latent, shown),
             output.surface.widened(shown),
         )  # fmt: skip
 

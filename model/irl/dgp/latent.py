@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from model.arrays import Floats
-from model.kernels import JITTER, rbf, rbf_pullback, whitener, whitener_pullback
+from model.kernels import JITTER, rbf, rbf_pullback, whitener, whitener_pullback_of
 
 
 class Bound(NamedTuple):
@@ -71,12 +71,17 @@ class LatentLayer:
         weight, curved = self._precision * means.shape[1], slice(-len(self._inducing), None)
         shrinkage = self._precision * bound.misfit
         shrinkage[curved, curved] -= weight * np.eye(len(self._inducing))  # what Φ explains leaves Σ_B
-        for_basis = for_latent @ means.T - self.basis @ shrinkage
-        for_curved, n_linear = for_basis[:, curved], len(means) - len(self._inducing)
-        for_k_xw = (for_curved @ (self._sd * self._whitener)) * self._k_xw
-        for_k_ww = whitener_pullback(self._whitener, self._curved, for_curved) * self._k_ww
+        # Φ's gradient is `columns` @ `mixing`. It is never formed, which saves two products over all the states.
+        columns, mixing = np.hstack([for_latent, self.basis]), np.vstack([means.T, -shrinkage])
+        for_k_xw, n_linear = (
+            columns @ (mixing[:, curved] @ (self._sd * self._whitener)),
+            len(means) - len(self._inducing),
+        )
+        for_k_xw *= self._k_xw
+        products = mixing[:, curved].T @ np.vstack([for_latent.T @ self._curved, self._gram[:, curved]])
+        for_k_ww = whitener_pullback_of(self._whitener, products) * self._k_ww
         for_inputs, for_inducing = rbf_pullback(for_k_xw, self._inputs, self._inducing)
         for_inducing += sum(rbf_pullback(for_k_ww, self._inducing, self._inducing))
         for_points = np.vstack([for_inputs, for_inducing]) / self._length
-        for_points[: len(for_inputs), :n_linear] += for_basis[:, :n_linear]
+        for_points[: len(for_inputs), :n_linear] += columns @ mixing[:, :n_linear]
         return for_points, for_k_xw.sum() - weight * len(self.basis) * self._sd**2
