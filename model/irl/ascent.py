@@ -11,7 +11,8 @@ from model.irl.evidence import HEAD_STARTS, log_evidence
 from model.irl.likelihood import Likelihood
 from model.irl.rewards import Blocks, Start, Surface
 
-STOP_REASONS = ("converged", "step limit", "line search stalled")  # by SciPy's status
+STOP_REASONS = {0: "converged", 1: "step limit", 2: "line search stalled", 99: "converged"}  # by SciPy's status
+SLOW_STEPS, ROUNDING = 2, 1e-15  # a single slow step is often followed by quicker ones
 LARGEST_LOGARITHM = 15.0
 CLIFF = 1e12  # the loss where a covariance is numerically singular, from which the line search backs away
 
@@ -88,6 +89,7 @@ class Ascent:
         return log_evidence(self.start, self.steps[-1].parameters, self._likelihood)
 
     def run(self, last_step: int, tolerance: float | None = None) -> None:
+        """A rough climb has a `tolerance`, and ends at the first step that gains less, relative to the loss."""
         start = self.start
         if not self.steps:
             self._loss(self._joined(start.origin))
@@ -97,11 +99,22 @@ class Ascent:
         self._offset = first.objective - first.terms["likelihood"]
         limits = [LARGEST_LOGARITHM if name in start.logarithms else np.inf for name in start.free]
         limit = np.repeat(limits, np.diff(self._ends, prepend=0))
+
+        def accept(_vector: Floats) -> None:
+            self._accept()
+            if not tolerance and self._has_levelled_off():
+                raise StopIteration
+
         result = minimize(
             self._loss, self._joined(last.parameters), jac=True, method="L-BFGS-B", bounds=Bounds(-limit, limit),
-            callback=self._accept, options={"maxiter": last_step - last.index, "ftol": tolerance or start.tolerance},
+            callback=accept, options={"maxiter": last_step - last.index, "ftol": tolerance or ROUNDING},
         )  # fmt: skip
         self.stop_reason = STOP_REASONS[result.status]
+
+    def _has_levelled_off(self) -> bool:
+        heights = [step.objective for step in self.steps[-1 - SLOW_STEPS :]]
+        least = self.start.tolerance * max(abs(self._offset - heights[-1]), 1)
+        return len(heights) > SLOW_STEPS and max(np.diff(heights)) <= least
 
     def _joined(self, blocks: Blocks) -> Floats:
         return np.concatenate([np.ravel(blocks[name]) for name in self.start.free])
@@ -116,7 +129,7 @@ class Ascent:
             return CLIFF, np.zeros_like(vector)
         return self._offset - self._trial.objective, -self._joined(gradients)
 
-    def _accept(self, _vector: Floats | None = None) -> None:
+    def _accept(self) -> None:
         """L-BFGS-B accepts a step only at the point that it evaluated last."""
         self.steps.append(self._trial)
         if self._on_step:

@@ -71,7 +71,7 @@ class Start(ABC):
     hyperparameters: tuple[str, ...] = ()  # the others that the evidence charges for
     logarithms: tuple[str, ...] = ()  # those that need bounds
     has_prior = True
-    tolerance = 1e-5  # the climb ends when a step gains less, relative to the loss
+    tolerance = 1e-5  # the climb ends when steps gain less, relative to the loss
 
     @abstractmethod
     def evaluate(self, parameters: Blocks) -> Evaluation: ...

@@ -15,7 +15,6 @@ from model.irl.rewards import Problem, Start
 
 LEARNABLE = ("f", "E", "G", "Z", "lambda", "relevance", "warp_sd", "reward_sd", "reward_length")
 COMPANIONS = ("ridge", "one layer", "linear")
-COMPANION_INDUCING = 160  # GPIRL costs their cube, and matters most where few states are visited
 
 
 @dataclass(frozen=True)
@@ -78,7 +77,7 @@ class DGPIRL:
         if "ridge" in self.companions:
             starts += feature_starts(replace(self, sparsity=0), problem, "ridge", dimensions=1)
         if "one layer" in self.companions:
-            starts += GPIRL(starts=2 * self.starts, inducing=COMPANION_INDUCING).entrants(as_alone)
+            starts += GPIRL(starts=2 * self.starts).entrants(as_alone)
         if "linear" in self.companions:
             starts += MaxEnt().entrants(problem)
         return starts
