@@ -169,7 +169,10 @@ class Page:
         with self._reporting(f"{filename} was not opened. "):
             if saveable.is_json(content):
                 with files.decoded(saveable.KIND, content) as saved:
-                    self._lab(name := saved["lab"]).restore(saved)
+                    if (name := saved["lab"]) in LABS:
+                        self._lab(name).restore(saved)
+                if name not in LABS:
+                    raise ValueError(f"Its lab, {name!s:.20}, has no tab here. Open it with that lab, in a notebook.")
                 self._say()
             else:
                 self._say(self._lab(name).open(content))

@@ -1,4 +1,6 @@
+import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -138,3 +140,10 @@ def test_a_file_replaces_the_one_opened_before_while_it_is_on_show(second):
 def test_without_the_menu_a_lesson_is_the_only_one():
     assert LessonLab(lesson="deep", step=4).neighbour(1) == ("bound", 1)
     assert LessonLab(lesson="deep", step=4, hide=["menu"]).neighbour(1) is None
+
+
+@pytest.mark.parametrize(("name", "title"), [("lessons", "Value goes round walls"), ("own-lesson", "Round the wall")])
+def test_scenes_of_version_1_open_whole(name, title):
+    lessons, path = LessonLab(), Path(__file__).parents[1] / "fixtures" / f"{name}-scene-1.json"
+    lessons.open(path)
+    assert lessons.current.title == title and json.loads(lessons.scene_file()) == json.loads(path.read_bytes())
