@@ -11,12 +11,13 @@ def chromium():
         yield browser
 
 
-@pytest.fixture(scope="package")
-def url(chromium, tmp_path_factory):
+@pytest.fixture(scope="session")
+def url(tmp_path_factory):
     folder = tmp_path_factory.mktemp("server")
     with driver.dashboard(folder) as address:
         yield address
-    assert "Traceback" not in (folder / "server.log").read_text()
+        # Before the server stops: Bokeh 3.10 trips over a tab that closes during its shutdown.
+        assert "Traceback" not in (folder / "server.log").read_text()
 
 
 @pytest.fixture
