@@ -18,7 +18,7 @@ from dashboard.plots.task import TaskPlots
 from model import irl
 
 GLANCE, PATIENCE = 0.2, 1.5  # seconds. Most fits end within a glance; longer ones show as they go.
-GROWTH = 3  # their frames are made again, to new scales, each time that there are this many times more
+GROWTH = 3  # their frames are made again, to new scales, when there are this many times more or patience ends
 OPENING_FRAMES, HEAD_START = 6, 0.03  # seconds, for the browser to paint the first of them
 
 
@@ -71,16 +71,17 @@ class Stage:
 
     async def _stream(self) -> None:
         """Hand the present run's steps to the player, until it ends or something changes."""
-        run, began, n_sent = self._lab.run, perf_counter(), 0
+        run, sent_at, n_sent = self._lab.run, perf_counter(), 0
         finished = asyncio.wrap_future(run.future)
         while self._is_shown and not self._streamer.stale and run.is_wanted:
             await asyncio.wait([finished], timeout=GLANCE)
             done, steps = finished.done(), run.steps
-            if run.is_wanted and (done or run.race or len(steps) > GROWTH * n_sent + 1):
-                n_sent = len(steps)
+            is_overdue = perf_counter() - sent_at > PATIENCE
+            if run.is_wanted and (done or run.race or len(steps) > (1 if is_overdue else GROWTH) * n_sent + 1):
+                n_sent, sent_at = len(steps), perf_counter()
                 await self._load(run, steps, done)
                 self._show_words()
-            elif not n_sent and perf_counter() - began > PATIENCE:
+            elif is_overdue and not n_sent:
                 self._notice.say(layout.WAITING)
             self._show_scene()
             if done:
