@@ -24,7 +24,7 @@ STOPWATCH = """([event, name, parameter, figure]) => {
 
 def read_stopwatch(page):
     time.sleep(0.6)  # keeps the driver from competing for the processor meanwhile
-    return page.evaluate("lap")
+    return page.evaluate("Promise.race([lap, new Promise((resolve) => setTimeout(resolve, 15000, NaN))])")
 
 
 def report(what, times):
@@ -124,6 +124,8 @@ def time_lenses(lab, label):
         time_answer(lab, f"{label}: {lens}", lab.page.get_by_text(lens, exact=True).last.click, parameter="still")
     at = lab.slider("Amount")
     time_answer(lab, f"{label}: Amount", lambda: lab.page.mouse.click(*at(0.7)), parameter="still", event="mousedown")
+    with lab.answered("Player", "still"):
+        lab.page.mouse.click(*at(0.1))
     with lab.refit():
         lab.select("Board shows", "Reward")
 
@@ -132,13 +134,14 @@ def time_worlds(lab):
     for world in ("Binary world", "Object world", "Highway"):
         with timed(f"{world}: chosen to all frames"):
             lab.select("World", world)
+            expect(lab.page.get_by_label("Progress")).to_be_visible(timeout=driver.PATIENCE)
             expect(lab.page.get_by_text(re.compile("is the result"))).to_be_visible(timeout=driver.PATIENCE)
             lab.loaded()
 
 
 def time_arm_lab(lab):
     at = lab.slider("Random movements")
-    for share in (0.4, 0.99):
+    for share in (0.4, 0.9):
         click = partial(lab.page.mouse.click, *at(share))
         time_answer(lab, f"Arm: movements at {share:.0%} to playing", click, event="mousedown", figure="learned")
 
