@@ -38,10 +38,19 @@ class Notice(Caption):
         self.html = f'<div role="status" style="{style}">{escape(text)}</div>'
 
 
+class Box(pn.Column):
+    """In a notebook, a Column would echo new children back to Python, in a message so large that it cuts the link."""
+
+    def _get_model(self, *args: Any, **kwargs: Any) -> LayoutDOM:
+        model = super()._get_model(*args, **kwargs)
+        model.syncable = False
+        return model
+
+
 def box(*children: Viewable, **css: str) -> pn.Column:
     """A container that CSS alone lays out. Underscores in property names stand for hyphens."""
     styles = {name.replace("_", "-"): value for name, value in ({"min_width": "0"} | css).items()}
-    return pn.Column(*children, margin=0, styles=styles, stylesheets=[".scroll-button { display: none }"])
+    return Box(*children, margin=0, styles=styles, stylesheets=[".scroll-button { display: none }"])
 
 
 def row(*children: Viewable, **css: str) -> pn.Column:

@@ -31,6 +31,8 @@ def test_both_labs_work_in_jupyterlab_and_python_reads_them(page, tmp_path):
         with lab.refit():
             run(2)
         assert len(lab.paths()) == 4
+        lab.select("World", "Binary world")  # new plots arrive, and the link to Python must survive that
+        expect(page.get_by_text("is the result")).to_be_visible(timeout=driver.PATIENCE)
 
         expect(run(3)).to_contain_text("at least 5 points, not 4", timeout=driver.PATIENCE)
         page.get_by_text("Reset points").scroll_into_view_if_needed()
