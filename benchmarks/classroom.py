@@ -41,9 +41,10 @@ class Visitor:
         token = re.search(r'"token":"(.+?)"', page.body.decode())[1]
         request = HTTPRequest(f"ws{url[4:]}/dashboard/ws", connect_timeout=PATIENCE, request_timeout=PATIENCE)
         self._socket = await websocket_connect(request, subprotocols=["bokeh", token], max_message_size=10**9)
+        await self._socket.read_message()  # the server's greeting, before which it takes no message
         self._listener = asyncio.create_task(self._listen())
         self._send("PULL-DOC-REQ", {})
-        await self._pulled.wait()
+        await asyncio.wait_for(self._pulled.wait(), PATIENCE)
         self._tell("Screen", "ready")
         self._tell("Browser", as_map(base=url, fragment=fragment))
         self._event("document_ready", {"type": "map"})

@@ -143,7 +143,7 @@ def time_arm_lab(lab):
     at = lab.slider("Random movements")
     for share in (0.4, 0.9):
         click = partial(lab.page.mouse.click, *at(share))
-        time_answer(lab, f"Arm: movements at {share:.0%} to playing", click, event="mousedown", figure="learned")
+        time_answer(lab, f"Arm: movements at {share:.0%} to playing", click, event="pointerdown", figure="learned")
 
 
 def time_lessons(lab):

@@ -18,7 +18,7 @@ CALIBRATION = {
     "DGP-IRL, object world": (irl.DGPIRL(), partial(irl.object_world, 16)),
     "GPIRL, object world": (irl.GPIRL(), partial(irl.object_world, 16)),
 }
-WORLDS = {"Map": MAP, "Object 16": partial(irl.object_world, 16), "Binary 12": partial(irl.binary_world, 12)}
+WORLDS = {"Map": MAP, "Object 16": partial(irl.object_world, 16)}
 
 
 def over_seeds(measure, *arguments):

@@ -1,7 +1,9 @@
 """What `panel serve dashboard` runs when it starts, and as visitors come and go."""
 
+import ctypes
 import gc
 import logging
+import platform
 from typing import Any
 
 from bokeh.settings import settings
@@ -34,6 +36,8 @@ def on_session_destroyed(session: Any) -> None:
         gc.unfreeze()
         gc.collect()
         gc.freeze()
+        if platform.libc_ver()[0] == "glibc":  # it keeps what each thread has freed, and so would grow class by class
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 def _is_worth_logging(record: logging.LogRecord) -> bool:

@@ -13,7 +13,8 @@ from dashboard.components.caption import Caption
 
 ACCENT = "#3f63c8"
 SLIDER = {"sizing_mode": "stretch_width", "size": "small", "margin": 0, "tooltips": False}
-BUTTONS = {"label": "", "description": "", "size": "small", "margin": 0, "sx": {"& button": {"whiteSpace": "nowrap"}}}
+BUTTON_TEXT = {"& button": {"whiteSpace": "nowrap", "textTransform": "none"}}
+BUTTONS = {"label": "", "description": "", "size": "small", "margin": 0, "sx": BUTTON_TEXT}
 HIDEABLE = ("menu", "world", "method", "tools", "overlays", "lens", "settings", "priors", "notes")
 WAITING = "Working… (The very first start also compiles the solver, which adds a few seconds.)"
 

@@ -169,7 +169,9 @@ class LabPage:
 
     def slider(self, label):
         """A function from a share of the slider's length to a point on screen."""
-        box = self.page.locator(".MuiFormControl-root:visible", has_text=label).locator(".MuiSlider-rail").bounding_box()
+        box = (
+            self.page.locator(".MuiFormControl-root:visible", has_text=label).locator(".MuiSlider-rail").bounding_box()
+        )
         return lambda share: (box["x"] + share * box["width"], box["y"] + box["height"] / 2)
 
     def select(self, label, option):
