@@ -114,7 +114,7 @@ class Ascent:
     def _has_levelled_off(self) -> bool:
         heights = [step.objective for step in self.steps[-1 - SLOW_STEPS :]]
         least = self.start.tolerance * max(abs(self._offset - heights[-1]), 1)
-        return len(heights) > SLOW_STEPS and max(np.diff(heights)) <= least
+        return len(heights) > SLOW_STEPS and bool(np.diff(heights).max() <= least)
 
     def _joined(self, blocks: Blocks) -> Floats:
         return np.concatenate([np.ravel(blocks[name]) for name in self.start.free])
