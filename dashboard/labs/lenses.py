@@ -48,18 +48,18 @@ def next_start(subject: Subject) -> Look:
 
 def shaping(subject: Subject) -> Look:
     """The potential is a random walk's value, so the mean over moves goes flat at one half and turns over at 1."""
-    mdp, reward = subject.scene.task.mdp, subject.fit.reward
+    mdp, reward, is_open = subject.scene.task.mdp, subject.fit.reward, ~subject.scene.walls
+    middle, reach = reward[is_open].mean(), np.ptp(reward[is_open]) or 1.0
     wandering = np.full(mdp.available.shape, 1 / mdp.n_actions)
-    potential = 2 * subject.shaping * mdp.solver.system(wandering).solve(reward - reward[~subject.scene.walls].mean())
+    potential = 2 * subject.shaping * mdp.solver.system(wandering).solve(reward - middle)
     shaped = irl.shaped(mdp, reward, potential)
     before, after = (irl.soft_value_iteration(mdp, each).policy for each in (reward, shaped))
-    moved, change = abs(shaped - reward[:, None])[~subject.scene.walls].max(), abs(after - before).max()
+    moved, change = abs(shaped - reward[:, None])[is_open].max(), abs(after - before).max()
     words = (
         f"Shaping changes a move's reward by up to {moved:.1f}, and its probability by at most {change:.9f}. "
         "Colours average a cell's moves, and arrows are the policy."
     )
     words = words if subject.shaping else "Drag Amount to reshape the reward, and watch the policy's arrows."
-    middle, reach = reward[~subject.scene.walls].mean(), np.ptp(reward[~subject.scene.walls]) or 1.0
     readings = {"reward_change": f"{moved:.1f}", "policy_change": f"{change:.9f}"}
     scale = middle - 0.6 * reach, middle + 0.6 * reach
     return Look(shaped.mean(1), scale, style.REWARD, shaped, words, readings, shows_policy=True)

@@ -62,11 +62,10 @@ class RewardFiles(RewardState):
         """Each path is given by waypoints."""
         terrain = {cell: kind for kind in TERRAINS for cell in blocks(preset.get(kind, ()))}
         drawing, world = Drawing(walls=frozenset(blocks(preset.get("walls", ()))), terrain=terrain), preset["world"]
-        grid = drawing.grid(preset["rows"], preset["columns"])
-        for waypoints in preset.get("paths", ()):
-            drawing = drawing.with_path(
-                (grid if world == MAP else WORLDS[world].build(preset["size"]).grid).route(*waypoints)
-            )
+        if routes := preset.get("paths"):
+            shape = preset["rows"], preset["columns"]
+            grid = drawing.grid(*shape) if world == MAP else WORLDS[world].build(preset["size"]).grid
+            drawing = replace(drawing, paths=tuple(tuple(grid.route(*waypoints)) for waypoints in routes))
         return {"drawings": {world: drawing.describe()}}
 
     def _open_data(self, content: bytes) -> str:

@@ -96,7 +96,8 @@ class LessonState(Saveable):
         return super().snapshot() | own | {"scene": self.lab.snapshot(brief)}
 
     def restore(self, saved: Snapshot) -> None:
-        name, step = (self.checked(saved)[setting] for setting in self.saved_settings)
+        settings = self.checked(saved)
+        name, step = settings["lesson"], settings["step"]
         if "text" in saved and saved["text"] != getattr(self.lessons.get(name), "text", None):
             self.add(read_lesson(saved["text"].encode()), step)
         else:

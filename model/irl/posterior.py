@@ -39,11 +39,11 @@ class Posterior:
         ]
         return np.sqrt(np.sum(variances, axis=0))
 
-    def expected_loss(self, reward: Floats, seed: int = 0) -> Floats:
+    def expected_loss(self, reward: Floats) -> Floats:
         """The value that acting on `reward` can expect to lose from each state, over rewards that still fit."""
         mdp, policy = self._mdp, optimal_policy(self._mdp, reward)
         system, losses = mdp.solver.system(policy, exact=True), []
-        for truth in map(mdp.reward_table, self.sample(SAMPLES, seed)):
+        for truth in map(mdp.reward_table, self.sample(SAMPLES)):
             best = policy_value(mdp, optimal_policy(mdp, truth, policy), truth)
             losses.append(best - system.solve((policy * truth).sum(1)))
         return np.mean(losses, axis=0)
