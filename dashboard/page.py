@@ -73,7 +73,7 @@ class Page:
         self._slots = {name: pn.Column(sizing_mode="stretch_width", margin=(4, 16, 0, 16)) for name in LABS}
         self._labs: dict[str, saveable.Saveable] = {}
         self._edited: set[str] = set()
-        self._browser, self._keeper, self._base = Browser(self._arrive), Refresher(self._keep), ""
+        self._browser, self._keeper = Browser(self._arrive, self._follow, self._warn_of_full), Refresher(self._keep)
         self._message, self._dialog = Notice(), box()
         self._banner = row(box(self._message, flex="1"), button("Dismiss", self._say), padding="4px 16px 0")
         upload = Upload(self._open, partial(self._say, warning=True), label="Open", uploaded_label="Open", **ACTION)
@@ -143,26 +143,29 @@ class Page:
         self._message.say(text, warning)
         self._banner.visible = bool(text)
 
-    def _arrive(self, base: str, fragment: str) -> None:
-        """At a reload, or when a link is followed."""
-        self._base = base
-        if fragment.startswith(links.PREFIX) and not self._browser.address.endswith(fragment):
+    def _arrive(self, stored: dict[str, str]) -> None:
+        for fragment in stored.values():
+            self._follow(fragment)
+        self._keeper.start()
+
+    def _follow(self, fragment: str) -> None:
+        if fragment.startswith(links.PREFIX):
             with self._reporting(), files.decoded(links.KIND, links.content(fragment)) as saved:
                 for scene in saved["scenes"]:
                     self._lab(scene["lab"]).restore(scene)
                     self._edited.add(scene["lab"])
-                    if scene.get("abridged"):
-                        self._say("Your own data were too big to keep in the address. Open their file again.", True)
-        self._keeper.start()
+
+    def _warn_of_full(self, _keys: list[str]) -> None:
+        self._say("This scene is now too big to survive a reload. Use Save or share to keep it.", warning=True)
 
     async def _keep(self) -> None:
         if await self._keeper.stays_fresh(SETTLING):
-            scenes = [self._labs[name].snapshot(brief=True) for name in sorted(self._edited)]
-            fragment = await asyncio.to_thread(links.fragment, scenes) if scenes else ""
-            if len(fragment) <= links.LONGEST_ADDRESS:
-                self._browser.address = f"{self._tabs.value}{fragment}"
-            else:
-                self._say("This scene is now too big to survive a reload. Use Save or share to keep it.", warning=True)
+            for name in sorted(self._edited):
+                self._browser.store({name: await asyncio.to_thread(links.fragment, [self._labs[name].snapshot()])})
+            lab = self._lab(self._tabs.value)
+            is_shared = lab.lab_name in self._edited and not lab.shows_own_data
+            fragment = links.fragment([lab.snapshot(on_screen=True)]) if is_shared else ""
+            self._browser.show_address({"lab": lab.lab_name}, fragment)
 
     def _open(self, filename: str, content: bytes) -> None:
         name = "lessons" if filename.lower().endswith(".toml") else self._tabs.value
@@ -179,4 +182,4 @@ class Page:
             self._tabs.value = name
 
     def _share(self, _click: object) -> None:
-        self._dialog.objects = [sharing_dialog(self._lab(self._tabs.value), self._base, self._browser)]
+        self._dialog.objects = [sharing_dialog(self._lab(self._tabs.value), self._browser)]

@@ -16,15 +16,16 @@ from dashboard.labs.layout import box, button
 from dashboard.labs.saveable import Saveable
 
 TOO_BIG = "This scene is too big for a link. Download the scene below, and send that file."
+OWN_DATA = "<b>The link and the files include your own data</b>, as far as it is on screen."
 FIELD = "width:100%;box-sizing:border-box;padding:6px;font:inherit;color:inherit;background:none;border:1px solid #8888"
 
 
-def sharing_dialog(lab: Saveable, base: str, browser: Browser) -> pmui.Dialog:
-    brief, link, problem = lab.snapshot(brief=True), Caption(14), Caption(14)
-    address = f"{base}?lab={lab.lab_name}{links.fragment([brief])}"
+def sharing_dialog(lab: Saveable, browser: Browser) -> pmui.Dialog:
+    scene, link, problem = lab.snapshot(on_screen=True), Caption(14), Caption(14)
+    address = f"{browser.base}?lab={lab.lab_name}{links.fragment([scene])}"
     link.html = (
         TOO_BIG
-        if brief.get("abridged") or len(address) > links.LONGEST_LINK
+        if len(address) > links.LONGEST_LINK
         else f'<label>Link to this scene<input readonly onfocus="this.select()" '
         f'style="{FIELD}" value="{escape(address)}"></label>'
     )
@@ -41,8 +42,9 @@ def sharing_dialog(lab: Saveable, base: str, browser: Browser) -> pmui.Dialog:
     for label, (filename, make) in lab.downloads().items():
         carrier = pmui.FileDownload(filename=filename, styles={"display": "none"})
         choices += [button(label, partial(pn.state.execute, partial(fetch, carrier, make))), carrier]
-    picture = button("Plots (PNG)", partial(browser.save_plots, f"{lab.lab_name}-plots.png"))
-    content = box(link, *choices, picture, problem, width="100%", gap="6px")
+    picture = button("Plots (PNG)", partial(browser.download_plots, f"{lab.lab_name}-plots.png"))
+    warning = Caption(14, html=OWN_DATA if lab.shows_own_data else "")
+    content = box(warning, link, *choices, picture, problem, width="100%", gap="6px")
     return pmui.Dialog(
         content, title="Save or share", open=True, close_on_click=True, show_close_button=True, width_option="sm"
     )

@@ -1,5 +1,5 @@
 // Every plot on show, where it stands, as one picture.
-function savePlots(filename) {
+function plotsAsPicture() {
   const plots = [...Bokeh.index.all_views()].filter((view) => view.canvas_view && view.frame && view.el.checkVisibility())
   const boxes = plots.map((plot) => plot.el.getBoundingClientRect())
   const [left, top] = ["left", "top"].map((side) => Math.min(...boxes.map((box) => box[side])))
@@ -9,24 +9,68 @@ function savePlots(filename) {
   Object.assign(pen, {fillStyle: getComputedStyle(document.body).backgroundColor}).fillRect(0, 0, size.width, size.height)
   pen.scale(devicePixelRatio, devicePixelRatio)
   plots.forEach((plot, i) => pen.drawImage(plot.export().canvas, boxes[i].x - left, boxes[i].y - top, boxes[i].width, boxes[i].height))
-  Object.assign(document.createElement("a"), {download: filename, href: pen.canvas.toDataURL()}).click()
+  return pen.canvas.toDataURL()
+}
+
+async function download(filename, dataUrl) {
+  const href = URL.createObjectURL(await (await fetch(dataUrl)).blob())
+  Object.assign(document.createElement("a"), {download: filename, href}).click()
+  setTimeout(() => URL.revokeObjectURL(href), 60_000)
 }
 
 function warnOfLostConnection() {
   const style = "position:fixed;inset:0 0 auto;z-index:9999;padding:14px;background:#a33400;color:white;font:16px sans-serif"
-  const text = "The connection to the server is lost, so new edits go nowhere. Reload when it is back: the address keeps your scene."
+  const text = "The connection to the server is lost, so new edits go nowhere. Reload when it is back: this tab keeps your work."
   document.body.insertAdjacentHTML("beforeend", `<div role="alert" style="${style}">${text}</div>`)
 }
 
+// The tab's own storage survives a reload, and ends with the tab. It can be full, or switched off.
+const PREFIX = `warpglass ${location.pathname} `
+
+function stored() {
+  try {
+    const ours = Object.entries(sessionStorage).filter(([key]) => key.startsWith(PREFIX))
+    return Object.fromEntries(ours.map(([key, text]) => [key.slice(PREFIX.length), text]))
+  } catch {
+    return {}
+  }
+}
+
+// Returns whether it worked. Empty text removes the entry.
+function store(key, text) {
+  try {
+    sessionStorage.removeItem(PREFIX + key)
+    if (text) sessionStorage.setItem(PREFIX + key, text)
+    return true
+  } catch {
+    return !text
+  }
+}
+
 export function render({model, view}) {
-  view.model.document.on_event("connection_lost", warnOfLostConnection)
-  const report = () => model.send_msg({base: location.origin + location.pathname, fragment: location.hash})
-  addEventListener("hashchange", report)
-  model.on("address", () => {
-    const [url, [lab, fragment]] = [new URL(location), model.address.split("#")]
-    url.searchParams.set("lab", lab)
-    history.replaceState(null, "", Object.assign(url, {hash: fragment ?? ""}))
+  const actions = {
+    download: ({filename, content}) => download(filename, `data:application/octet-stream;base64,${content}`),
+    plots: ({filename}) => download(filename, plotsAsPicture()),
+    store: ({entries}) => {
+      const refused = entries.filter(([key, text]) => !store(key, text)).map(([key]) => key)
+      if (refused.length) model.send_msg({event: "full", keys: refused})
+    },
+    address: ({query, fragment}) => {
+      const url = Object.assign(new URL(location), {hash: fragment})
+      for (const [name, value] of query) value ? url.searchParams.set(name, value) : url.searchParams.delete(name)
+      history.replaceState(null, "", url)
+      store("address", fragment)
+    },
+  }
+  model.on("msg:custom", (message) => {
+    const {action, ...details} = JSON.parse(message)
+    actions[action](details)
   })
-  model.on("msg:custom", savePlots)
-  report()
+  view.model.document.on_event("connection_lost", warnOfLostConnection)
+  addEventListener("hashchange", () => model.send_msg({event: "link", fragment: location.hash}))
+
+  const {address, ...entries} = stored()
+  model.send_msg({event: "arrival", base: location.origin + location.pathname, entries: JSON.stringify(entries)})
+  // After a reload, the address is one that we wrote, and the storage knows more.
+  if (location.hash && location.hash !== address) model.send_msg({event: "link", fragment: location.hash})
 }

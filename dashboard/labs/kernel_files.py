@@ -22,10 +22,16 @@ class KernelFiles(KernelState):
         ("a0", "power", "width", "prior_width", "support", "level", "slope", "last_weight"),
     )
 
-    def snapshot(self, brief: bool = False) -> Snapshot:
+    def snapshot(self, on_screen: bool = False) -> Snapshot:
         """Of a built-in data set, only the edits."""
         edited = {name: points for name, points in self._edited.items() if points is not DATASETS.get(name)}
+        if on_screen:
+            edited = {name: points for name, points in edited.items() if name == self.dataset}
         return super().snapshot() | {"points": {name: _describe(name, points) for name, points in edited.items()}}
+
+    @property
+    def shows_own_data(self) -> bool:
+        return self.dataset == OWN_DATA
 
     def restore(self, saved: Snapshot) -> None:
         edited = {

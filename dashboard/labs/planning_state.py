@@ -88,7 +88,7 @@ class PlanningState(Saveable):
     def clear(self) -> None:
         self.painting = Painting()
 
-    def snapshot(self, brief: bool = False) -> Snapshot:
+    def snapshot(self, on_screen: bool = False) -> Snapshot:
         return super().snapshot() | self.painting.describe()
 
     def restore(self, saved: Snapshot) -> None:

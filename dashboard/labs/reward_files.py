@@ -19,8 +19,6 @@ from dashboard.plots.task import TaskPlots
 from dashboard.plots.world import WorldPlots
 from model import irl
 
-LARGEST_BRIEF_TASK = 60_000  # numbers
-
 
 class RewardFiles(RewardState):
     lab_name, saved_content = "reward", ("drawing", "own")
@@ -28,13 +26,15 @@ class RewardFiles(RewardState):
     saved_if_changed = ("lens", "shaping", "focus", "rollout_start")
     preset_content, readings = ("paths", "walls", *TERRAINS), (*STEP_READINGS, *LOOK_READINGS)
 
-    def snapshot(self, brief: bool = False) -> Snapshot:
-        saved = super().snapshot()
-        saved["drawings"] = {world: each.present.describe() for world, each in self._histories.items() if world != OWN}
-        if self.own and brief and self.own.size > LARGEST_BRIEF_TASK:
-            saved["settings"]["world"] = MAP if self.world == OWN else self.world
-            return saved | {"abridged": True}
-        return saved | {"own": self.own and self.own.describe()}
+    def snapshot(self, on_screen: bool = False) -> Snapshot:
+        worlds = [self.world] if on_screen else self._histories
+        drawings = {world: self._histories[world].present.describe() for world in worlds if world != OWN}
+        own = self.own if self.shows_own_data or not on_screen else None
+        return super().snapshot() | {"drawings": drawings, "own": own and own.describe()}
+
+    @property
+    def shows_own_data(self) -> bool:
+        return self.world == OWN
 
     def restore(self, saved: Snapshot) -> None:
         """Undo brings each drawing back."""

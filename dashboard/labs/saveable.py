@@ -22,13 +22,17 @@ class Saveable(param.Parameterized):
     preset_content: ClassVar[tuple[str, ...]] = ()  # what a lesson can give besides settings
     readings: ClassVar[tuple[str, ...]] = ()  # the numbers that its pictures carry, for a lesson's equations
 
-    def snapshot(self, brief: bool = False) -> Snapshot:
-        """If `brief`, without what is too large for an address bar."""
+    def snapshot(self, on_screen: bool = False) -> Snapshot:
+        """If `on_screen`, without the drawings and data that are not."""
         changed = (name for name in self.saved_if_changed if getattr(self, name) != self.param[name].default)
         return {
             "lab": self.lab_name,
             "settings": {name: getattr(self, name) for name in (*self.saved_settings, *changed)},
         }
+
+    @property
+    def shows_own_data(self) -> bool:
+        return False
 
     def on_change(self, callback: Callable[..., None]) -> None:
         """Of anything that is saved."""
@@ -59,11 +63,11 @@ class Saveable(param.Parameterized):
             raise ValueError(f"This lab exports {', '.join(makers)}, not {suffix!r}.")
         files.write_atomically(path, makers[suffix]())
 
-    def scene_file(self) -> bytes:
-        return files.encode(KIND, self.snapshot())
+    def scene_file(self, on_screen: bool = False) -> bytes:
+        return files.encode(KIND, self.snapshot(on_screen))
 
     def downloads(self) -> Downloads:
-        return {"Scene, to open later (JSON)": (f"{self.lab_name}-scene.json", self.scene_file)}
+        return {"Scene, to open later (JSON)": (f"{self.lab_name}-scene.json", lambda: self.scene_file(True))}
 
     def _open_data(self, content: bytes) -> str:
         raise ValueError("This is no saved scene. Open data in the Reward lab or the Kernel lab.")

@@ -89,11 +89,15 @@ class LessonState(Saveable):
             self.go(OPENED, step)
         self.param.trigger("lesson")
 
-    def snapshot(self, brief: bool = False) -> Snapshot:
+    def snapshot(self, on_screen: bool = False) -> Snapshot:
         """With the lesson itself, unless it is one of ours."""
         lesson = self.lessons[self.lesson]
         own = {} if lesson is BUILT_IN.get(self.lesson) else {"text": lesson.text}
-        return super().snapshot() | own | {"scene": self.lab.snapshot(brief)}
+        return super().snapshot() | own | {"scene": self.lab.snapshot(on_screen)}
+
+    @property
+    def shows_own_data(self) -> bool:
+        return self.lab.shows_own_data
 
     def restore(self, saved: Snapshot) -> None:
         settings = self.checked(saved)

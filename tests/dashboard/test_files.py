@@ -73,7 +73,7 @@ def test_a_file_a_link_and_the_script_all_give_the_same_fit(make, tmp_path, monk
     from_file, from_link, names = type(lab)(), type(lab)(), {}
     lab.save("reward-scene.json")
     from_file.open("reward-scene.json")
-    with files.decoded(links.KIND, links.content(links.fragment([lab.snapshot(brief=True)]))) as saved:
+    with files.decoded(links.KIND, links.content(links.fragment([lab.snapshot()]))) as saved:
         from_link.restore(saved["scenes"][0])
     for other in (from_file, from_link):
         assert json.loads(other.scene_file()) == json.loads(lab.scene_file())
@@ -133,6 +133,13 @@ def test_opening_a_scene_or_a_map_can_be_undone():
         assert lab.drawing != before
         lab.undo()
         assert lab.drawing == before
+
+
+def test_a_link_holds_only_what_is_on_screen():
+    kernels, rewards = KernelLab(np.arange(6) + 0.125, np.arange(6)), ring_lab()
+    kernels.dataset, rewards.world = "Peak", "Your map"
+    assert kernels.snapshot(on_screen=True)["points"] == {}
+    assert rewards.snapshot(on_screen=True)["own"] is None
 
 
 def test_bad_links():
