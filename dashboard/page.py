@@ -18,7 +18,6 @@ from dashboard.labs import saveable
 from dashboard.labs.background import Refresher
 from dashboard.labs.layout import ACCENT, Notice, box, button, hiding, prompt, row
 from dashboard.sharing import sharing_dialog
-from model import files
 
 LABS = {
     "reward": ("Reward lab", "RewardLab"),
@@ -150,7 +149,7 @@ class Page:
 
     def _follow(self, fragment: str) -> None:
         if fragment.startswith(links.PREFIX):
-            with self._reporting(), files.decoded(links.KIND, links.content(fragment)) as saved:
+            with self._reporting(), links.FORMAT.decoded(links.content(fragment)) as saved:
                 for scene in saved["scenes"]:
                     self._lab(scene["lab"]).restore(scene)
                     self._edited.add(scene["lab"])
@@ -171,7 +170,7 @@ class Page:
         name = "lessons" if filename.lower().endswith(".toml") else self._tabs.value
         with self._reporting(f"{filename} was not opened. "):
             if saveable.is_json(content):
-                with files.decoded(saveable.KIND, content) as saved:
+                with saveable.FORMAT.decoded(content) as saved:
                     if (name := saved["lab"]) in LABS:
                         self._lab(name).restore(saved)
                 if name not in LABS:

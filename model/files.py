@@ -1,19 +1,12 @@
 """Reading users' files within a limit, and writing ours whole or not at all."""
 
-import json
-import math
 import os
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO, TextIO
-
-import numpy as np
+from typing import BinaryIO, TextIO
 
 Source = str | os.PathLike[str] | bytes | BinaryIO | TextIO  # a path, a file's content, or an open file
 MOST_BYTES = 500_000_000
-VERSION = 1  # of every format of ours
 
 
 def read_bytes(source: Source, most: int = MOST_BYTES) -> bytes:
@@ -55,45 +48,3 @@ def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def encode(kind: str, content: dict[str, Any]) -> bytes:
-    """JSON, with a line for each entry."""
-    entries = {"format": f"warpglass {kind}", "version": VERSION, **content}
-    lines = (
-        f" {json.dumps(name)}: {json.dumps(value, default=_plain, allow_nan=False)}" for name, value in entries.items()
-    )
-    return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
-
-
-@contextmanager
-def decoded(kind: str, source: Source, most: int = MOST_BYTES) -> Iterator[dict[str, Any]]:
-    """What `encode` wrote. Whatever the block then trips over in it becomes a ValueError."""
-    try:
-        content = json.loads(read_bytes(source, most), parse_constant=_finite, parse_float=_finite)
-    except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise ValueError(f"This is no Warpglass {kind}, or it is cut short: it is not valid JSON ({error}).") from None
-    found = content.get("format") if isinstance(content, dict) else None
-    if found != f"warpglass {kind}":
-        raise ValueError(f"This is no Warpglass {kind}" + (f": it says that it is a {found!r:.60}." if found else "."))
-    if content.get("version") != VERSION:
-        raise ValueError(
-            f"This {kind} has format version {content.get('version')!r:.20}, and this Warpglass reads only "
-            f"version {VERSION}. Upgrade Warpglass to open it."
-        )
-    try:
-        yield content
-    except KeyError as error:
-        raise ValueError(f"This {kind} is damaged: it lacks {error}.") from None
-    except (ValueError, TypeError, IndexError, AttributeError, OverflowError) as error:
-        raise ValueError(f"This {kind} is damaged: {error!s:.300}") from None
-
-
-def _finite(text: str) -> float:
-    if not math.isfinite(number := float(text)):
-        raise ValueError(f"It holds the number {text}, and every number must be finite.")
-    return number
-
-
-def _plain(value: Any) -> Any:
-    return value.tolist() if isinstance(value, np.ndarray | np.generic) else sorted(value)

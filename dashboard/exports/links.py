@@ -5,18 +5,18 @@ import zlib
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from typing import Any
 
-from model import files
+from model.formats import Format
 
-PREFIX, KIND = "#scene=", "link"
+PREFIX, FORMAT = "#scene=", Format("link")
 LONGEST_LINK, LONGEST_ADDRESS, MOST_UNPACKED = 8000, 1_000_000, 20_000_000  # mail breaks a longer link
 
 
 def fragment(snapshots: list[dict[str, Any]]) -> str:
-    return PREFIX + urlsafe_b64encode(zlib.compress(files.encode(KIND, {"scenes": snapshots}))).decode().rstrip("=")
+    return PREFIX + urlsafe_b64encode(zlib.compress(FORMAT.encode({"scenes": snapshots}))).decode().rstrip("=")
 
 
 def content(fragment: str) -> bytes:
-    """What `files.decoded` reads."""
+    """What `FORMAT.decoded` reads."""
     if len(fragment) > LONGEST_ADDRESS:
         raise ValueError(f"The link has {len(fragment):,} characters, and the limit is {LONGEST_ADDRESS:,}.")
     try:

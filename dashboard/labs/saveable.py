@@ -8,8 +8,9 @@ from typing import Any, ClassVar
 import param
 
 from model import files
+from model.formats import Format
 
-KIND, MOST_BYTES = "scene", 200_000_000
+FORMAT, MOST_BYTES = Format("scene"), 200_000_000
 Snapshot = dict[str, Any]
 Downloads = dict[str, tuple[str, Callable[[], bytes]]]  # by label: a file's name, and what makes its content
 
@@ -50,7 +51,7 @@ class Saveable(param.Parameterized):
         content = files.read_bytes(source, MOST_BYTES)
         if not is_json(content):
             return self._open_data(content)
-        with files.decoded(KIND, content) as saved:
+        with FORMAT.decoded(content) as saved:
             if saved["lab"] == self.lab_name:
                 self.restore(saved)
                 return "The scene is open."
@@ -64,7 +65,7 @@ class Saveable(param.Parameterized):
         files.write_atomically(path, makers[suffix]())
 
     def scene_file(self, on_screen: bool = False) -> bytes:
-        return files.encode(KIND, self.snapshot(on_screen))
+        return FORMAT.encode(self.snapshot(on_screen))
 
     def downloads(self) -> Downloads:
         return {"Scene, to open later (JSON)": (f"{self.lab_name}-scene.json", lambda: self.scene_file(True))}

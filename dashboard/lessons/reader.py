@@ -87,7 +87,7 @@ def _scene(lab: type[Saveable], *layers: Any) -> Snapshot:
 
 
 def _linked(lab: type[Saveable], link: str) -> Snapshot:
-    with files.decoded(links.KIND, links.content(link.strip().rpartition(links.PREFIX)[2])) as saved:
+    with links.FORMAT.decoded(links.content(link.strip().rpartition(links.PREFIX)[2])) as saved:
         scenes = {scene["lab"]: scene for scene in saved["scenes"]}
     if lab.lab_name not in scenes:
         raise ValueError(f"The link has no scene for the {lab.lab_name} lab.")

@@ -1,4 +1,4 @@
-"""A fitted regressor as JSON. docs/files.md describes the format, which later versions must go on reading."""
+"""A fitted regressor as JSON. docs/saving.md describes the format, which later versions must go on reading."""
 
 import os
 from typing import Any
@@ -13,8 +13,9 @@ from model.bks.process import Basis, Process
 from model.bks.regressor import BKSRegressor
 from model.bks.sample import FEWEST_ROWS, Sample, Units
 from model.bks.tuning import Hyperparameters
+from model.formats import Format
 
-KIND = "regressor"
+FORMAT = Format("regressor")
 
 
 def save_regressor(regressor: BKSRegressor, path: str | os.PathLike[str]) -> None:
@@ -28,11 +29,11 @@ def save_regressor(regressor: BKSRegressor, path: str | os.PathLike[str]) -> Non
         "sample": {name: getattr(sample, name) for name in ("inputs", "y", "places", "pilot", "quantum")},
         "process": _named(regressor._process()) if regressor.method == "gp" else None,
     }
-    files.write_atomically(path, files.encode(KIND, content))
+    files.write_atomically(path, FORMAT.encode(content))
 
 
 def load_regressor(source: files.Source) -> BKSRegressor:
-    with files.decoded(KIND, source) as saved:
+    with FORMAT.decoded(source) as saved:
         regressor, units, rows = BKSRegressor(**saved["settings"]), saved["units"], saved["sample"]
         d, n = len(units["columns"]), len(rows["y"])
         if n < FEWEST_ROWS or sorted(units["columns"]) != list(range(d)):

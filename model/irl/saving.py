@@ -1,4 +1,4 @@
-"""Tasks and fits as JSON. docs/files.md describes the format, which later versions must go on reading."""
+"""Tasks and fits as JSON. docs/saving.md describes the format, which later versions must go on reading."""
 
 import os
 from dataclasses import asdict, replace
@@ -9,6 +9,7 @@ from scipy import sparse
 
 from model import files
 from model.arrays import finite
+from model.formats import Format
 from model.irl.ascent import Step
 from model.irl.dgp import DGPIRL
 from model.irl.dgp.function import DeepReward, Encoder
@@ -20,17 +21,17 @@ from model.irl.mdp import MDP, Demos, Task
 from model.irl.rewards import Blocks, Scaler, Start
 from model.threads import single_threaded_blas
 
-KIND = "reward model"
+FORMAT = Format("reward model")
 
 
 def save_fit(fit: Fit, path: str | os.PathLike[str]) -> None:
     """With its task and demonstrations, and each member's last step."""
     content = {"task": describe_task(fit.task), "demos": fit.demos.paths, "members": list(map(_describe, fit.members))}
-    files.write_atomically(path, files.encode(KIND, content))
+    files.write_atomically(path, FORMAT.encode(content))
 
 
 def load_fit(source: files.Source) -> Fit:
-    with files.decoded(KIND, source) as saved, single_threaded_blas():
+    with FORMAT.decoded(source) as saved, single_threaded_blas():
         task, demos = rebuild_task(saved["task"]), Demos(saved["demos"])
         if not saved["members"]:
             raise ValueError("It has no members.")

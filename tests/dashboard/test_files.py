@@ -12,7 +12,7 @@ import pytest
 
 from dashboard import ArmLab, CompareLab, Drawing, KernelLab, RewardLab
 from dashboard.exports import links
-from model import files, irl, read_table
+from model import irl, read_table
 from tests import scenes
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -73,7 +73,7 @@ def test_a_file_a_link_and_the_script_all_give_the_same_fit(make, tmp_path, monk
     from_file, from_link, names = type(lab)(), type(lab)(), {}
     lab.save("reward-scene.json")
     from_file.open("reward-scene.json")
-    with files.decoded(links.KIND, links.content(links.fragment([lab.snapshot()]))) as saved:
+    with links.FORMAT.decoded(links.content(links.fragment([lab.snapshot()]))) as saved:
         from_link.restore(saved["scenes"][0])
     for other in (from_file, from_link):
         assert json.loads(other.scene_file()) == json.loads(lab.scene_file())
