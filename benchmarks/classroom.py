@@ -17,8 +17,8 @@ from tornado.httpclient import AsyncHTTPClient, HTTPRequest
 from tornado.websocket import websocket_connect
 
 from dashboard import RewardLab
-from dashboard.exports import links
 from dashboard.lessons.presets import scene_of
+from dashboard.saving import links
 from model import irl
 from tests.browser import driver
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from benchmarks.timing import SEEDS, milliseconds
-from dashboard.labs.catalogue import WORLDS
+from dashboard.irl.catalogue import WORLDS
 from model import bks, irl
 from tests import scenes
 

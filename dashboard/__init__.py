@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import Any
 
 HOMES = {  # each is imported when it is first used, so that a page opens without the other labs' libraries
-    "ArmLab": "labs.arm",
-    "CompareLab": "labs.compare",
-    "Drawing": "labs.drawing",
-    "KernelLab": "labs.kernel",
+    "ArmLab": "bks.arm.view",
+    "CompareLab": "irl.compare.view",
+    "Drawing": "irl.drawing",
+    "KernelLab": "bks.kernel.lab",
     "LessonLab": "lessons.lab",
-    "PlanningLab": "labs.planning",
-    "RewardLab": "labs.reward",
+    "PlanningLab": "irl.planning.view",
+    "RewardLab": "irl.reward.lab",
 }
 __all__ = list(HOMES)
 

@@ -18,7 +18,7 @@ def on_server_loaded(_server: object) -> None:
     gc.set_threshold(YOUNG_OBJECTS)
     settings.perform_document_validation.set_value(False)  # it would walk every model of every page
     logging.getLogger("asyncio").addFilter(_is_worth_logging)
-    from dashboard.labs.reward_state import RewardState
+    from dashboard.irl.reward.state import RewardState
 
     _kept.append(RewardState())  # its fit compiles the solver ahead of the first visitor, and serves them all
 

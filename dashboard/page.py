@@ -11,13 +11,13 @@ import panel_material_ui as pmui
 from panel.util import edit_readonly
 
 import dashboard
-from dashboard.components.browser import Browser
-from dashboard.components.upload import Upload
-from dashboard.exports import links
-from dashboard.labs import saveable
-from dashboard.labs.background import Refresher
-from dashboard.labs.layout import ACCENT, Notice, box, button, hiding, prompt, row
+from dashboard import state as saveable
+from dashboard.runtime.refresher import Refresher
+from dashboard.saving import links
 from dashboard.sharing import sharing_dialog
+from dashboard.ui.components.browser import Browser
+from dashboard.ui.components.upload import Upload
+from dashboard.ui.layout import ACCENT, Notice, box, button, hiding, prompt, row
 
 LABS = {
     "reward": ("Reward lab", "RewardLab"),

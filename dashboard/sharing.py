@@ -9,11 +9,11 @@ from html import escape
 import panel as pn
 import panel_material_ui as pmui
 
-from dashboard.components.browser import Browser
-from dashboard.components.caption import Caption
-from dashboard.exports import links
-from dashboard.labs.layout import box, button
-from dashboard.labs.saveable import Saveable
+from dashboard.saving import links
+from dashboard.state import Saveable
+from dashboard.ui.components.browser import Browser
+from dashboard.ui.components.caption import Caption
+from dashboard.ui.layout import box, button
 
 TOO_BIG = "This scene is too big for a link. Download the scene below, and send that file."
 OWN_DATA = "<b>The link and the files include your own data</b>, as far as it is on screen."

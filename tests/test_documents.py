@@ -45,7 +45,7 @@ def test_a_world_and_a_model_take_one_file_and_one_line_each(tmp_path):
     page = (ROOT / "docs" / "architecture.md").read_text("utf-8")
     for package in ("model", "dashboard"):
         shutil.copytree(ROOT / package, tmp_path / package)
-    catalogue = tmp_path / "dashboard" / "labs" / "catalogue.py"
+    catalogue = tmp_path / "dashboard" / "irl" / "catalogue.py"
     rows = re.findall(r"`(model/\S+py)` \| `(.*)` in `(\w+)`", page)
     for (path, line, menu), code in zip(rows, CODE.findall(page), strict=True):
         (tmp_path / path).write_text(code)

@@ -6,10 +6,10 @@ from html import escape
 import panel as pn
 import panel_material_ui as pmui
 
-from dashboard.components.guide import Guide
-from dashboard.labs import layout
-from dashboard.labs.layout import box, row
 from dashboard.lessons.state import LessonState
+from dashboard.ui import layout
+from dashboard.ui.components.guide import Guide
+from dashboard.ui.layout import box, row
 
 
 class LessonLab(LessonState, layout.Lab):

@@ -5,7 +5,7 @@ from typing import Any
 
 import param
 
-from dashboard.labs.saveable import Saveable, Snapshot
+from dashboard.state import Saveable, Snapshot
 
 
 def scene_of(lab: type[Saveable], preset: Mapping[str, Any], base: Snapshot | None = None) -> Snapshot:

@@ -8,15 +8,15 @@ from functools import lru_cache
 from html import escape
 from typing import Any
 
-from dashboard.exports import links
-from dashboard.labs.arm import ArmLab
-from dashboard.labs.kernel import KernelLab
-from dashboard.labs.layout import hiding
-from dashboard.labs.planning import PlanningLab
-from dashboard.labs.reward import RewardLab
-from dashboard.labs.saveable import Saveable, Snapshot
+from dashboard.bks.arm.view import ArmLab
+from dashboard.bks.kernel.lab import KernelLab
+from dashboard.irl.planning.view import PlanningLab
+from dashboard.irl.reward.lab import RewardLab
 from dashboard.lessons import markup
 from dashboard.lessons.presets import scene_of
+from dashboard.saving import links
+from dashboard.state import Saveable, Snapshot
+from dashboard.ui.layout import hiding
 from model import files
 
 LABS: dict[str, type[Saveable]] = {lab.lab_name: lab for lab in (PlanningLab, RewardLab, KernelLab, ArmLab)}

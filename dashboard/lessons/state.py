@@ -7,9 +7,9 @@ from typing import Any
 
 import param
 
-from dashboard.labs.layout import HIDEABLE
-from dashboard.labs.saveable import Downloads, Saveable, Snapshot
 from dashboard.lessons.reader import LABS, Lesson, Step, read_lesson
+from dashboard.state import Downloads, Saveable, Snapshot
+from dashboard.ui.layout import HIDEABLE
 from model import files
 
 OPENED = "opened"  # the name of a lesson that came from a file or a link

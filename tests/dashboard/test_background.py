@@ -1,8 +1,8 @@
 import asyncio
 
-from dashboard.components.screen import Screen
-from dashboard.labs.background import Refresher
-from dashboard.plots.style import columns, source
+from dashboard.runtime.refresher import Refresher
+from dashboard.ui.components.screen import Screen
+from dashboard.ui.figures import columns, source
 
 
 def test_requests_during_a_refresh_become_one_more():

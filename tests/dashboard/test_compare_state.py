@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from dashboard import CompareLab
-from dashboard.labs import compare_state
-from dashboard.plots.compare import SweepPlot
+from dashboard.irl.compare import state as compare_state
+from dashboard.irl.compare.plots import SweepPlot
 from model import irl
 
 METHODS = {"DGP-IRL": irl.DGPIRL(), "GPIRL": irl.GPIRL(), "MaxEnt": irl.MaxEnt()}

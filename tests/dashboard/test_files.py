@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from dashboard import ArmLab, CompareLab, Drawing, KernelLab, RewardLab
-from dashboard.exports import links
+from dashboard.saving import links
 from model import irl, read_table
 from tests import scenes
 

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import pytest
 
 from dashboard import RewardLab
-from dashboard.labs import jobs
-from dashboard.labs.jobs import Interest, Job
+from dashboard.runtime import jobs
+from dashboard.runtime.jobs import Interest, Job
 
 
 @pytest.fixture(autouse=True)

@@ -3,7 +3,7 @@ import pytest
 from sklearn.model_selection import KFold, cross_val_predict
 
 from dashboard import KernelLab
-from dashboard.labs import rivals
+from dashboard.bks.kernel import rivals
 from model.bks import BKSRegressor
 
 

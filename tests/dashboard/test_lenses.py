@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from dashboard import Drawing, RewardLab
-from dashboard.labs.lenses import LENSES, VISITS
-from dashboard.plots.reward import Reel
+from dashboard.irl.reward.lenses import LENSES, VISITS
+from dashboard.irl.reward.plots.board import Reel
 from model import irl
 
 LOOKS = [name for name, lens in LENSES.items() if lens.look]

@@ -9,12 +9,12 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from dashboard import LessonLab
-from dashboard.labs import rivals
-from dashboard.labs.arm import EAGERNESS, LONGEST_CHASE
-from dashboard.labs.lenses import LENSES
+from dashboard.bks.arm.view import EAGERNESS, LONGEST_CHASE
+from dashboard.bks.kernel import rivals
+from dashboard.irl.planning.plots import PlanningPlots
+from dashboard.irl.reward.lenses import LENSES
+from dashboard.irl.reward.plots.board import Reel
 from dashboard.lessons.state import BUILT_IN
-from dashboard.plots.planning import PlanningPlots
-from dashboard.plots.reward import Reel
 from model import irl
 from model.bks import arm
 

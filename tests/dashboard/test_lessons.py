@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from dashboard import KernelLab, LessonLab, PlanningLab
-from dashboard.exports import links
 from dashboard.lessons.lab import LessonView
 from dashboard.lessons.reader import read_lesson
 from dashboard.lessons.state import BUILT_IN
+from dashboard.saving import links
 
 LESSON = r"""
 title = "Ponds"

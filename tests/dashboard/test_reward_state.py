@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from dashboard import Drawing, RewardLab
-from dashboard.labs.catalogue import METHODS
-from dashboard.plots.reward import MapPlots, Overlays, Reel
-from dashboard.plots.world import WorldPlots
+from dashboard.irl.catalogue import METHODS
+from dashboard.irl.reward.plots.board import MapPlots, Overlays, Reel
+from dashboard.irl.reward.plots.world import WorldPlots
 from model import irl
 
 ACROSS = [(2, column) for column in range(1, 7)]

@@ -1,0 +1,1 @@
+"""The labs for Bayesian Kernel Shaping, and what they share."""

@@ -1,0 +1,43 @@
+"""A three-link arm, its hand's trail, and the Jacobian that steers it."""
+
+import numpy as np
+from bokeh.models import Range1d
+
+from dashboard.ui import figures as style
+from dashboard.ui.figures import Picture, columns, source, strokes
+from model.arrays import Floats
+from model.bks import arm
+
+XS, YS = (-1.5, 2.1), (-0.3, 2.5)
+ARROW_SCALE, MOST_DOTS = 0.35, 1500  # radians
+
+
+class ArmPlot:
+    def __init__(self, name: str, colour: str) -> None:
+        self.figure = plot = style.bare_figure(name=name, x_range=Range1d(*XS), y_range=Range1d(*YS))
+        plot.update(background_fill_color=style.GREY, background_fill_alpha=0.08)
+        self._seen, self._route, self._trail = source("x", "y"), source("x", "y"), source("x", "trail")
+        self._joints, self._arrows, self._target = source("x", "y"), source("x", "y"), source("x", "y")
+        plot.scatter(source=self._seen, size=3, color=style.GREY, alpha=0.3, line_color=None)
+        plot.line(source=self._route, color=style.GREY, line_dash="dashed", width=2)
+        plot.line(source=self._joints, color=style.GREY, width=12, line_join="round", line_cap="round", alpha=0.75)
+        plot.line("x", "trail", source=self._trail, color=colour, width=2.5)
+        plot.scatter(source=self._joints, size=13, fill_color="white", line_color=style.INK)
+        plot.line(source=self._arrows, color=style.GREEN, width=2.5)
+        plot.scatter(
+            source=self._target, marker="circle_cross", size=22, fill_color=None, color=style.VERMILION, line_width=2
+        )
+        style.to_top_layer(plot.renderers[2:])
+
+    def scene(self, seen: Floats, route: Floats) -> Picture:
+        return {self._seen: strokes([seen[:MOST_DOTS]]), self._route: strokes([route])}
+
+    def frame(self, angles: Floats, jacobian: Floats, target: Floats) -> Picture:
+        """`angles` has a row for each step so far."""
+        trail, joints = arm.hand(angles), arm.joints(angles[-1])
+        return {
+            self._trail: columns(x=trail[:, 0], trail=trail[:, 1]),
+            self._joints: columns(x=joints[:, 0], y=joints[:, 1]),
+            self._arrows: strokes(joints[-1] + ARROW_SCALE * np.stack([0 * jacobian.T, jacobian.T], 1)),
+            self._target: columns(x=target[:1], y=target[1:]),
+        }

@@ -1,0 +1,148 @@
+"""The Arm lab: an arm learns its Jacobian by kernel shaping, and moves beside one that knows it."""
+
+import asyncio
+from collections import deque
+from functools import partial
+from typing import Any
+
+import numpy as np
+import panel as pn
+import panel_material_ui as pmui
+from bokeh.events import Pan, Tap
+
+from dashboard.bks.arm.plots import XS, YS, ArmPlot
+from dashboard.bks.arm.state import EIGHT, ArmState, Skill, Training, figure_of_eight, learned
+from dashboard.bks.priors import Priors, log_slider
+from dashboard.runtime.refresher import Refresher, await_or_say
+from dashboard.ui import layout
+from dashboard.ui.components.caption import Caption
+from dashboard.ui.components.player import Player, Status
+from dashboard.ui.components.screen import Screen
+from dashboard.ui.figures import BLUE, GREEN, ORANGE, Picture, readings
+from dashboard.ui.layout import BUTTONS, SLIDER, box, heading, key, row, titled
+from model.arrays import Floats
+from model.bks import arm
+
+HINT = "Give the arm fewer movements to learn from, and watch. Drag on a plot to lead it yourself."
+READING = (
+    "The arm made random movements, and a noisy sensor saw where its hand can go (grey dots). BKS's local slopes there "
+    f"are its Jacobian: the {key('green lines', GREEN)} show which way it believes each joint moves the hand. Both "
+    "arms plan each step with their Jacobian, and take back a tenth of the error that they see."
+)
+TICK, TRAIL, LONGEST_CHASE, STILL = 1 / 30, 60, 80, 1e-3  # seconds; steps; steps; radians a step
+EAGERNESS = 0.25  # the share of the way to a dragged target that a step tries to cover
+
+
+class ArmLab(ArmState, layout.Lab):
+    """Display it, move its sliders, and read `jacobian` and `motion`."""
+
+    def __panel__(self) -> pn.Column:
+        return ArmView(self).layout
+
+
+class ArmView:
+    """Its lists hold the learned controller and then the analytic one."""
+
+    def __init__(self, lab: ArmState) -> None:
+        self._lab, self._plots = lab, [ArmPlot("learned", BLUE), ArmPlot("analytic", ORANGE)]
+        self._trails: list[deque[Floats]] = [deque([arm.REST], TRAIL) for _ in self._plots]
+        self._captions, self._notice = [Caption(), Caption()], layout.Notice()
+        figures, self._refresher = [plot.figure for plot in self._plots], Refresher(self._refresh)
+        self._screen = Screen(figures, self._refresher.start)
+        self._player = Player(figures, label="Time step", pace=30, sizing_mode="stretch_width")
+        self.layout = self._arrange()
+        for figure in figures:
+            for event in (Pan, Tap):
+                figure.on_event(event, self._move_target)
+        lab.param.watch(
+            self._refresher.request, [*Training._fields[:3], *Priors._fields, "task", "target_x", "target_y"]
+        )
+        self._notice.say(HINT)
+
+    def _arrange(self) -> pn.Column:
+        lab, shape = self._lab, {"aspect_ratio": str(np.ptp(XS) / np.ptp(YS))}
+        titles = key("Learned", BLUE) + " Jacobian", key("Analytic", ORANGE) + " Jacobian"
+        arms = (
+            titled(heading(title), box(layout.plot(plot.figure, **shape), caption, width="100%"), flex="1 1 240px")
+            for title, plot, caption in zip(titles, self._plots, self._captions, strict=True)
+        )
+        sliders = [log_slider(lab.param[name]) for name in ("movements", "sensor_noise", "a0", "width", "noise")]
+        controls = box(
+            layout.group("settings", heading("<b>What it learns from</b>"), *sliders[:2]),
+            heading("<b>How it learns</b>"),
+            layout.hideable("method", layout.select(lab.param.method, 160)),
+            layout.group("priors", *sliders[2:]),
+            heading("<b>What it follows</b>"),
+            layout.prompt(pmui.RadioButtonGroup.from_param(lab.param.task, **BUTTONS)),
+            *(pmui.FloatSlider.from_param(lab.param[name], **SLIDER) for name in ("target_x", "target_y")),
+            flex="1 1 210px",
+            gap="5px",
+        )
+        stage = row(*arms, gap="8px 16px", align_items="start")
+        main = box(
+            stage,
+            self._player,
+            layout.hideable("notes", heading(READING, size=14)),
+            self._screen,
+            flex="1000 1 520px",
+            gap="8px",
+        )
+        return layout.lab_frame(self._notice, row(controls, main, gap="12px 24px", align_items="start"))
+
+    def _move_target(self, event: Any) -> None:
+        self._lab.param.update(target_x=float(np.clip(event.x, *XS)), target_y=float(np.clip(event.y, *YS)))
+
+    async def _refresh(self) -> None:
+        training, is_eight = self._lab.training, self._lab.task == EIGHT
+        skill = await await_or_say(partial(learned, training), lambda: self._notice.say(layout.WAITING))
+        route, nothing = arm.figure_of_eight(), np.empty((0, 2))
+        scene = self._plots[0].scene(skill.seen, route if is_eight else nothing)
+        scene |= self._plots[1].scene(nothing, route if is_eight else nothing)
+        await (self._play_eight(training, scene) if is_eight else self._chase(training, skill, scene))
+
+    async def _play_eight(self, training: Training, scene: Picture) -> None:
+        motions = await await_or_say(
+            lambda: [figure_of_eight(training), figure_of_eight(None)], lambda: self._notice.say(layout.WAITING)
+        )
+        frames: list[Picture] = [{} for _ in motions[0].targets]
+        for plot, caption, motion in zip(self._plots, self._captions, motions, strict=True):
+            truths = np.array([arm.true_jacobian(angles) for angles in motion.angles])
+            wrong = np.linalg.norm(motion.jacobians - truths) / np.linalg.norm(truths)
+            caption.html = (
+                f"Tracking error <b>{motion.error / arm.FIGURE_WIDTH:.2%}</b> of the figure's width. "
+                f"The Jacobian is {wrong:.1%} off."
+            )
+            for index, frame in enumerate(frames):
+                frame |= plot.frame(motion.angles[: index + 1], motion.jacobians[index], motion.targets[index])
+        for frame, jacobian in zip(frames, motions[0].jacobians, strict=True):
+            frame |= _entries(jacobian)
+        scene |= readings(error=f"{100 * motions[0].error / arm.FIGURE_WIDTH:.2f}", movements=str(training.movements))
+        self._notice.say(HINT)
+        self._player.load(Status(len(frames) - 1, loop=True), scene, frames)
+
+    async def _chase(self, training: Training, skill: Skill, scene: Picture) -> None:
+        """Step towards the target, wherever it is by then, until both arms rest."""
+        lab, jacobians = self._lab, [skill.jacobian, arm.true_jacobian]
+        self._player.load(Status(0), scene | readings(error="–", movements=str(training.movements)), [])
+        self._notice.say(HINT)
+        target, patience = np.zeros(2), LONGEST_CHASE
+        while patience and lab.task != EIGHT and lab.training == training:
+            target, previous, picture, moved = np.array([lab.target_x, lab.target_y]), target, Picture(), 0.0
+            for plot, caption, trail, jacobian in zip(
+                self._plots, self._captions, self._trails, jacobians, strict=True
+            ):
+                believed = jacobian(trail[-1])
+                trail.append(arm.step(trail[-1], believed, EAGERNESS * (target - arm.hand(trail[-1]))))
+                moved = max(moved, abs(trail[-1] - trail[-2]).max())
+                picture |= plot.frame(np.array(trail), believed, target)
+                gap, limit = np.linalg.norm(target - arm.hand(trail[-1])), arm.at_limit(trail[-1]).any()
+                caption.html = (
+                    f"The hand is <b>{gap:.2f}</b> from the target.{' A joint is at its limit.' * int(limit)}"
+                )
+            self._screen.project(picture | _entries(skill.jacobian(self._trails[0][-1])))
+            patience = LONGEST_CHASE if (target != previous).any() else patience - 1 if moved > STILL else 0
+            await asyncio.sleep(TICK)
+
+
+def _entries(jacobian: Floats) -> Picture:
+    return readings(**{f"J{row + 1}{column + 1}": f"{each:+.2f}" for (row, column), each in np.ndenumerate(jacobian)})

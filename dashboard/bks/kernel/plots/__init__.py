@@ -1,0 +1,1 @@
+"""The Kernel lab's figures, and the pictures that fill them."""

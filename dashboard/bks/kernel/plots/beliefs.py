@@ -1,0 +1,41 @@
+"""The prior on the bandwidth at the query, beside its posterior."""
+
+import numpy as np
+from bokeh.models import Range1d
+
+from dashboard.ui import figures as style
+from dashboard.ui.figures import Extent, Picture, columns, source, span
+from model.arrays import Floats
+from model.bks import Explanation, LocalModel
+
+
+class BeliefsPlot:
+    def __init__(self) -> None:
+        ranges = {"x_range": Range1d(0.1, 1), "y_range": Range1d(0, 1.08), "x_axis_type": "log"}
+        self.figure = plot = style.blank_figure(name="beliefs", x_axis_label="Width", **ranges)
+        plot.yaxis.visible = plot.ygrid.visible = False
+        plot.xaxis.formatter, self._beliefs = style.plain_numbers(), source("width", "prior", "posterior")
+        for name, colour, dash in (("prior", style.PINK, "dashed"), ("posterior", style.BLUE, "solid")):
+            plot.varea("width", 0, name, source=self._beliefs, color=colour, alpha=0.2)
+            plot.line("width", name, source=self._beliefs, color=colour, width=2.5, line_dash=dash)
+        self._present = style.add_rule(plot, dimension="height", line_color=style.GREEN, line_width=2)
+        style.to_top_layer(plot.renderers)
+
+    def picture(self, local: Explanation, widths: Extent) -> Picture:
+        # Finer around the learned width, where the posterior can be very sharp.
+        trials = np.union1d(np.geomspace(*widths, 90), local.width[0] * np.geomspace(0.8, 1.25, 31))
+        prior, posterior = _peaked(local.log_prior(trials)), _peaked(local.log_posterior(trials))
+        return {
+            self.figure.x_range: span(*widths),
+            self._beliefs: columns(width=trials, prior=prior, posterior=posterior),
+        }
+
+    def step(self, local: LocalModel) -> Picture:
+        return {self._present: {"location": float(local.width[0])}}
+
+    def blank(self) -> Picture:
+        return style.emptied(self._beliefs)
+
+
+def _peaked(log_density: Floats) -> Floats:
+    return np.exp(log_density - log_density.max())

@@ -1,0 +1,87 @@
+"""Kernel shaping with one input: the fit, the weights at the query, and the bandwidth along x."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from bokeh.models import Range1d
+
+from dashboard.ui import figures as style
+from dashboard.ui.figures import BLUE, GREEN, GREY, ORANGE, VERMILION, Extent, Picture, columns, source, span
+from model.arrays import Floats
+from model.bks import LocalFits, LocalModel
+
+BAND = 1.96  # SDs: 95% of new observations
+RIVAL_PENS = {"Stationary GP": (style.PINK, "solid"), "Fixed bandwidth": (GREEN, "dashed")}
+
+
+class CurvePlots:
+    def __init__(self) -> None:
+        along_x = {"x_range": Range1d(), "min_border_left": 80, "min_border_right": 8}
+        self.fit = style.blank_figure(name="fit", **along_x, y_axis_label="y")
+        self.weights = style.blank_figure(name="weights", **along_x, y_range=Range1d(-0.06, 1.08))
+        self.widths = style.blank_figure(
+            name="widths", **along_x, y_range=Range1d(0.1, 1), y_axis_type="log", x_axis_label="x"
+        )
+        self.weights.yaxis.ticker, self.weights.xaxis.visible = [0, 0.5, 1], False
+        self.widths.yaxis.formatter = style.plain_numbers()
+
+        self._points, self._curve = source("x", "y"), source("x", "mean", "low", "high", "width")
+        self._kernel, self._weights = source("x", "y"), source("x", "weight")
+        self._members, self._rivals = source("x", "y", "weight"), source("xs", "ys", "colour", "dash")
+        points = self.fit.scatter(source=self._points, size=6, color=GREY, alpha=0.65, line_color=None)
+        self.fit.varea("x", "low", "high", source=self._curve, color=BLUE, alpha=0.18)
+        self.fit.scatter(source=self._members, size=7, color=ORANGE, fill_alpha="weight", line_color=None)
+        self.fit.line("x", "mean", source=self._curve, color=BLUE, width=3)
+        self.fit.multi_line(source=self._rivals, color="colour", line_dash="dash", line_width=2.5)
+        self._line = style.add_outlined_line(self.fit, VERMILION, 3)
+
+        self.weights.varea("x", 0, "y", source=self._kernel, color=GREEN, alpha=0.14)
+        self.weights.line(source=self._kernel, color=GREEN, width=2.5)
+        self.weights.scatter("x", "weight", source=self._weights, size=5, color=ORANGE, alpha=0.8, line_color=None)
+
+        self.widths.line("x", "width", source=self._curve, color=BLUE, width=2.5)
+        self._prior_width = style.add_rule(self.widths, dimension="width", line_color=style.PINK, line_width=2.5)
+        self.figures = [self.fit, self.weights, self.widths]
+        look = {"dimension": "height", "line_color": VERMILION, "line_width": 1.5}
+        self._queries = [style.add_rule(plot, **look) for plot in self.figures]
+        # So that a slider repaints neither the axes nor the points.
+        style.to_top_layer(each for plot in self.figures for each in plot.renderers if each is not points)
+
+    def data(self, x: Floats, y: Floats, extents: tuple[Extent, Extent], labels: Sequence[str]) -> Picture:
+        return {
+            self.fit.x_range: span(*extents[0]),
+            self.fit.y_range: span(*extents[1]),
+            self.widths.xaxis[0]: style.axis_label(labels[0]),
+            self.fit.yaxis[0]: style.axis_label(labels[1]),
+            self._points: columns(x=x, y=y),
+        }
+
+    def blank(self) -> Picture:
+        return style.emptied(self._curve, self._kernel, self._line, self._members, self._weights, self._rivals)
+
+    def overall(self, along: Floats, fits: LocalFits, prior_width: float, widths: Extent) -> Picture:
+        reach = BAND * fits.std
+        return {
+            self._curve: columns(
+                x=along, mean=fits.mean, low=fits.mean - reach, high=fits.mean + reach, width=fits.width[:, 0]
+            ),
+            self._prior_width: {"location": prior_width},
+            self.widths.y_range: span(*widths),
+        }
+
+    def rivals(self, along: Floats, means: Mapping[str, Floats]) -> Picture:
+        colours, dashes = ([RIVAL_PENS[name][part] for name in means] for part in (0, 1))
+        return {self._rivals: columns(xs=[along] * len(means), ys=list(means.values()), colour=colours, dash=dashes)}
+
+    def step(self, x: Floats, y: Floats, weights: Floats, extent: Extent, local: LocalModel) -> Picture:
+        query, width = float(local.query[0]), float(local.width[0])
+        near = np.union1d(np.linspace(*extent, 60), query + width * np.linspace(-3, 3, 61))
+        ends = np.array([-width, width])
+        members, in_reach = weights > 0.02, local.kernel(x[:, None]) > 0.002  # the rest have no weight
+        return {
+            self._weights: columns(x=x[in_reach], weight=weights[in_reach]),
+            self._members: columns(x=x[members], y=y[members], weight=weights[members]),
+            self._kernel: columns(x=near, y=local.kernel(near[:, None])),
+            self._line: columns(x=query + ends, y=local.level + local.slope[0] * ends),
+            **{rule: {"location": query} for rule in self._queries},
+        }

@@ -1,0 +1,80 @@
+"""Kernel shaping with two inputs: the fitted surface under the learned kernels, and the rivals' surfaces."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from bokeh.models import Range1d
+
+from dashboard.ui import figures as style
+from dashboard.ui.figures import Extent, Picture, columns, source, span, strokes
+from model.arrays import Floats
+from model.bks import LocalModel
+
+TURN = np.linspace(0, 2 * np.pi, 49)
+SHRINK = 1 / 3  # of the lattice's kernels, which would otherwise hide each other
+
+
+class SurfacePlots:
+    def __init__(self, rivals: Sequence[str]) -> None:
+        self.colours, ranges = style.ColourScale(nan_colour="#0000"), {"x_range": Range1d(), "y_range": Range1d()}
+        self.fit = plot = style.blank_figure(name="surface", x_axis_label="x₁", y_axis_label="x₂", **ranges)
+        self.others = {name: style.bare_figure(name=name, **ranges) for name in rivals}
+        self._images = {name: style.add_image(each, self.colours.mapper) for name, each in self.others.items()}
+        self._surface, self._points = style.add_image(plot, self.colours.mapper), source("x", "y", "target")
+        fill = {"field": "target", "transform": self.colours.mapper}
+        plot.scatter(source=self._points, size=5, fill_color=fill, line_color=style.INK, line_alpha=0.6)
+        self._kernels, self._members, self._query = source("x", "y"), source("x", "y", "weight"), source("x", "y")
+        plot.line(source=self._kernels, color="white", width=1.5, alpha=0.85)
+        plot.scatter(
+            source=self._members, size=9, fill_color=None, line_color="#ffb02e", line_alpha="weight", line_width=2
+        )
+        self._kernel = style.add_outlined_line(plot, style.VERMILION, 3)
+        plot.scatter(source=self._query, marker="diamond", size=16, color=style.VERMILION, line_color="white")
+        style.to_top_layer(plot.renderers[3:])
+        self.figures = [plot, self.colours.bar, *self.others.values()]
+
+    def data(self, x: Floats, y: Floats, extents: tuple[Extent, Extent], labels: Sequence[str]) -> Picture:
+        return self.colours.set(*style.extent(np.percentile(y, [1, 99]))) | {
+            self.fit.xaxis[0]: style.axis_label(labels[0]),
+            self.fit.yaxis[0]: style.axis_label(labels[1]),
+            self.fit.x_range: span(*extents[0]),
+            self.fit.y_range: span(*extents[1]),
+            self._points: columns(x=x[:, 0], y=x[:, 1], target=y),
+        }
+
+    def blank(self) -> Picture:
+        return style.emptied(self._surface, self._kernels, self._members, self._kernel, *self._images.values())
+
+    def overall(self, mean: Floats, extents: tuple[Extent, Extent], centres: Floats, widths: Floats, r: int) -> Picture:
+        outlines = _outline(centres, SHRINK * widths, r)
+        return {self._surface: _image(mean, extents), self._kernels: strokes(outlines)}
+
+    def rivals(self, means: Mapping[str, Floats], extents: tuple[Extent, Extent]) -> Picture:
+        shown = {self._images[name]: _image(mean, extents) for name, mean in means.items()}
+        return style.emptied(*self._images.values()) | shown
+
+    def step(self, x: Floats, weights: Floats, local: LocalModel) -> Picture:
+        members = weights > 0.02
+        return {
+            self._members: columns(x=x[members, 0], y=x[members, 1], weight=weights[members]),
+            self._kernel: strokes(_outline(local.query[None], local.width[None], local.r)),
+            self._query: columns(x=local.query[:1], y=local.query[1:]),
+        }
+
+
+def lattice(extents: tuple[Extent, Extent], side: int) -> Floats:
+    """The (side², 2) centres of equal cells, row by row from the bottom left."""
+    xs, ys = (low + (high - low) * (np.arange(side) + 0.5) / side for low, high in extents)
+    return np.stack(np.meshgrid(xs, ys), -1).reshape(-1, 2)
+
+
+def _image(values: Floats, extents: tuple[Extent, Extent]) -> dict:
+    (left, right), (bottom, top) = extents
+    return style.image(values.reshape(int(len(values) ** 0.5), -1), left, bottom, right - left, top - bottom)
+
+
+def _outline(centres: Floats, widths: Floats, r: int) -> Floats:
+    """Where each kernel falls to one half: (1 + u^2r)(1 + v^2r) = 2."""
+    heading = np.column_stack([np.cos(TURN), np.sin(TURN)])
+    shares = heading ** (2 * r) / (heading ** (2 * r)).sum(1, keepdims=True)
+    return centres[:, None] + widths[:, None] * np.sign(heading) * (2**shares - 1) ** (0.5 / r)

@@ -1,0 +1,42 @@
+"""How kernel shaping and its rivals do on the Kernel lab's points."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+from sklearn.model_selection import KFold
+
+from dashboard.bks.kernel.datasets import Dataset
+from dashboard.bks.kernel.state import RIVALS, regressor_for
+from dashboard.bks.priors import Priors
+from model.bks import BKSRegressor
+from model.bks.baselines import Predictor
+
+FOLDS, MOST_HELD_OUT, FEWEST_POINTS = 5, 200, 10  # the second is per fold
+
+
+@lru_cache(maxsize=8)
+def rival(points: Dataset, name: str) -> Predictor:
+    return RIVALS[name](points.inputs, points.y)
+
+
+@lru_cache(maxsize=64)
+def error(points: Dataset, method: str | Priors) -> float:
+    """The RMS error of a rival, or of kernel shaping: from the truth if that is known, or else on held-out points."""
+    if points.truth:
+        predict = rival(points, method) if isinstance(method, str) else regressor_for(points, method).predict
+        probes = np.random.default_rng(0).uniform(points.x.min(0), points.x.max(0), (500, *points.x.shape[1:]))
+        misses = predict(probes.reshape(len(probes), -1)) - points.truth(probes)
+    elif len(points.y) < FEWEST_POINTS:
+        return np.nan
+    else:
+        X, y, folds = points.inputs, points.y, KFold(FOLDS, shuffle=True, random_state=0).split(points.y)
+        thinned = ((seen, held[:: 1 + len(held) // MOST_HELD_OUT]) for seen, held in folds)
+        misses = np.concatenate([_learner(method)(X[seen], y[seen])(X[held]) - y[held] for seen, held in thinned])
+    return float(np.sqrt(np.mean(misses**2)))
+
+
+def _learner(method: str | Priors) -> Callable[..., Predictor]:
+    if isinstance(method, str):
+        return RIVALS[method]
+    return lambda X, y: BKSRegressor(**method._asdict()).fit(X, y).predict  # type: ignore[return-value]

@@ -1,1 +1,0 @@
-"""A lab's results as files."""

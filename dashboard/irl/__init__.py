@@ -1,0 +1,1 @@
+"""The labs for inverse reinforcement learning, and what they share."""

@@ -1,0 +1,114 @@
+"""What a person has drawn on the board."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise, product
+from typing import Any, Self
+
+import numpy as np
+
+from dashboard.irl.case import Path
+from model.irl import Grid
+from model.irl.worlds.grid import Cell, as_cells
+
+TERRAINS = ("mud", "water", "grass")
+MOST_CELLS = 200_000  # in a file
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """Paths, walls and terrain, on cells given as (row, column). Each edit returns a new drawing.
+
+    A drawing has no size, and a wall only covers what is under it, so nothing is lost when a board shrinks or
+    a wall is painted.
+    """
+
+    paths: tuple[Path, ...] = ()
+    walls: frozenset[Cell] = frozenset()
+    terrain: Mapping[Cell, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        set_field = object.__setattr__
+        set_field(self, "paths", tuple(as_cells(path) for path in self.paths))
+        set_field(self, "walls", frozenset(as_cells(self.walls)))
+        set_field(self, "terrain", dict(zip(as_cells(self.terrain), self.terrain.values(), strict=True)))
+        if unknown := set(self.terrain.values()) - set(TERRAINS):
+            raise ValueError(f"Terrain must be one of {', '.join(TERRAINS)}, not {unknown.pop()!r}.")
+        for path in self.paths:
+            if len(set(path)) < 2:
+                raise ValueError("A path needs at least two cells: drag across the board to draw one.")
+            for here, there in pairwise(path):
+                if abs(here[0] - there[0]) + abs(here[1] - there[1]) > 1:
+                    raise ValueError(f"A path jumps from {here} to {there}: Grid.route fills such gaps.")
+
+    def __hash__(self) -> int:
+        return hash((self.paths, self.walls))
+
+    def describe(self) -> dict[str, Any]:
+        terrain = {kind: sorted(cell for cell, each in self.terrain.items() if each == kind) for kind in TERRAINS}
+        return {"paths": self.paths, "walls": self.walls, "terrain": terrain}
+
+    @classmethod
+    def rebuild(cls, saved: dict[str, Any]) -> Self:
+        layers = [*saved["paths"], saved["walls"], *saved["terrain"].values()]
+        if (count := sum(map(len, layers))) > MOST_CELLS:
+            raise ValueError(f"A drawing can have {MOST_CELLS:,} cells in all, not {count:,}.")
+        if (furthest := max((max(cell) for layer in layers for cell in as_cells(layer)), default=0)) > MOST_CELLS:
+            raise ValueError(f"A cell at {furthest:,} is far beyond any board.")
+        terrain = {cell: kind for kind, cells in saved["terrain"].items() for cell in as_cells(cells)}
+        return cls(saved["paths"], saved["walls"], terrain)
+
+    def with_path(self, cells: Iterable[Cell]) -> Self:
+        return replace(self, paths=(*self.paths, tuple(cells)))
+
+    def with_walls(self, cells: Iterable[Cell]) -> Self:
+        return replace(self, walls=self.walls.union(as_cells(cells)))
+
+    def with_terrain(self, kind: str, cells: Iterable[Cell]) -> Self:
+        return replace(self, terrain={**self.terrain, **dict.fromkeys(as_cells(cells), kind)})
+
+    def erased(self, cells: Iterable[Cell]) -> Self:
+        """Remove what is on top in each cell: a wall, or else the paths through it, or else terrain."""
+        rubbed = set(as_cells(cells))
+        bare = rubbed - self.walls
+        cleared = bare.difference(*self.paths)
+        return replace(
+            self,
+            paths=tuple(path for path in self.paths if bare.isdisjoint(path)),
+            walls=self.walls - rubbed,
+            terrain={cell: kind for cell, kind in self.terrain.items() if cell not in cleared},
+        )
+
+    def grid(self, rows: int, columns: int, slip: float = 0.0, discount: float = 0.9) -> Grid:
+        """The world that a board of this size shows. Each terrain that is in view becomes a feature."""
+        layers = {kind: np.zeros((rows, columns), bool) for kind in ("wall", *TERRAINS)}
+        for (row, column), kind in {**self.terrain, **dict.fromkeys(self.walls, "wall")}.items():
+            if row < rows and column < columns:
+                layers[kind][row, column] = True
+        walls = layers.pop("wall")
+        return Grid(rows, columns, walls, {kind: at for kind, at in layers.items() if at.any()}, slip, discount)
+
+
+def blocks(given: Iterable[Sequence[int]]) -> list[Cell]:
+    """The cells of each [row, column] or [top, left, bottom, right]."""
+    cells: list[Cell] = []
+    for block in given:
+        (top, left), (bottom, right) = as_cells([tuple(block[:2]), tuple(block[2:] or block)])  # type: ignore[list-item]
+        if not 0 < (bottom - top + 1) * (right - left + 1) <= MOST_CELLS - len(cells) or bottom < top:
+            raise ValueError(f"{block} is no [top, left, bottom, right] of a size that a board can hold.")
+        cells += product(range(top, bottom + 1), range(left, right + 1))
+    return cells
+
+
+def example() -> Drawing:
+    """For a 16 × 16 board: three paths to one goal, past a wall and round a pond, with a second pond."""
+    ponds = [(row, column) for row in range(8, 12) for column in range(6, 10)]
+    ponds += [(row, column) for row in range(13, 15) for column in range(12, 15)]
+    world = Drawing().with_walls((row, 6) for row in range(4)).with_terrain("water", ponds)
+    route = Grid(16, 16).route
+    waypoints = [
+        [(1, 1), (5, 5), (5, 11)],
+        [(10, 1), (9, 4), (6, 5), (6, 9), (5, 11)],
+        [(14, 5), (12, 8), (12, 10), (5, 11)],
+    ]
+    return replace(world, paths=tuple(tuple(route(*points)) for points in waypoints))

@@ -1,0 +1,107 @@
+"""The Planning lab's state: a painted reward, and the sweeps of soft value iteration that it gives."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+import param
+
+from dashboard.history import History
+from dashboard.irl.drawing import blocks
+from dashboard.state import Saveable, Snapshot
+from model import irl
+from model.arrays import Floats, finite
+from model.irl.worlds.grid import Cell, as_cells
+
+SIDE, COAT, MOST_PAINT = 12, 2.0, 10.0  # each stroke adds a coat
+SETTLED = 0.01  # the share of the value that the sweeps leave out
+
+
+@dataclass(frozen=True)
+class Painting:
+    amounts: Mapping[Cell, float] = field(default_factory=dict)
+    walls: frozenset[Cell] = frozenset()
+
+    def __post_init__(self) -> None:
+        if max((max(cell) for cell in as_cells([*self.amounts, *self.walls])), default=0) >= SIDE:
+            raise ValueError(f"The Planning lab's rows and columns run from 0 to {SIDE - 1}.")
+        if abs(finite(list(self.amounts.values()), "A reward")).max(initial=0) > MOST_PAINT:
+            raise ValueError(f"A painted reward is between -{MOST_PAINT:g} and {MOST_PAINT:g}.")
+        if len(self.walls) == SIDE**2:
+            raise ValueError("That would leave no open cell.")
+
+    def stroked(self, tool: str, cells: Sequence[Cell]) -> Self:
+        touched, amounts = set(as_cells(cells)), dict(self.amounts)
+        for cell in touched:
+            amount = amounts.pop(cell, 0.0) + (COAT if tool == "reward" else -COAT)
+            if tool in ("reward", "penalty"):
+                amounts[cell] = float(np.clip(amount, -MOST_PAINT, MOST_PAINT))
+        return type(self)(amounts, self.walls | touched if tool == "wall" else self.walls - touched)
+
+    def describe(self) -> dict[str, Any]:
+        return {"rewards": [[*cell, amount] for cell, amount in self.amounts.items()], "walls": self.walls}
+
+    @classmethod
+    def rebuild(cls, saved: Mapping[str, Any]) -> Self:
+        amounts = {(row, column): float(amount) for row, column, amount in saved.get("rewards", ())}
+        return cls(amounts, frozenset(blocks(saved.get("walls", ()))))
+
+
+class PlanningState(Saveable):
+    lab_name, saved_settings, saved_content = "planning", ("slip", "discount"), ("painting",)
+    preset_content, readings = ("rewards", "walls"), ("sweep", "discount", "change", "certainty")
+
+    painting: Painting = param.ClassSelector(class_=Painting, default=Painting({(3, 9): 6.0}), instantiate=False)
+    slip = param.Number(0.0, bounds=(0, 0.6), step=0.05)
+    discount = param.Number(0.9, bounds=(0.5, 0.97), step=0.01)
+    tool = param.Selector(objects=["reward", "penalty", "wall", "erase"])
+
+    def __init__(self, **params: Any) -> None:
+        super().__init__(**params)
+        self._history = History(self.painting)
+
+    @property
+    def grid(self) -> irl.Grid:
+        walls = _as_array(dict.fromkeys(self.painting.walls, 1.0))
+        return irl.Grid(SIDE, SIDE, walls, slip=self.slip, discount=self.discount)
+
+    @property
+    def reward(self) -> Floats:
+        """As a (rows, columns) array."""
+        return _as_array(self.painting.amounts)
+
+    @property
+    def sweeps(self) -> list[irl.SoftSolution]:
+        count = max(3 * SIDE, int(np.log(SETTLED) / np.log(self.discount)))
+        return irl.soft_sweeps(self.grid.task.mdp, self.reward.ravel(), count)
+
+    def stroke(self, tool: str, cells: Sequence[Cell]) -> None:
+        self.painting = self.painting.stroked(tool, cells)
+
+    def undo(self) -> None:
+        self.painting = self._history.undo()
+
+    def redo(self) -> None:
+        self.painting = self._history.redo()
+
+    def clear(self) -> None:
+        self.painting = Painting()
+
+    def snapshot(self, on_screen: bool = False) -> Snapshot:
+        return super().snapshot() | self.painting.describe()
+
+    def restore(self, saved: Snapshot) -> None:
+        self.param.update(self.checked(saved), painting=Painting.rebuild(saved), tool="reward")
+
+    @classmethod
+    def content_of(cls, preset: Mapping[str, Any]) -> Snapshot:
+        return Painting.rebuild(preset).describe()
+
+    @param.depends("painting", watch=True)
+    def _remember(self) -> None:
+        self._history.record(self.painting)
+
+
+def _as_array(amounts: Mapping[Cell, float]) -> Floats:
+    return np.array([[amounts.get((row, column), 0.0) for column in range(SIDE)] for row in range(SIDE)])

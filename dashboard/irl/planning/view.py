@@ -1,0 +1,75 @@
+"""The Planning lab: paint a reward, and watch soft value iteration spread it, sweep by sweep."""
+
+import asyncio
+
+import panel as pn
+import panel_material_ui as pmui
+
+from dashboard.irl.planning.plots import PlanningPlots
+from dashboard.irl.planning.state import COAT, SIDE, PlanningState
+from dashboard.runtime.refresher import Refresher
+from dashboard.ui import layout
+from dashboard.ui.components.board import Board
+from dashboard.ui.components.player import Player, Status
+from dashboard.ui.components.screen import Screen
+from dashboard.ui.layout import box, heading, row, titled
+from model.irl.worlds.grid import Cell
+
+HINT = f"Click or drag on the left board. Each stroke of Reward adds {COAT:g}, and each of Penalty takes {COAT:g} away."
+
+
+class PlanningLab(PlanningState, layout.Lab):
+    """Display it, paint on it, and read `grid`, `reward` and `sweeps`."""
+
+    def __panel__(self) -> pn.Column:
+        return PlanningView(self).layout
+
+
+class PlanningView:
+    def __init__(self, lab: PlanningState) -> None:
+        self._lab, self._plots, self._notice = lab, PlanningPlots(), layout.Notice()
+        plots, refresher = self._plots, Refresher(self._refresh)
+        self._player = Player(plots.figures, label="Sweep", unit="Sweep", pace=5, sizing_mode="stretch_width")
+        self._board = Board(
+            plots.painted, plots.states, plots.marker, self._on_stroke, tool=lab.param.tool, rows=SIDE, columns=SIDE
+        )
+        self.layout = layout.lab_frame(self._notice, *self._arrange(), self._player, Screen([], refresher.start))
+        lab.on_change(refresher.request)
+        self._notice.say(HINT)
+
+    def _arrange(self) -> list[pn.Column]:
+        lab, painted, planned = self._lab, self._plots.painted, self._plots.planned
+        look = {"options": layout.capitalised(lab.param.tool.objects), **layout.BUTTONS}
+        tools = layout.prompt(pmui.RadioButtonGroup.from_param(lab.param.tool, **look))
+        buttons = layout.button("Undo", lab.undo), layout.button("Clear", lab.clear)
+        sliders = (pmui.FloatSlider.from_param(lab.param[name], **layout.SLIDER) for name in ("discount", "slip"))
+        toolbar = row(
+            layout.hideable("tools", row(tools, *buttons, gap="4px 8px", width="auto")),
+            *(layout.hideable("settings", box(slider, flex="1 1 150px", max_width="260px")) for slider in sliders),
+            gap="4px 24px",
+        )
+        square = {"width": "min(100%, var(--stage))", "aspect_ratio": "1"}
+        left, right = layout.plot(painted.figure, self._board, **square), layout.plot(planned.figure, **square)
+        pair = row(
+            titled(heading("<b>Reward</b> that you paint"), left, painted.colours.bar, flex="1 1 300px"),
+            titled(heading("<b>Value</b> gained, and <b>policy</b>"), right, planned.colours.bar, flex="1 1 300px"),
+            gap="8px 20px",
+            __stage="max(280px, 100vh - 260px)",
+        )
+        return [toolbar, pair]
+
+    def _on_stroke(self, tool: str, cells: list[Cell], _blocked: bool) -> None:
+        try:
+            self._notice.say(HINT)
+            if tool in ("undo", "redo"):
+                getattr(self._lab, tool)()
+            else:
+                self._lab.stroke(tool, cells)
+        except ValueError as error:
+            self._notice.say(str(error), warning=True)
+        self._board.wipe_ink()
+
+    async def _refresh(self) -> None:
+        lab = self._lab
+        still, frames = await asyncio.to_thread(self._plots.run, lab.grid, lab.reward, lab.sweeps)
+        self._player.load(Status(len(frames) - 1), still, frames)

@@ -1,0 +1,1 @@
+"""The plots that more than one of these labs shows."""

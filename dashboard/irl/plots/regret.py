@@ -1,0 +1,51 @@
+"""Regret along a fit's steps."""
+
+import numpy as np
+from bokeh.models import LinearScale, Plot, Range1d
+
+from dashboard.ui import figures as style
+from dashboard.ui.figures import Picture, columns, source, span
+from model.arrays import Floats
+
+HIGHEST = 1.5  # of the axis
+
+
+class RegretPlot:
+    def __init__(self) -> None:
+        self.figure = plot = regret_figure(name="regret", x_axis_label="Optimiser step")
+        self._curve, self._number = source("x", "y"), source("x", "text")
+        plot.line(source=self._curve, color=style.BLUE, width=2.5)
+        plot.text(
+            "x",
+            HIGHEST,
+            "text",
+            source=self._number,
+            anchor="top_center",
+            padding=2,
+            color=style.BLUE,
+            x_range_name="key",
+        )
+        style.to_top_layer(plot.renderers[-2:])
+
+    def scales(self, steps: int) -> Picture:
+        return {self.figure.x_range: span(0, steps)}
+
+    def frame(self, regrets: Floats) -> Picture:
+        return {
+            self._curve: columns(x=np.arange(len(regrets)), y=regrets),
+            self._number: columns(x=[0.4], text=[f"now {regrets[-1]:.3f}"]),
+        }
+
+    def blank(self) -> Picture:
+        return style.emptied(self._curve, self._number)
+
+
+def regret_figure(**options: object) -> Plot:
+    """With a line at chance, and a "key" range that runs from 0 to 1 across it."""
+    plot = style.blank_figure(y_range=Range1d(-0.03, HIGHEST), **options)
+    plot.grid.visible, plot.extra_x_ranges = False, {"key": Range1d(0, 1)}
+    plot.extra_x_scales = {"key": LinearScale()}
+    plot.hspan([1], color=style.GREY, line_dash="dotted")
+    look = {"anchor": "bottom_right", "color": style.GREY, "text_font_size": "12px", "x_range_name": "key"}
+    plot.text([0.99], [1], ["a random policy"], **look)
+    return plot

@@ -1,0 +1,114 @@
+"""Closer looks at a finished fit: what each puts on the board, and what it says."""
+
+from collections.abc import Callable
+from html import escape
+from typing import NamedTuple
+
+import numpy as np
+
+from dashboard.irl.case import Scene
+from dashboard.irl.reward.plots.board import Look
+from dashboard.ui import figures as style
+from model import irl
+from model.irl.worlds.grid import Cell
+
+LEAST_DOUBT_SHOWN = 2.5  # the top of the colour scale: the prior's SD, so that one sees the doubt shrink
+MOST_FEATURES, MOST_ROWS = 20, 6  # in an explanation's fit, and in its table
+
+
+class Subject(NamedTuple):
+    fit: irl.Fit
+    scene: Scene
+    shaping: float
+    cell: Cell
+
+
+def uncertainty(subject: Subject) -> Look:
+    doubt, is_open = subject.fit.reward_std, ~subject.scene.walls
+    mean = doubt[is_open].mean()
+    words = (
+        f"Bright cells are where the paths leave the reward open: its SD averages {mean:.2f}. "
+        "Paths that stop in new places shrink it most."
+    )
+    scale = 0.0, max(LEAST_DOUBT_SHOWN, float(doubt[is_open].max()))
+    return Look(doubt, scale, style.DOUBT, subject.fit.reward, words, {"uncertainty": f"{mean:.2f}"})
+
+
+def next_start(subject: Subject) -> Look:
+    fit, is_open = subject.fit, ~subject.scene.walls
+    row, column = subject.scene.grid.cells[fit.suggest_start(among=is_open)].tolist()
+    losses, mean = fit.expected_loss, f"{fit.expected_loss[is_open].mean():.2f}"
+    words = (
+        f"Start your next path at the pink ring (row {row}, column {column}). Colours show the value that the policy "
+        f"stands to lose if another reward that fits is the true one: {mean} on average."
+    )
+    scale = 0.0, max(LEAST_DOUBT_SHOWN, float(losses[is_open].max()))
+    return Look(losses, scale, style.DOUBT, fit.reward, words, {"expected_loss": mean}, target=(row, column))
+
+
+def shaping(subject: Subject) -> Look:
+    """The potential is a random walk's value, so the mean over moves goes flat at one half and turns over at 1."""
+    mdp, reward, is_open = subject.scene.task.mdp, subject.fit.reward, ~subject.scene.walls
+    middle, reach = reward[is_open].mean(), np.ptp(reward[is_open]) or 1.0
+    wandering = np.full(mdp.available.shape, 1 / mdp.n_actions)
+    potential = 2 * subject.shaping * mdp.solver.system(wandering).solve(reward - middle)
+    shaped = irl.shaped(mdp, reward, potential)
+    before, after = (irl.soft_value_iteration(mdp, each).policy for each in (reward, shaped))
+    moved, change = abs(shaped - reward[:, None])[is_open].max(), abs(after - before).max()
+    words = (
+        f"Shaping changes a move's reward by up to {moved:.1f}, and its probability by at most {change:.9f}. "
+        "Colours average a cell's moves, and arrows are the policy."
+    )
+    words = words if subject.shaping else "Drag Amount to reshape the reward, and watch the policy's arrows."
+    readings = {"reward_change": f"{moved:.1f}", "policy_change": f"{change:.9f}"}
+    scale = middle - 0.6 * reach, middle + 0.6 * reach
+    return Look(shaped.mean(1), scale, style.REWARD, shaped, words, readings, shows_policy=True)
+
+
+def explanation(subject: Subject) -> Look:
+    """Kernel shaping's local line through the learned reward, as a function of the features."""
+    from model.bks import BKSRegressor  # scikit-learn is slow to import
+
+    (fit, scene, _, cell), is_open = subject, ~subject.scene.walls
+    relevance = np.ones(len(scene.feature_names)) if fit.relevance is None else fit.relevance
+    used = np.sort(np.argsort(-relevance, kind="stable")[:MOST_FEATURES])
+    features, state = scene.task.features[:, used], scene.grid.state(cell)
+    regressor = BKSRegressor(a0=4, width=3, method="local")  # a firm prior, since a learned reward has no noise
+    local = regressor.fit(features[is_open], fit.reward[is_open]).explain(features[state])
+    weights = np.zeros(len(features))
+    weights[is_open] = local.weights
+    offsets = features - np.average(features, 0, weights + 1e-12)
+    sways = abs(local.slope) * np.sqrt(np.average(offsets**2, 0, weights + 1e-12))
+    spans, shares = np.ptp(features[is_open], axis=0), sways / max(sways.sum(), 0.05)
+    rows = (
+        _row(scene.feature_names[used[each]], shares[each], local.slope[each], local.width[each], spans[each])
+        for each in np.argsort(-sways)[:MOST_ROWS]
+    )
+    card = (
+        f"<b>Row {cell[0]}, column {cell[1]}</b>: reward {fit.reward[state]:.1f}, local line {local.level:.1f}"
+        f"<table><tr><th>Feature<th>Share<th>A unit more<th>Within{''.join(rows)}</table>"
+    )
+    words = "Click a cell. BKS fits a line to the reward at cells with similar features, which are the bright ones."
+    words += " Here one line serves the whole board." * bool(np.mean(local.weights) > 0.9)
+    return Look(weights, (0, 1), style.DOUBT, fit.reward, words, {}, target=cell, card=card)
+
+
+def _row(name: str, share: float, slope: float, width: float, span: float) -> str:
+    effect = "–" if share < 0.02 else f"{'▲' if slope > 0 else '▼'} {slope:+.2g}"
+    return f"<tr><td>{escape(name)}<td>{share:.0%}<td>{effect}<td>{'any' if width > span else f'± {width:.2g}'}"
+
+
+class Lens(NamedTuple):
+    title: str  # of the board
+    look: Callable[[Subject], Look] | None = None  # without one, the board follows the steps
+
+
+REWARD, VISITS, SHAPING, EXPLANATION = "Reward", "Visits: shown − expected", "Shaping", "Explain a cell"
+LENSES = {
+    REWARD: Lens("Reward"),
+    "Uncertainty": Lens("Uncertainty", uncertainty),
+    "Where should I draw next?": Lens("Expected loss", next_start),
+    VISITS: Lens("Excess visits"),
+    SHAPING: Lens("Shaped reward", shaping),
+    EXPLANATION: Lens("Weight", explanation),
+}

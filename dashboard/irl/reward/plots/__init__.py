@@ -1,0 +1,1 @@
+"""The Reward lab's figures, and the pictures that fill them."""

@@ -1,0 +1,79 @@
+"""States as points in a plane, over the second layer's reward surface."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from dashboard.ui import figures as style
+from dashboard.ui.figures import Picture, columns, source, span, strokes
+from model.arrays import Floats, Ints
+from model.irl import Grid
+from model.irl.rewards import Surface
+
+MOST_MESH_LINES = 24  # per side: a larger grid's mesh is thinned
+SURFACE_PIXELS = 72
+NUDGE = 0.035  # of the axes' reach: about one marker
+
+
+class CloudPlot:
+    """The points have the surface's colours, unless they are given a scale of their own."""
+
+    def __init__(self, name: str, point_colours: style.ColourScale | None = None) -> None:
+        self.figure = plot = style.bare_figure(name=name)
+        self.colours = style.ColourScale(nan_colour=style.WALL)
+        self._surface, self._points = style.add_image(plot, self.colours.mapper), source("x", "y", "reward")
+        fill = {"field": "reward", "transform": (point_colours or self.colours).mapper}
+        plot.scatter(source=self._points, size=8, fill_color=fill, line_color="white", line_alpha=0.7)
+
+    def scales(self, reach: float) -> Picture:
+        return {self.figure.x_range: span(-reach, reach), self.figure.y_range: span(-reach, reach)}
+
+    def surface(self, surface: Surface | None, reach: float) -> Picture:
+        """Without one, the ground is grey."""
+        pixels = reach * (2 * (np.arange(SURFACE_PIXELS) + 0.5) / SURFACE_PIXELS - 1)
+        heights = surface.on_grid(pixels, pixels) if surface else np.full((1, 1), np.nan)
+        return {self._surface: style.image(heights, -reach, -reach, 2 * reach, 2 * reach)}
+
+    def points(self, points: Floats, reward: Floats) -> Picture:
+        return {self._points: columns(x=points[:, 0], y=points[:, 1], reward=reward)}
+
+    def crowd(self, points: Floats, reward: Floats, reach: float) -> Picture:
+        """Many states can share a point, so each is nudged, and they are shuffled, the same way in every frame."""
+        rng = np.random.default_rng(0)
+        order, nudges = rng.permutation(len(points)), rng.uniform(-NUDGE, NUDGE, points.shape)
+        return self.points(points[order] + reach * nudges, reward[order])
+
+    def blank(self) -> Picture:
+        return style.emptied(self._surface, self._points)
+
+
+class MeshPlot(CloudPlot):
+    """A map's points, joined as they are on the grid."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._mesh, renderers = source("x", "y"), self.figure.renderers
+        self.figure.line(source=self._mesh, color="white", alpha=0.5)
+        renderers.insert(1, renderers.pop())  # under the points
+        self._paths = style.add_outlined_line(self.figure, "white", 2)
+
+    def mesh(self, grid: Grid, latent: Floats, reward: Floats, paths: Sequence[Sequence[int]]) -> Picture:
+        knots, lines = _net(*grid.shape)
+        x, y = np.where(lines < 0, np.nan, latent[lines].T)
+        return self.points(latent[knots], reward[knots]) | {
+            self._mesh: columns(x=x, y=y),
+            self._paths: strokes(latent[path] for path in paths),
+        }
+
+    def blank(self) -> Picture:
+        return super().blank() | style.emptied(self._mesh, self._paths)
+
+
+@lru_cache(maxsize=16)
+def _net(n_rows: int, n_columns: int) -> tuple[Ints, Ints]:
+    """The states in a grid's mesh, and all its lines as one list of states, with -1 between them."""
+    stride = -(-max(n_rows, n_columns) // MOST_MESH_LINES)
+    rows, cols = (np.r_[0 : side - 1 : stride, side - 1] for side in (n_rows, n_columns))
+    knots = rows[:, None] * n_columns + cols
+    return knots.ravel(), np.concatenate([np.append(line, -1) for line in (*knots, *knots.T)])

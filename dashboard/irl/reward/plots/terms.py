@@ -1,0 +1,76 @@
+"""The objective and its terms, as their change since step 0."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from bokeh.models import Range1d
+
+from dashboard.ui import figures as style
+from dashboard.ui.figures import Picture, columns, source, span
+from model.arrays import Floats
+
+PENS = {  # each line's colour, dash and width
+    "total": (style.GREY, "solid", 3.5),
+    "likelihood": (style.BLUE, "solid", 2),
+    "reward prior": (style.ORANGE, "dashed", 2),
+    "latent KL": (style.GREEN, "dotted", 2),
+    "latent noise": (style.PINK, "dashdot", 2),
+    "relevance prior": (style.VERMILION, "dotdash", 2),
+}
+OTHER_PEN = (style.VERMILION, "solid", 2)
+KEY_SHARE = 0.42  # of the plot's height, or of its width if the key is `beside` the curves
+
+
+class TermsPlot:
+    def __init__(self, beside: bool = False) -> None:
+        self.figure = plot = style.blank_figure(name="terms", x_axis_label="Optimiser step")
+        plot.grid.visible, self._beside = False, beside
+        key_left = 1 - 1 / KEY_SHARE if beside else 0
+        plot.extra_x_ranges, plot.extra_y_ranges = {"key": Range1d(key_left, 1)}, {"key": Range1d(0, 1)}
+        in_key = {"x_range_name": "key", "y_range_name": "key"}
+        pen = {"color": "colour", "line_dash": "dash", "line_width": "width"}
+        text = {"text_baseline": "middle", "text_font_size": "13px", "text_color": "colour", **in_key}
+        self._key, self._curves = source("y", "name", *pen.values()), source("xs", "ys", *pen.values())
+        self._gains = source("y", "gain", "colour")
+        plot.segment(0.04, "y", 0.16, "y", source=self._key, **pen, **in_key)
+        plot.text(0.19, "y", "name", source=self._key, **text)
+        plot.multi_line(source=self._curves, **pen)
+        plot.text(0.98, "y", "gain", source=self._gains, text_align="right", **text)
+        style.to_top_layer(plot.renderers[-2:])
+
+    def scales(self, names: Sequence[str], low: float, high: float, steps: int) -> Picture:
+        across, up = (1 - KEY_SHARE, 0.94) if self._beside else (1, 0.94 - KEY_SHARE)
+        height = (high - low) / up
+        bottom = low - 0.03 * height
+        return {
+            self.figure.x_range: span(0, steps / across),
+            self.figure.y_range: span(bottom, bottom + height),
+            self._key: columns(y=self._rows(names), name=list(names), **_pens(names)),
+        }
+
+    def frame(self, names: Sequence[str], gains: Floats) -> Picture:
+        """`gains` has a column for each name, and a row for each step up to the one shown."""
+        pens, numbers = _pens(names), [f"{gain:+.1f}" for gain in gains[-1]]
+        return {
+            self._curves: columns(xs=[np.arange(len(gains))] * len(names), ys=list(gains.T), **pens),
+            self._gains: columns(y=self._rows(names), gain=numbers, colour=pens["colour"]),
+        }
+
+    def blank(self) -> Picture:
+        return style.emptied(self._curves, self._gains)
+
+    def _rows(self, names: Sequence[str]) -> list[float]:
+        return [1 - (1 if self._beside else KEY_SHARE) * (row + 0.5) / max(len(names), 5) for row in range(len(names))]
+
+
+def gains_since_start(terms: list[dict[str, float]]) -> tuple[list[str], Floats]:
+    """The lines' names, and an array with a row for each step and a column for each line."""
+    values = np.array([[sum(step.values()), *step.values()] for step in terms])
+    return ["total", *terms[0]], values - values[0]
+
+
+def _pens(names: Sequence[str]) -> dict[str, list]:
+    return {
+        part: [PENS.get(name, OTHER_PEN)[number] for name in names]
+        for number, part in enumerate(("colour", "dash", "width"))
+    }

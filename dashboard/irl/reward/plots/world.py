@@ -1,0 +1,72 @@
+"""The Reward lab's plots in a simulated world, where the true reward is known and there are many features."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from dashboard.irl.case import Scene
+from dashboard.irl.plots.board import BoardPlot
+from dashboard.irl.plots.heat import HeatPlot
+from dashboard.irl.plots.regret import RegretPlot
+from dashboard.irl.reward.plots.board import Reel, RewardPlots
+from dashboard.irl.reward.plots.latent import CloudPlot
+from dashboard.irl.reward.plots.relevance import RelevancePlot
+from dashboard.irl.reward.plots.terms import TermsPlot
+from dashboard.ui import figures as style
+from dashboard.ui.figures import Panels, Picture
+
+
+class WorldPlots(RewardPlots):
+    """Points keep the colour of their true reward, so that one sees the colours come apart."""
+
+    def __init__(self) -> None:
+        self.truth, self.regret, self.relevance = HeatPlot("truth"), RegretPlot(), RelevancePlot()
+        self.inputs, latent = (CloudPlot(name, self.truth.colours) for name in ("inputs", "warp"))
+        super().__init__(BoardPlot(simulated=True), latent, TermsPlot(beside=True))
+        self.figures += [self.regret.figure, self.relevance.figure]
+        self.still_figures += [self.truth.figure, self.truth.colours.bar, self.inputs.figure]
+        style.add_marker(self.truth.figure, self.marker)
+
+    def scene(self, scene: Scene) -> Picture:
+        assert scene.world
+        truth, reach = scene.world.reward, 1.06 * abs(scene.plane).max()
+        return (
+            super().scene(scene)
+            | self.truth.scene(Scene(scene.grid, world=scene.world))
+            | self.truth.colours.set(*style.extent(truth))
+            | self.truth.heat(scene.grid, truth)
+            | self.inputs.scales(reach)
+            | self.inputs.surface(None, reach)
+            | self.inputs.crowd(scene.plane, truth, reach)
+        )
+
+    def panels(self, scene: Scene) -> Panels:
+        return {
+            "Learned reward": (self.board.figure, self.board.colours.bar, scene.aspect),
+            "True reward": (self.truth.figure, self.truth.colours.bar, scene.aspect),
+            "Input space": (self.inputs.figure, None, 1),
+            "Latent layer": (self.latent.figure, None, 1),
+            "Regret": (self.regret.figure, None, 2.6),
+            "Objective: change since step 0": (self.terms.figure, None, 2.6),
+        }
+
+    def blank(self) -> Picture:
+        return super().blank() | self.regret.blank() | self.relevance.blank()
+
+    def scales(self, reel: Reel) -> Picture:
+        return super().scales(reel) | self.regret.scales(reel.last_step)
+
+    def frames(self, reel: Reel) -> Iterator[Picture]:
+        world, regrets = reel.board.world, []
+        assert world
+        relevance = self.relevance.frames(world.feature_names, [step.relevance for step in reel.steps])
+        scored = zip(super().frames(reel), reel.latents, world.referee.regrets(reel.rewards), relevance, strict=True)
+        for frame, latent, regret, bars in scored:
+            regrets.append(regret)
+            frame["readings"]["regret"] = f"{regret:.3f}"
+            yield (
+                frame
+                | self.latent.crowd(latent, world.reward, reel.reach)
+                | self.regret.frame(np.array(regrets))
+                | bars
+            )

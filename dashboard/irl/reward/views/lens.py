@@ -1,0 +1,72 @@
+"""The menu of closer looks, and the board's picture for the one that is chosen."""
+
+import asyncio
+from collections.abc import Callable
+
+import panel_material_ui as pmui
+
+from dashboard.irl.reward.lenses import LENSES, SHAPING, VISITS
+from dashboard.irl.reward.plots.board import RewardPlots
+from dashboard.irl.reward.state import RewardState
+from dashboard.runtime.jobs import Interest, Job
+from dashboard.runtime.refresher import Refresher
+from dashboard.ui import layout
+from dashboard.ui.components.caption import Caption
+from dashboard.ui.components.player import Player
+
+GRADIENT = (
+    "Orange cells are visited more than this step's policy expects, and blue ones less. That is the likelihood's "
+    "gradient: it pushes the reward up where orange, and down where blue."
+)
+CARD = """
+:host { position: absolute; inset: 0 0 auto; pointer-events: none; z-index: 2; }
+section { padding: 6px 8px; background: #14181fe8; color: white; }
+table { width: 100%; text-align: left; border-spacing: 0; }
+th { padding-right: 6px; font-weight: normal; color: #b9c0cc; }
+"""
+
+
+class LensView:
+    """`words` are what there is to say about the look. `on_words` is called when they change."""
+
+    def __init__(self, lab: RewardState, plots: RewardPlots, player: Player, on_words: Callable[[], None]) -> None:
+        self._lab, self._plots, self._player, self._on_words = lab, plots, player, on_words
+        self._refresher, self._loaded, self._said = Refresher(self._refresh), object(), ""
+        self.card = Caption(size=14, stylesheets=[CARD])
+        slider = pmui.FloatSlider.from_param(lab.param.shaping, description="", **layout.SLIDER)
+        self._slider = layout.box(layout.prompt(slider), flex="1 1 130px", max_width="240px", padding="0 10px")
+        self.controls = [layout.hideable("lens", layout.select(lab.param.lens, 250)), self._slider]
+        lab.param.watch(self._refresher.request, ["shaping", "focus"])
+        lab.param.watch(self._reset, ["lens", "run"])
+        self._reset()
+
+    @property
+    def words(self) -> str:
+        return GRADIENT if self._lab.lens == VISITS else self._said
+
+    def follow(self) -> None:
+        """Call once the player has all of the present run."""
+        self._loaded = self._wanted
+        self._refresher.start()
+
+    @property
+    def _wanted(self) -> object:
+        return self._lab.run, self._lab.shown_overlays
+
+    def _reset(self, *_events: object) -> None:
+        self._slider.visible, self.card.html, self._loaded = self._lab.lens == SHAPING, "", None
+        self._said = "Working that out…" if LENSES[self._lab.lens].look else ""
+
+    async def _refresh(self) -> None:
+        lab, loaded, look_at = self._lab, self._loaded, LENSES[self._lab.lens].look
+        if not (look_at and loaded == self._wanted and lab.run.result):
+            return
+        subject, overlays = lab.subject, lab.shown_overlays
+        try:
+            look = await asyncio.wrap_future(Job(lambda _pause: look_at(subject), Interest()).future)
+        except ValueError as error:
+            look, self._said = None, f"That cannot be shown here. {error}"
+        if look and loaded == self._wanted:
+            self._player.hold(self._plots.still(subject.scene, look, overlays))
+            self._said, self.card.html = look.words, look.card and f"<section>{look.card}</section>"
+        self._on_words()

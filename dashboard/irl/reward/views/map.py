@@ -1,0 +1,69 @@
+"""The Reward lab on a map that one draws oneself."""
+
+from typing import Any
+
+import panel_material_ui as pmui
+
+from dashboard.irl.catalogue import METHODS
+from dashboard.irl.reward.plots.board import MapPlots
+from dashboard.irl.reward.state import RewardState
+from dashboard.irl.reward.views.board import BoardStage
+from dashboard.irl.run import Run
+from dashboard.ui import layout
+from dashboard.ui.layout import SLIDER, box, heading, row, titled
+
+
+class MapStage(BoardStage):
+    def __init__(self, lab: RewardState, notice: layout.Notice) -> None:
+        super().__init__(lab, notice, plots := MapPlots())
+        self._title, self._latent_title, self._about = heading(), heading(), heading(size=12)
+        shape = {"width": "min(100%, var(--stage) * var(--aspect, 1))", "aspect_ratio": "var(--aspect, 1)"}
+        board = layout.plot(plots.board.figure, self._board, **shape)
+        warp = layout.plot(plots.latent.figure, self._lens.card, width="min(100%, var(--stage))", aspect_ratio="1")
+        pair = row(
+            titled(self._title, board, plots.board.colours.bar, flex="1 1 300px"),
+            titled(self._latent_title, warp, plots.latent.colours.bar, flex="1 1 300px"),
+            gap="8px 20px",
+            align_items="start",
+        )
+        side = box(
+            heading("<b>The objective</b>: change since step 0"),
+            layout.plot(plots.terms.figure, height="clamp(250px, 100vh - 520px, 400px)"),
+            layout.hideable("notes", self._about),
+            layout.group("overlays", heading("<b>Show on the board</b>"), self._overlays),
+            layout.group(
+                "settings",
+                heading("<b>The map</b>"),
+                row(self._side_input("rows"), self._side_input("columns"), gap="12px"),
+                *(pmui.FloatSlider.from_param(lab.param[name], **SLIDER) for name in ("slip", "discount")),
+            ),
+            flex="1 1 270px",
+            gap="6px",
+        )
+        toolbar = row(self._tools(lab.param.tool.objects), *self._lens.controls, gap="4px 8px")
+        main = box(toolbar, pair, self._player, self._screen, flex="1000 1 640px", gap="6px")
+        self._open(row(main, side, gap="12px 24px", align_items="start", __stage="max(280px, 100vh - 278px)"))
+
+    def _describe(self, run: Run) -> None:
+        self._title.object = f"<b>{self._quantity}</b> of each cell"
+        is_deep = run.method.startswith("DGP")
+        self._latent_title.object = (
+            "<b>Latent layer D</b>: the grid, warped" if is_deep else "<b>No latent layer</b>: the grid as it is"
+        )
+        self._about.object = METHODS[run.method].about
+
+    def _side_input(self, name: str) -> pmui.IntInput:
+        lab, (fewest, most) = self._lab, self._lab.param[name].bounds
+        look = {"width": 120, "size": "small", "margin": (8, 0)}
+        field = pmui.IntInput(label=name.capitalize(), value=getattr(lab, name), **look)
+
+        def submit(typed: Any) -> None:
+            if typed.new is not None and fewest <= typed.new <= most:
+                setattr(lab, name, typed.new)
+            else:
+                field.value = getattr(lab, name)
+                lab.complaint = f"A board has {fewest} to {most} {name}, so it keeps the {field.value} that it had."
+
+        field.param.watch(submit, "value")
+        lab.param.watch(lambda changed: field.param.update(value=changed.new), name)
+        return field

@@ -1,0 +1,111 @@
+"""One world's part of the Reward lab: its plots, and a player that is kept fed with the fit."""
+
+import asyncio
+from itertools import islice
+from time import perf_counter
+
+import panel as pn
+
+from dashboard.irl.reward.plots.board import Reel, RewardPlots
+from dashboard.irl.reward.plots.task import TaskPlots
+from dashboard.irl.reward.state import RewardState
+from dashboard.irl.run import Run
+from dashboard.runtime.jobs import gathered
+from dashboard.runtime.refresher import Refresher
+from dashboard.ui import layout
+from dashboard.ui.components.player import Player, Status
+from dashboard.ui.components.screen import Screen
+from model import irl
+
+GLANCE, PATIENCE = 0.2, 1.5  # seconds. Most fits end within a glance; longer ones show as they go.
+GROWTH = 3  # their frames are made again, to new scales, when there are this many times more or patience ends
+OPENING_FRAMES, HEAD_START = 6, 0.03  # seconds, for the browser to paint the first of them
+
+
+class Stage:
+    """A subclass arranges its `layout`, and says what belongs to its kind of world in `_describe`."""
+
+    layout: pn.Column
+
+    def __init__(self, lab: RewardState, notice: layout.Notice, plots: RewardPlots | TaskPlots) -> None:
+        self._lab, self._notice, self._plots, self._world = lab, notice, plots, lab.world
+        self._opening_run = lab.run if lab.drawing is lab.param.drawing.default else None
+        self._playing: Run | None = None  # in the player
+        self._on_board: Run | None = None
+        self._streamer = Refresher(self._stream)
+        self._screen = Screen(plots.still_figures, self._streamer.start)
+        self._player = Player(plots.figures, sizing_mode="stretch_width")
+
+    def _open(self, arranged: pn.Column) -> None:
+        self.layout = arranged
+        self._lab.param.watch(self._streamer.request, ["run", "overlays", "rollout_start", "lens"])
+        self._lab.param.watch(self._show_words, ["run", "complaint", "tool", "overlays", "lens"])
+        self._show_scene()
+        self._show_words()
+
+    def _describe(self, run: Run) -> None:
+        raise NotImplementedError
+
+    def _hint(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def _is_shown(self) -> bool:
+        return self._lab.world == self._world
+
+    def _show_scene(self) -> None:
+        if self._on_board is not self._lab.run and self._is_shown:
+            self._on_board = self._lab.run
+            self._set_scene()
+
+    def _set_scene(self) -> None:
+        self._screen.project(self._plots.scene(self._lab.run.scene))  # type: ignore[arg-type]
+
+    def _loaded(self) -> None:
+        """The player now has all of the present run."""
+
+    def _show_words(self, *_events: object) -> None:
+        if self._is_shown:
+            self._notice.say(self._lab.problem or self._hint(), bool(self._lab.problem))
+            self._describe(self._lab.run)
+
+    async def _stream(self) -> None:
+        """Hand the present run's steps to the player, until it ends or something changes."""
+        run, sent_at, n_sent = self._lab.run, perf_counter(), 0
+        finished = asyncio.wrap_future(run.future)
+        while self._is_shown and not self._streamer.stale and run.is_wanted:
+            await asyncio.wait([finished], timeout=GLANCE)
+            done, steps = finished.done(), run.steps
+            is_overdue = perf_counter() - sent_at > PATIENCE
+            if run.is_wanted and (done or run.race or len(steps) > (1 if is_overdue else GROWTH) * n_sent + 1):
+                n_sent, sent_at = len(steps), perf_counter()
+                await self._load(run, steps, done)
+                self._show_words()
+            elif is_overdue and not n_sent:
+                self._notice.say(layout.WAITING)
+            self._show_scene()
+            if done:
+                return
+
+    async def _load(self, run: Run, steps: list[irl.Step], done: bool) -> None:
+        lab, plots, overlays = self._lab, self._plots, self._lab.shown_overlays
+        status = Status(max(len(steps) - 1, 0), done, loop=run is self._opening_run, look=repr(overlays))
+        if not steps:
+            self._show_scene()
+            self._player.load(status, {}, [], plots.blank())
+            return
+
+        reel = Reel(run.scene, steps, overlays, done)
+        if overlays.heat == "visits":  # its scale needs a gradient for every step
+            await asyncio.to_thread(reel.heat_scale)
+        scales, coming, opening = plots.scales(reel), plots.frames(reel), []
+        if run is not self._playing:  # start playing at once, while the rest waits for its turn
+            self._playing, opening = run, list(islice(coming, OPENING_FRAMES))
+            self._player.load(status, scales, opening, plots.blank())
+            await asyncio.sleep(HEAD_START)
+            self._show_scene()
+        rest = await gathered(coming, run.interest)
+        if rest is not None and run.is_wanted:
+            self._player.load(status, scales, opening + rest, plots.blank(), is_new=False)
+            if done and overlays == lab.shown_overlays:
+                self._loaded()

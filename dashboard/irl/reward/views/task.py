@@ -1,0 +1,49 @@
+"""The Reward lab on a task that the user brought."""
+
+from html import escape
+
+from dashboard.irl.reward.plots.task import TaskPlots
+from dashboard.irl.reward.state import RewardState
+from dashboard.irl.reward.views.stage import Stage
+from dashboard.irl.run import Run
+from dashboard.ui import layout
+from dashboard.ui.components.caption import Caption
+from dashboard.ui.layout import box, heading, row, titled
+
+
+class TaskStage(Stage):
+    def __init__(self, lab: RewardState, notice: layout.Notice) -> None:
+        super().__init__(lab, notice, plots := TaskPlots())
+        self._verdict, square = Caption(size=14), {"width": "min(100%, var(--stage))", "aspect_ratio": "1"}
+        states, latent = (layout.plot(figure, **square) for figure in (plots.states, plots.latent.figure))
+        pair = row(
+            titled(heading("<b>Reward</b> of each state"), states, plots.latent.colours.bar, flex="1 1 300px"),
+            box(
+                row(heading("<b>Latent layer D</b>, or else the features"), min_height="36px"), latent, flex="1 1 300px"
+            ),
+            gap="8px 20px",
+            align_items="start",
+        )
+        side = box(
+            titled(
+                heading("<b>The objective</b>: change since step 0"), layout.plot(plots.terms.figure, height="300px")
+            ),
+            titled(
+                heading("<b>Feature relevance</b> (none on a map)"), layout.plot(plots.relevance.figure, height="180px")
+            ),
+            self._verdict,
+            flex="1 1 270px",
+        )
+        main = box(pair, self._player, self._screen, flex="1000 1 640px", gap="6px")
+        self._open(row(main, side, gap="12px 24px", align_items="start", __stage="max(280px, 100vh - 220px)"))
+
+    def _hint(self) -> str:
+        own = self._lab.own
+        assert own
+        thinned = f" {len(own.shown):,} of the states are drawn." * (len(own.shown) < len(own.walls))
+        averaged = " Rewards are averaged over actions." * (own.task.features.ndim == 3)
+        counts = f"States: {len(own.walls):,}. Demonstrations: {len(own.demos):,}"
+        return f"{counts}, whose moves are the lines.{thinned}{averaged}"
+
+    def _describe(self, run: Run) -> None:
+        self._verdict.html = layout.progress(*run.race) if run.race else escape(run.verdict)

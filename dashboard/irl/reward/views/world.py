@@ -1,0 +1,80 @@
+"""The Reward lab in a simulated world, where a fit can be held against the truth."""
+
+from html import escape
+
+import panel as pn
+from panel.viewable import Viewable
+
+from dashboard.irl.catalogue import WORLDS
+from dashboard.irl.reward.plots.world import WorldPlots
+from dashboard.irl.reward.state import PATH_TOOLS, RewardState
+from dashboard.irl.reward.views.board import HINTS, BoardStage
+from dashboard.irl.run import Run
+from dashboard.ui import layout
+from dashboard.ui.components.caption import Caption
+from dashboard.ui.layout import box, heading, hideable, row, titled
+
+CHART = {"height": "clamp(170px, 100vh - 600px, 300px)"}
+APART = {"margin_left": "16px"}
+LATENT_TITLES = {
+    "deep": "<b>Latent layer D</b>, over the learned reward",
+    "ridge": "<b>Latent layer D</b>: only left to right counts",
+}
+
+
+class WorldStage(BoardStage):
+    def __init__(self, lab: RewardState, notice: layout.Notice) -> None:
+        super().__init__(lab, notice, plots := WorldPlots())
+        self.hints = HINTS | {
+            "path": f"{WORLDS[lab.world].about} White dots are the paths. Drag on the board to add your own.",
+            "rollout": f"{WORLDS[lab.world].about} Click a cell to see where the learned policy goes from there.",
+            "erase": "Drag across a path of your own to erase it. The slider sets how many the expert gives.",
+        }
+        self._title, self._latent_title, self._verdict = heading(), Caption(), Caption(size=14)
+        toolbar = row(
+            self._tools(PATH_TOOLS),
+            hideable("overlays", self._overlays),
+            *self._lens.controls,
+            hideable("settings", layout.slider(lab.param.expert_paths, "Expert paths", flex="1 1 130px", **APART)),
+            hideable("settings", layout.slider(lab.param.size, "Size", flex="1 1 90px", **APART)),
+            hideable("settings", layout.button("New world", lab.new_world)),
+            gap="4px 8px",
+        )
+        rows, columns = lab.grid.shape
+        aspect, is_wide = {"aspect_ratio": "var(--aspect, 1)"}, columns > rows
+        self._rewards = _pair(
+            titled(self._title, layout.plot(plots.board.figure, self._board, **aspect), plots.board.colours.bar),
+            titled(heading("<b>True reward</b>"), layout.plot(plots.truth.figure, **aspect), plots.truth.colours.bar),
+            basis="100%" if is_wide else "45%",
+        )
+        spaces = _pair(
+            _square(heading("<b>Input space</b>, by true reward"), plots.inputs.figure, self._lens.card),
+            _square(self._latent_title, plots.latent.figure),
+        )
+        scores = _pair(
+            titled(heading("<b>Regret</b>: 0 is optimal"), layout.plot(plots.regret.figure, **CHART)),
+            titled(heading("<b>Feature relevance</b>"), layout.plot(plots.relevance.figure, **CHART)),
+        )
+        terms = titled(heading("<b>The objective</b>: change since step 0"), layout.plot(plots.terms.figure, **CHART))
+        playback = row(box(self._player, flex="1 1 440px"), box(self._verdict, flex="1 1 440px"), gap="0 16px")
+        figures = row(self._rewards, spaces, scores, _pair(terms), gap="2px 16px", align_items="start")
+        self._open(box(toolbar, playback, figures, self._screen, width="100%"))
+
+    def _describe(self, run: Run) -> None:
+        self._title.object = f"<b>{'Learned reward' if self._quantity == 'Reward' else self._quantity}</b>"
+        rows, columns = self._lab.grid.shape
+        self._rewards.styles = self._rewards.styles | {"--aspect": str(columns / rows)}
+        fit, race = run.result, run.race
+        self._verdict.html = layout.progress(*race) if race else escape(run.verdict)
+        kind = fit.winner.kind if fit else "deep" if run.method.startswith("DGP") else ""
+        self._latent_title.html = LATENT_TITLES.get(kind, f"<b>No latent layer</b> in {run.method}")
+
+
+def _square(title: Viewable, figure: object, *overlays: Viewable) -> pn.Column:
+    return box(row(title, min_height="36px"), layout.plot(figure, *overlays, aspect_ratio="1"), width="100%")
+
+
+def _pair(*panels: pn.Column, basis: str = "45%") -> pn.Column:
+    """Side by side at any width."""
+    columns = f"repeat({len(panels)}, minmax(0, 1fr))"
+    return box(*panels, display="grid", grid_template_columns=columns, gap="16px", flex=f"1 1 max({basis}, 440px)")

@@ -1,1 +1,0 @@
-"""One lab per page: its state, and the view over that state."""

@@ -1,0 +1,1 @@
+"""All work that leaves the event loop."""

@@ -1,0 +1,1 @@
+"""Scenes, links, the tab's storage, and results as files."""

@@ -1,0 +1,55 @@
+"""The drawing surface: it turns pointer and keys into strokes of cells, and links hovering across plots."""
+
+from collections.abc import Callable
+from typing import Any
+
+import param
+from bokeh.events import MouseLeave, MouseMove, Tap
+from bokeh.models import ColumnDataSource, CustomJS, Plot
+
+from dashboard.irl.plots.heat import HeatPlot
+from dashboard.ui.components.base import Component, read
+from model.irl.worlds.grid import Cell
+
+
+class Board(Component):
+    """A transparent canvas over the board's plot. It inks a stroke locally, and sends it on release."""
+
+    tool = param.String()
+    rows = param.Integer()
+    columns = param.Integer()
+    walls = param.List(item_type=int, doc="The states that are walls.")
+    answered = param.Integer(doc="The strokes up to this number are no longer inked.")
+    states = param.String(doc="The id of the source with each state's reward, value and latent point.")
+    marker = param.String(doc="The id of the hover marker's source. Its first tag is the hovered state.")
+    heat = param.String(doc="The id of the source with the board's colours.")
+    quantity = param.String(doc="What those show, if hovering is to read it out.")
+
+    _esm = read("board.js")
+    _stylesheets = [read("board.css")]  # noqa: RUF012
+
+    def __init__(
+        self,
+        plot: HeatPlot,
+        states: ColumnDataSource,
+        marker: ColumnDataSource,
+        on_stroke: Callable[[str, list[Cell], bool], None],
+        **params: Any,
+    ) -> None:
+        cover = {"position": "absolute", "inset": "0", "width": "100%", "height": "100%"}
+        super().__init__(states=states.id, marker=marker.id, heat=plot.pixels.id, margin=0, styles=cover, **params)
+        self._on_stroke, self._received = on_stroke, 0
+        self._sources = {"states": states, "marker": marker}
+
+    def link_hovering(self, latent: Plot) -> None:
+        find_nearest = CustomJS(args=self._sources, code=read("nearest.js"))
+        for event in (MouseMove, MouseLeave, Tap):
+            latent.js_on_event(event, find_nearest)
+
+    def wipe_ink(self) -> None:
+        """Call once the plot shows every stroke received so far."""
+        self.answered = self._received
+
+    def _handle_msg(self, stroke: dict[str, Any]) -> None:
+        self._received += 1
+        self._on_stroke(stroke["tool"], [(row, column) for row, column in stroke["cells"]], stroke["blocked"])

@@ -1,0 +1,58 @@
+"""What only the browser can do for the page: keep its address and the tab's storage, and save files."""
+
+import json
+from base64 import b64encode
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import panel as pn
+
+from dashboard.ui.components.base import Component, read
+
+
+class Browser(Component):
+    """Panel's own Location would add a history entry for every edit, and so trap the Back button."""
+
+    _esm = read("browser.js")
+
+    def __init__(
+        self,
+        on_arrival: Callable[[dict[str, str]], None],
+        on_link: Callable[[str], None],
+        on_full: Callable[[list[str]], None],
+    ) -> None:
+        """The callbacks get what the tab has stored, a followed link's fragment, and the keys that found no room."""
+        super().__init__(width=0, height=0, margin=0)
+        self.base = ""  # the page's address, without its query
+        self._on_arrival = on_arrival
+        self._on_link = on_link
+        self._on_full = on_full
+
+    def store(self, entries: Mapping[str, str]) -> None:
+        """In order. Empty text removes an entry."""
+        self._ask("store", entries=list(entries.items()))
+
+    def show_address(self, query: Mapping[str, str], fragment: str) -> None:
+        """An empty value removes that part of the query. The parts that are not named stay."""
+        self._ask("address", query=list(query.items()), fragment=fragment)
+
+    def download(self, filename: str, content: bytes) -> None:
+        self._ask("download", filename=filename, content=b64encode(content).decode())
+
+    def download_plots(self, filename: str) -> None:
+        self._ask("plots", filename=filename)
+
+    def _ask(self, action: str, **details: Any) -> None:
+        self._send_msg(json.dumps({"action": action, **details}))
+
+    def _handle_msg(self, message: dict[str, Any]) -> None:
+        pn.state.onload(lambda: self._receive(message))  # Panel drops updates that are made before the page has loaded
+
+    def _receive(self, message: dict[str, Any]) -> None:
+        if message["event"] == "arrival":
+            self.base = message["base"]
+            self._on_arrival(json.loads(message["entries"]))
+        elif message["event"] == "link":
+            self._on_link(message["fragment"])
+        else:
+            self._on_full(message["keys"])

@@ -1,0 +1,44 @@
+"""Sends pictures to the browser. `pictures.js` is the other half."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import param
+from bokeh.model import Model
+from bokeh.models import Plot
+from numpy.typing import DTypeLike
+
+from dashboard.ui.components.base import Component
+
+
+class Projector(Component):
+    """A component that puts pictures on some plots."""
+
+    plots = param.List(item_type=str, doc="Their ids.")
+
+    def __init__(self, plots: Sequence[Plot], **params: Any) -> None:
+        super().__init__(plots=[plot.id for plot in plots], margin=0, **params)
+
+
+def pack(content: Any, dtype: DTypeLike = np.float64) -> dict[str, Any]:
+    """Replace models by their ids, and move all arrays into one buffer: in a notebook each costs messages."""
+    arrays, size = [np.zeros(1)], 1
+
+    def place(array: np.ndarray) -> dict[str, Any]:
+        nonlocal size
+        arrays.append(array.ravel())
+        size += array.size
+        return {"offset": size - array.size, "shape": array.shape}
+
+    layout = json.dumps(_by_id(content), default=place, separators=(",", ":"))  # Bokeh would take far longer to walk it
+    return {"layout": layout, "buffer": np.concatenate(arrays, dtype=dtype)}
+
+
+def _by_id(item: Any) -> Any:
+    if isinstance(item, list):
+        return list(map(_by_id, item))
+    if not isinstance(item, dict):
+        return item
+    return dict((key.id, value) if isinstance(key, Model) else (key, _by_id(value)) for key, value in item.items())

@@ -1,0 +1,41 @@
+"""The player: the browser holds a run's frames and shows every one, at no cost to the server."""
+
+from typing import NamedTuple
+
+import numpy as np
+import param
+
+from dashboard.ui.components.base import read
+from dashboard.ui.components.pictures import Projector, pack
+from dashboard.ui.figures import Picture
+
+
+class Status(NamedTuple):
+    total: int  # the last step so far, whether or not its frame is here yet
+    done: bool = True
+    loop: bool = False  # repeat until the player is touched
+    wait: bool = False  # show a new run's last step, and do not play until asked
+    look: str = ""  # what the frames show. While this is unchanged, playback holds the scales still.
+
+
+class Player(Projector):
+    reel = param.Dict(default=None)
+    still = param.Dict(default=None, doc="A picture that holds for the whole of the present reel.")
+    label = param.String("Optimiser step", doc="What the scrubber moves through.")
+    unit = param.String("Step", doc="What its counter counts.")
+    pace = param.Integer(15, doc="The speed that it opens at, in steps a second.")
+
+    _esm = read("pictures.js", "player.js")
+    _stylesheets = [read("player.css")]  # noqa: RUF012
+    _run = _serial = 0
+
+    def load(
+        self, status: Status, scales: Picture, frames: list[Picture], blank: Picture | None = None, is_new: bool = True
+    ) -> None:
+        """Hand over a run's frames from step 0. A new run plays from its start, and the same one keeps its place."""
+        self._run, self._serial = self._run + is_new, self._serial + 1
+        content = {"run": self._run, "blank": blank or {}, "scales": scales, "frames": frames}
+        self.reel = pack(status._asdict() | content | {"serial": self._serial}, np.float32)
+
+    def hold(self, picture: Picture) -> None:
+        self.still = pack({"serial": self._serial, "picture": picture}, np.float32)
