@@ -17,7 +17,6 @@ from tornado.httpclient import AsyncHTTPClient, HTTPRequest
 from tornado.websocket import websocket_connect
 
 from dashboard import RewardLab
-from dashboard.lessons.presets import scene_of
 from dashboard.saving import links
 from model import irl
 from tests.browser import driver
@@ -46,7 +45,8 @@ class Visitor:
         self._send("PULL-DOC-REQ", {})
         await asyncio.wait_for(self._pulled.wait(), PATIENCE)
         self._tell("Screen", "ready")
-        self._tell("Browser", as_map(base=url, fragment=fragment))
+        self._tell("Browser", as_map(event="arrival", base=url, entries="{}"))
+        self._tell("Browser", as_map(event="link", fragment=fragment))
         self._event("document_ready", {"type": "map"})
         if not fragment:
             await self._newer.wait()
@@ -69,8 +69,8 @@ class Visitor:
 
     @property
     def sees_only_their_own(self):
-        scene = json.loads(links.content(self._address.partition(links.PREFIX)[2]))["scenes"][0]
-        return scene["drawings"]["Your map"]["paths"][3:] == self.drawn  # after the example's
+        with links.decoded(self._address) as link:
+            return link["scenes"][0]["drawings"]["Your map"]["paths"][3:] == self.drawn  # after the example's
 
     def leave(self):
         self._socket.close()
@@ -83,6 +83,7 @@ class Visitor:
                 json.loads(message, object_hook=self._note_component)
                 self._pulled.set()
             elif message.startswith('{"events"'):
+                self._address = next(iter(re.findall(r"#scene=[\w-]+", message)), self._address)
                 for event in json.loads(message)["events"]:
                     self._receive(event.get("attr"), event.get("new"))
 
@@ -94,8 +95,6 @@ class Visitor:
     def _receive(self, name, value):
         if name == "picture":
             self._tell("Screen", "shown")
-        elif name == "address":
-            self._address = value
         elif name == "reel":
             reel = json.loads(dict(value["entries"])["layout"])
             if reel["run"] > self._run and reel["frames"]:
@@ -148,7 +147,7 @@ async def hold_class(url, number, peaks):
     await seconds_until_idle()
     hog = Visitor(0)
     if number % 2:
-        await hog.arrive(url, links.fragment([scene_of(RewardLab, HUGE)]))
+        await hog.arrive(url, links.fragment(RewardLab.codec, RewardLab(**HUGE).scene))
     await timed("Beside a huge fit" if number % 2 else "Each at their own pace", visitors, Visitor.draw_at_leisure)
     await asyncio.sleep(2)
     print(f"  {sum(visitor.sees_only_their_own for visitor in visitors)} of {VISITORS} hold exactly their own paths")
@@ -160,7 +159,7 @@ async def hold_class(url, number, peaks):
 
 async def leave_mid_fit(url):
     hog = Visitor(0)
-    await hog.arrive(url, links.fragment([scene_of(RewardLab, HUGE | {"seed": 1})]))
+    await hog.arrive(url, links.fragment(RewardLab.codec, RewardLab(**HUGE, seed=1).scene))
     await asyncio.sleep(3)
     hog.leave()
     print(f"A huge fit stops {await seconds_until_idle():.1f} s after its tab closes")

@@ -1,24 +1,30 @@
 """Warpglass's labs. Each displays as the last line of a notebook cell."""
 
-from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
-HOMES = {  # each is imported when it is first used, so that a page opens without the other labs' libraries
-    "ArmLab": "bks.arm.view",
-    "CompareLab": "irl.compare.view",
-    "Drawing": "irl.drawing",
-    "KernelLab": "bks.kernel.lab",
-    "LessonLab": "lessons.lab",
-    "PlanningLab": "irl.planning.view",
-    "RewardLab": "irl.reward.lab",
-}
-__all__ = list(HOMES)
+from dashboard.labs import LABS
 
+__all__ = ["ArmLab", "CompareLab", "Drawing", "KernelLab", "LessonLab", "PlanningLab", "RewardLab"]
 
-def __getattr__(name: str) -> Any:
-    if name not in HOMES:
+if TYPE_CHECKING:
+    from dashboard.bks.arm.lab import ArmLab
+    from dashboard.bks.kernel.lab import KernelLab
+    from dashboard.irl.compare.lab import CompareLab
+    from dashboard.irl.drawing import Drawing
+    from dashboard.irl.planning.lab import PlanningLab
+    from dashboard.irl.reward.lab import RewardLab
+    from dashboard.lessons.lab import LessonLab
+else:
+
+    def __getattr__(name: str) -> type:
+        if name == "Drawing":
+            from dashboard.irl.drawing import Drawing
+
+            return Drawing
+        for entry in LABS.values():
+            if entry.class_name == name:
+                return entry.load()
         raise AttributeError(f"module 'dashboard' has no attribute {name!r}")
-    return getattr(import_module(f"dashboard.{HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

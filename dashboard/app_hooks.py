@@ -5,6 +5,7 @@ import gc
 import logging
 import platform
 from typing import Any
+from weakref import WeakValueDictionary
 
 from bokeh.settings import settings
 from tornado.websocket import WebSocketClosedError
@@ -19,8 +20,10 @@ def on_server_loaded(_server: object) -> None:
     settings.perform_document_validation.set_value(False)  # it would walk every model of every page
     logging.getLogger("asyncio").addFilter(_is_worth_logging)
     from dashboard.irl.reward.state import RewardState
+    from dashboard.irl.run import RunSlot
 
-    _kept.append(RewardState())  # its fit compiles the solver ahead of the first visitor, and serves them all
+    RunSlot.shared = WeakValueDictionary()
+    _kept.append(RewardState().run)  # it compiles the solver ahead of the first visitor, and serves them all
 
 
 def on_session_created(_session: object) -> None:

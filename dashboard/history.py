@@ -1,34 +1,44 @@
 """Undo and redo."""
 
 from collections import deque
+from time import monotonic
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
 UNDO_DEPTH = 200
+GESTURE_PAUSE = 1.0  # seconds of rest, after which the same slider begins a new step
 
 
 class History(Generic[T]):
-    """With nothing to go to, `undo` and `redo` return the present."""
+    """With nothing to go to, `undo` and `redo` leave the present as it is."""
 
     def __init__(self, present: T) -> None:
         self.present = present
         self.past: deque[T] = deque(maxlen=UNDO_DEPTH)
         self.future: deque[T] = deque()
+        self._gesture = ""
+        self._recorded_at = 0.0
 
-    def record(self, state: T) -> None:
-        if state != self.present:
+    def record(self, state: T, gesture: str = "") -> None:
+        """A drag gives many states. Those that name the same `gesture`, with no pause, make one step."""
+        if state == self.present:
+            return
+        is_same_drag = gesture and gesture == self._gesture and monotonic() - self._recorded_at < GESTURE_PAUSE
+        if not is_same_drag:
             self.past.append(self.present)
-            self.future.clear()
+        self.future.clear()
         self.present = state
+        self._gesture = gesture
+        self._recorded_at = monotonic()
 
-    def undo(self) -> T:
-        return self._move(self.past, self.future)
+    def undo(self) -> None:
+        self._move(self.past, self.future)
 
-    def redo(self) -> T:
-        return self._move(self.future, self.past)
+    def redo(self) -> None:
+        self._move(self.future, self.past)
 
-    def _move(self, source: deque[T], behind: deque[T]) -> T:
-        if source:
+    def _move(self, ahead: deque[T], behind: deque[T]) -> None:
+        self._gesture = ""
+        if ahead:
             behind.append(self.present)
-            self.present = source.pop()
-        return self.present
+            self.present = ahead.pop()

@@ -1,32 +1,28 @@
-"""The served page: a header that switches between the labs, opens files, and keeps the scenes in its address."""
+"""The served page: a header that switches between the labs, opens files, and follows links."""
 
-import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 import panel as pn
 import panel_material_ui as pmui
-from panel.util import edit_readonly
 
-import dashboard
-from dashboard import state as saveable
+from dashboard.keeper import Keeper
+from dashboard.labs import LABS
 from dashboard.runtime.refresher import Refresher
-from dashboard.saving import links
+from dashboard.saving import links, scenes
+from dashboard.saving.storage import Storage
 from dashboard.sharing import sharing_dialog
+from dashboard.ui import compat
 from dashboard.ui.components.browser import Browser
 from dashboard.ui.components.upload import Upload
-from dashboard.ui.layout import ACCENT, Notice, box, button, hiding, prompt, row
+from dashboard.ui.controls import button
+from dashboard.ui.hiding import hiding
+from dashboard.ui.layout import Notice, box, row
+from dashboard.ui.palette import ACCENT
 
-LABS = {
-    "reward": ("Reward lab", "RewardLab"),
-    "compare": ("Compare", "CompareLab"),
-    "kernel": ("Kernel lab", "KernelLab"),
-    "arm": ("Arm lab", "ArmLab"),
-    "lessons": ("Lessons", "LessonLab"),
-}
-SETTLING = 0.15  # seconds without a change, after which the address follows
+TITLES = {kind: entry.tab for kind, entry in LABS.items() if entry.tab}
+SETTLING = 0.15  # seconds without a change, after which the storage and the address follow
 SENTENCE_CASE = {"button": {"textTransform": "none"}}
 HEADER = {
     "& .MuiToolbar-root": {"minHeight": "48px"},
@@ -62,24 +58,28 @@ def _argument(name: str) -> str:
 
 
 class Page:
-    """A lab is built when it is first needed, and keeps its state while another is shown."""
+    """Each lab keeps its state while another is shown."""
 
     def __init__(self) -> None:
-        asked = _argument("lab") or "lessons" * bool(_argument("lesson"))
+        asked = _argument("lab") or ("lessons" if _argument("lesson") else "")
+        self._asked_lesson = _argument("lesson")
+        self._asked_step = _argument("step") or "1"
+        options = {title: kind for kind, title in TITLES.items()}
         look = {"size": "small", "sx": TABS, "margin": (4, 24)}
-        options = {title: name for name, (title, _) in LABS.items()}
-        self._tabs = pmui.RadioButtonGroup(options=options, value=asked if asked in LABS else "reward", **look)
-        self._slots = {name: pn.Column(sizing_mode="stretch_width", margin=(4, 16, 0, 16)) for name in LABS}
-        self._labs: dict[str, saveable.Saveable] = {}
-        self._edited: set[str] = set()
-        self._browser, self._keeper = Browser(self._arrive, self._follow, self._warn_of_full), Refresher(self._keep)
-        self._message, self._dialog = Notice(), box()
+        self._tabs = pmui.RadioButtonGroup(options=options, value=asked if asked in TITLES else "reward", **look)
+        self._slots = {kind: pn.Column(sizing_mode="stretch_width", margin=(4, 16, 0, 16)) for kind in TITLES}
+        self._saver = Refresher(self._save)
+        self._keeper = Keeper(self._saver.request, self._warn)
+        self._browser = Browser(self._arrive, self._follow_link, self._keeper.warn_of_full)
+        self._message = Notice()
+        self._dialog = box()
         self._banner = row(box(self._message, flex="1"), button("Dismiss", self._say), padding="4px 16px 0")
-        upload = Upload(self._open, partial(self._say, warning=True), label="Open", uploaded_label="Open", **ACTION)
-        prompt(self._tabs).param.watch(self._switch, "value")
-        self._say()
+        upload = Upload(self._open, self._warn, label="Open", uploaded_label="Open", **ACTION)
         header = [self._tabs, upload, pmui.Button(label="Save or share", on_click=self._share, **ACTION)]
-        self._obey_link(header)
+        compat.prompt(self._tabs).param.watch(self._switch, "value")
+        self._say()
+        self._hide_as_asked(header)
+        self._go_to_asked_lesson()
         self._switch()
         self.frame = pmui.Page(
             title="Warpglass",
@@ -93,11 +93,13 @@ class Page:
                 "dark": {"typography": SENTENCE_CASE, "palette": {"primary": {"main": "#8fa9f5"}}},
             },
         )
-        with edit_readonly(self.frame):
-            self.frame.busy = False  # unlinks it: each change would walk the whole page, twice per message
+        compat.ignore_busy_state(self.frame)
 
-    def _obey_link(self, header: list[Any]) -> None:
-        """?lesson=, step= and hide=. What cannot be done is said, and the rest is."""
+    @property
+    def _lessons(self) -> Any:
+        return self._keeper.lab("lessons")
+
+    def _hide_as_asked(self, header: list[Any]) -> None:
         with self._reporting():
             hidden = _argument("hide").replace(",", " ").split()
             for slot in self._slots.values():
@@ -105,80 +107,81 @@ class Page:
             for control in header:
                 control.visible = "menu" not in hidden
             if self._tabs.value == "lessons":
-                self._lab("lessons").hide = hidden
+                self._lessons.hide = hidden
+
+    def _go_to_asked_lesson(self) -> None:
         with self._reporting():
-            if lesson := _argument("lesson"):
-                step = _argument("step") or "1"
-                if not step.isdecimal():
-                    raise ValueError(f"A link's step must be a number, not {step!r:.20}.")
-                self._lab("lessons").go(lesson, int(step))
+            if self._asked_lesson and not self._asked_step.isdecimal():
+                raise ValueError(f"A link's step must be a number, not {self._asked_step!r:.20}.")
+            if self._asked_lesson:
+                self._lessons.go(self._asked_lesson, int(self._asked_step))
+
+    def _switch(self, *_events: object) -> None:
+        with pn.io.hold():
+            for kind, slot in self._slots.items():
+                slot.visible = kind == self._tabs.value
+                if slot.visible and not slot.objects:
+                    slot.append(self._keeper.lab(kind))
+        self._saver.request()
+
+    def _say(self, text: str = "", warning: str = "") -> None:
+        self._message.say(text, warning)
+        self._banner.visible = bool(text or warning)
+
+    def _warn(self, warning: str) -> None:
+        self._say(warning=warning)
 
     @contextmanager
     def _reporting(self, outcome: str = "") -> Iterator[None]:
         try:
             yield
         except ValueError as error:
-            self._say(f"{outcome}{error}", warning=True)
-
-    def _lab(self, name: str) -> Any:
-        def changed(*_events: object) -> None:
-            self._edited.add(name)
-            self._keeper.request()
-
-        if name not in self._labs:
-            self._labs[name] = getattr(dashboard, LABS[name][1])()
-            self._labs[name].on_change(changed)
-        return self._labs[name]
-
-    def _switch(self, *_events: object) -> None:
-        with pn.io.hold():
-            for name, slot in self._slots.items():
-                slot.visible = name == self._tabs.value
-                if slot.visible and not slot.objects:
-                    slot.append(self._lab(name))
-        self._keeper.request()
-
-    def _say(self, text: str = "", warning: bool = False) -> None:
-        self._message.say(text, warning)
-        self._banner.visible = bool(text)
+            self._warn(f"{outcome}{error}")
 
     def _arrive(self, stored: dict[str, str]) -> None:
-        for fragment in stored.values():
-            self._follow(fragment)
-        self._keeper.start()
+        self._keeper.attach(Storage(stored, self._browser.store))
+        self._go_to_asked_lesson()  # it outranks the place that was stored
+        self._saver.start()
 
-    def _follow(self, fragment: str) -> None:
-        if fragment.startswith(links.PREFIX):
-            with self._reporting(), links.FORMAT.decoded(links.content(fragment)) as saved:
-                for scene in saved["scenes"]:
-                    self._lab(scene["lab"]).restore(scene)
-                    self._edited.add(scene["lab"])
+    def _follow_link(self, fragment: str) -> None:
+        if not fragment.startswith(links.PREFIX):
+            return
+        with self._reporting(), links.decoded(fragment) as link:
+            saved_scenes = {saved["lab"]: saved for saved in link["scenes"]}
+            for saved in saved_scenes.values():
+                with self._reporting(), links.FORMAT.blaming():  # one bad scene leaves the others to open
+                    self._keeper.lab(saved["lab"]).restore(saved)
 
-    def _warn_of_full(self, _keys: list[str]) -> None:
-        self._say("This scene is now too big to survive a reload. Use Save or share to keep it.", warning=True)
+    async def _save(self) -> None:
+        if await self._saver.stays_fresh(SETTLING):
+            await self._keeper.save()
+            self._show_address()
 
-    async def _keep(self) -> None:
-        if await self._keeper.stays_fresh(SETTLING):
-            for name in sorted(self._edited):
-                self._browser.store({name: await asyncio.to_thread(links.fragment, [self._labs[name].snapshot()])})
-            lab = self._lab(self._tabs.value)
-            is_shared = lab.lab_name in self._edited and not lab.shows_own_data
-            fragment = links.fragment([lab.snapshot(on_screen=True)]) if is_shared else ""
-            self._browser.show_address({"lab": lab.lab_name}, fragment)
+    def _show_address(self) -> None:
+        """It can be shared or bookmarked without a thought, so it never has the user's own data."""
+        kind = self._tabs.value
+        lab = self._keeper.lab(kind)
+        query = {"lab": kind, "lesson": "", "step": ""}
+        if kind == "lessons" and self._lessons.lessons[self._lessons.lesson].is_shelved:
+            query |= {"lesson": self._lessons.lesson, "step": str(self._lessons.step)}
+        has_scene = kind in self._keeper.touched and not lab.codec.own_data(lab.scene)
+        fragment = links.fragment(lab.codec, lab.scene) if has_scene else ""
+        self._browser.show_address(query, fragment if len(fragment) <= links.LONGEST_MADE else "")
 
     def _open(self, filename: str, content: bytes) -> None:
-        name = "lessons" if filename.lower().endswith(".toml") else self._tabs.value
+        kind = "lessons" if filename.lower().endswith(".toml") else self._tabs.value
         with self._reporting(f"{filename} was not opened. "):
-            if saveable.is_json(content):
-                with saveable.FORMAT.decoded(content) as saved:
-                    if (name := saved["lab"]) in LABS:
-                        self._lab(name).restore(saved)
-                if name not in LABS:
-                    raise ValueError(f"Its lab, {name!s:.20}, has no tab here. Open it with that lab, in a notebook.")
-                self._say()
+            self._say()
+            if scenes.is_json(content):
+                with scenes.FORMAT.decoded(content) as saved:
+                    if (kind := saved["lab"]) in TITLES:
+                        self._keeper.lab(kind).restore(saved)
+                if kind not in TITLES:
+                    raise ValueError(f"Its lab, {kind!s:.20}, has no tab here. Open it with that lab, in a notebook.")
             else:
-                self._say(self._lab(name).open(content))
-            self._tabs.value = name
+                self._say(self._keeper.lab(kind).open(content))
+            self._tabs.value = kind
 
     def _share(self, _click: object) -> None:
-        self._dialog.objects = [sharing_dialog(self._lab(self._tabs.value), self._browser)]
+        lab = self._keeper.lab(self._tabs.value)
+        self._dialog.objects = [sharing_dialog(lab, self._browser, self._keeper.unread)]

@@ -1,50 +1,71 @@
 """The page's dialog for taking a lab's scene and results away."""
 
 import asyncio
-import io
-from collections.abc import Callable
+from collections.abc import Mapping
 from functools import partial
 from html import escape
 
 import panel as pn
 import panel_material_ui as pmui
+from panel.viewable import Viewable
 
+from dashboard.lab import Download, Lab
 from dashboard.saving import links
-from dashboard.state import Saveable
 from dashboard.ui.components.browser import Browser
 from dashboard.ui.components.caption import Caption
-from dashboard.ui.layout import box, button
+from dashboard.ui.controls import button
+from dashboard.ui.layout import Notice, box
+from model.formats import as_json
 
 TOO_BIG = "This scene is too big for a link. Download the scene below, and send that file."
-OWN_DATA = "<b>The link and the files include your own data</b>, as far as it is on screen."
+ON_SCREEN = "The link and these files hold only what is on screen."
+WHOLE = "<b>For yourself.</b> This also holds the drawings, data and work that are not on screen."
 FIELD = "width:100%;box-sizing:border-box;padding:6px;font:inherit;color:inherit;background:none;border:1px solid #8888"
 
 
-def sharing_dialog(lab: Saveable, browser: Browser) -> pmui.Dialog:
-    scene, link, problem = lab.snapshot(on_screen=True), Caption(14), Caption(14)
-    address = f"{browser.base}?lab={lab.lab_name}{links.fragment([scene])}"
-    link.html = (
-        TOO_BIG
-        if len(address) > links.LONGEST_LINK
-        else f'<label>Link to this scene<input readonly onfocus="this.select()" '
-        f'style="{FIELD}" value="{escape(address)}"></label>'
-    )
+def sharing_dialog(lab: Lab, browser: Browser, unread: Mapping[str, str]) -> pmui.Dialog:
+    """`unread` is what the tab had stored and could not be opened."""
+    kind = lab.codec.kind
+    contents = Notice(size=14)
+    if own_data := lab.codec.own_data(lab.scene):
+        contents.say(warning=f"The link and these files include your own data: {own_data}.")
+    else:
+        contents.say(ON_SCREEN)
+    progress = Caption(14)
 
-    async def fetch(widget: pmui.FileDownload, make: Callable[[], bytes]) -> None:
+    async def deliver(download: Download) -> None:
+        progress.html = "Preparing…"
         try:
-            problem.html = "Preparing…"
-            widget.file, problem.html = io.BytesIO(await asyncio.to_thread(make)), ""
-            widget.transfer(download=True)
+            browser.download(download.filename, await asyncio.to_thread(download.make))
+            progress.html = ""
         except ValueError as error:
-            problem.html = f'<span role="alert">{escape(str(error))}</span>'
+            progress.html = f'<span role="alert">{escape(str(error))}</span>'
 
-    choices = []
-    for label, (filename, make) in lab.downloads().items():
-        carrier = pmui.FileDownload(filename=filename, styles={"display": "none"})
-        choices += [button(label, partial(pn.state.execute, partial(fetch, carrier, make))), carrier]
-    picture = button("Plots (PNG)", partial(browser.download_plots, f"{lab.lab_name}-plots.png"))
-    warning = Caption(14, html=OWN_DATA if lab.shows_own_data else "")
-    content = box(warning, link, *choices, picture, problem, width="100%", gap="6px")
+    def offer(download: Download) -> Viewable:
+        return button(download.label, partial(pn.state.execute, partial(deliver, download)))
+
+    private = [Download("All my work in this lab (JSON)", f"{kind}-all.json", lab.scene_file)]
+    if unread:
+        private.append(Download("Work that could not be read back", "unread.json", as_json(unread).encode))
+    content = box(
+        contents,
+        _link(lab, browser.base),
+        *map(offer, lab.downloads()),
+        button("Plots (PNG)", partial(browser.download_plots, f"{kind}-plots.png")),
+        Caption(14, html=WHOLE),
+        *map(offer, private),
+        progress,
+        width="100%",
+        gap="6px",
+    )
     return pmui.Dialog(
         content, title="Save or share", open=True, close_on_click=True, show_close_button=True, width_option="sm"
     )
+
+
+def _link(lab: Lab, base: str) -> Caption:
+    address = f"{base}?lab={lab.codec.kind}{links.fragment(lab.codec, lab.scene)}"
+    if len(address) > links.LONGEST_MADE:
+        return Caption(14, html=TOO_BIG)
+    field = f'<input readonly onfocus="this.select()" style="{FIELD}" value="{escape(address)}">'
+    return Caption(14, html=f"<label>Link to this scene{field}</label>")

@@ -1,94 +1,137 @@
-"""What every lab can do with files: save its scene, open one, and offer its results."""
+"""What every lab's state has in common: a scene, edits to it, and their history.
 
-import os
-from collections.abc import Callable, Iterable, Mapping
-from operator import index
-from typing import Any, ClassVar
+A *scene* is all that a person has set, drawn or opened in one lab, as a mapping from parameters' names to values that
+never change in place. Undo, files, links, reloads and lessons all deal in whole scenes. Whatever else a lab has, such
+as its fit, follows from the scene.
+"""
+
+import math
+from collections.abc import Collection, Mapping
+from typing import Any, ClassVar, Protocol, TypeVar, cast
+from weakref import WeakSet
 
 import param
 
-from model import files
-from model.formats import Format
+from dashboard.history import History
 
-FORMAT, MOST_BYTES = Format("scene"), 200_000_000
-Snapshot = dict[str, Any]
-Downloads = dict[str, tuple[str, Callable[[], bytes]]]  # by label: a file's name, and what makes its content
+T = TypeVar("T")
+Scene = Mapping[str, Any]
 
 
-class Saveable(param.Parameterized):
-    lab_name: ClassVar[str]
-    saved_settings: ClassVar[tuple[str, ...]]
-    saved_if_changed: ClassVar[tuple[str, ...]] = ()  # settings that a file may leave out
-    saved_content: ClassVar[tuple[str, ...]] = ()  # the other parameters that change when the scene does
-    preset_content: ClassVar[tuple[str, ...]] = ()  # what a lesson can give besides settings
-    readings: ClassVar[tuple[str, ...]] = ()  # the numbers that its pictures carry, for a lesson's equations
+class Follower(Protocol):
+    def tell(self, changed: Collection[str]) -> None: ...
 
-    def snapshot(self, on_screen: bool = False) -> Snapshot:
-        """If `on_screen`, without the drawings and data that are not."""
-        changed = (name for name in self.saved_if_changed if getattr(self, name) != self.param[name].default)
-        return {
-            "lab": self.lab_name,
-            "settings": {name: getattr(self, name) for name in (*self.saved_settings, *changed)},
-        }
+
+def content_parameter(default: T, doc: str) -> T:
+    """A parameter for drawings or data, which only a lab's methods set."""
+    return cast(T, param.Parameter(default, doc=doc))
+
+
+class LabState(param.Parameterized):
+    """Assigning to one of the scene's parameters is an edit, as is one `param.update` of several."""
+
+    settings: ClassVar[tuple[str, ...]]  # the scene's numbers and choices
+    content: ClassVar[tuple[str, ...]] = ()  # its drawings and data
+
+    revision = param.Integer(0, doc="Rises whenever the scene or its history changes.")
+
+    def __init__(self, **params: Any) -> None:
+        scene = self.default_scene()
+        given = {name: params.pop(name) for name in scene if name in params}
+        self.history = History(self.settled(scene, given))
+        super().__init__(**params, **_as_parameters(self.scene))
+        # Held weakly, so that a view which is no longer displayed leaves nothing behind.
+        self.followers: WeakSet[Follower] = WeakSet()
+        self.param.watch(self._adopt_assignments, list(scene))
+        self.param.watch(self._tell_followers, list(self.param), precedence=1)
+        self._follow_scene()
+
+    @classmethod
+    def default_scene(cls) -> Scene:
+        return _frozen({name: cls.param[name].default for name in (*cls.settings, *cls.content)})
+
+    @classmethod
+    def settled(cls, scene: Scene, changes: Scene) -> Scene:
+        """`scene` with `changes` and all that they imply, or an error that says what is wrong with them."""
+        changes = _frozen(changes)
+        param.Parameterized.__init__(object.__new__(cls), **_as_parameters(changes))  # tries them on a stand-in
+        for name, value in changes.items():
+            if isinstance(value, float) and not math.isfinite(value):
+                raise ValueError(f"{name} must be finite, not {value}.")
+        return _frozen(cls._completed({**scene, **changes}, changes.keys()))
 
     @property
-    def shows_own_data(self) -> bool:
-        return False
+    def scene(self) -> Scene:
+        return self.history.present
 
-    def on_change(self, callback: Callable[..., None]) -> None:
-        """Of anything that is saved."""
-        self.param.watch(callback, [*self.saved_settings, *self.saved_if_changed, *self.saved_content])
+    @property
+    def can_undo(self) -> bool:
+        return bool(self.history.past)
 
-    def restore(self, saved: Snapshot) -> None:
-        """All of it or, with an error, none."""
-        self.param.update(self.checked(saved))
+    @property
+    def can_redo(self) -> bool:
+        return bool(self.history.future)
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        files.write_atomically(path, self.scene_file())
+    def edit(self, changes: Scene, gesture: str = "") -> None:
+        """Make all of the changes, as one step of undo, or none. The edits of one drag name the same `gesture`."""
+        scene = self.settled(self.scene, changes)
+        if scene != self.scene:
+            self.history.record(scene, gesture)
+            self._show_scene()
 
-    def open(self, source: files.Source) -> str:
-        """A saved scene, or data that this lab can use. Returns what there is to say about it."""
-        content = files.read_bytes(source, MOST_BYTES)
-        if not is_json(content):
-            return self._open_data(content)
-        with FORMAT.decoded(content) as saved:
-            if saved["lab"] == self.lab_name:
-                self.restore(saved)
-                return "The scene is open."
-        raise ValueError(f"This scene is for the {saved['lab']!s:.20} lab, and this is the {self.lab_name} lab.")
+    def undo(self) -> None:
+        self.history.undo()
+        self._show_scene()
 
-    def export(self, path: str | os.PathLike[str]) -> None:
-        """Write one of the downloads, chosen by the suffix."""
-        makers = {os.path.splitext(name)[1]: make for name, make in self.downloads().values()}
-        if (suffix := os.path.splitext(path)[1].lower()) not in makers:
-            raise ValueError(f"This lab exports {', '.join(makers)}, not {suffix!r}.")
-        files.write_atomically(path, makers[suffix]())
+    def redo(self) -> None:
+        self.history.redo()
+        self._show_scene()
 
-    def scene_file(self, on_screen: bool = False) -> bytes:
-        return FORMAT.encode(self.snapshot(on_screen))
-
-    def downloads(self) -> Downloads:
-        return {"Scene, to open later (JSON)": (f"{self.lab_name}-scene.json", lambda: self.scene_file(True))}
-
-    def _open_data(self, content: bytes) -> str:
-        raise ValueError("This is no saved scene. Open data in the Reward lab or the Kernel lab.")
+    def resume(self, history: History[Scene]) -> None:
+        """Carry on from another history, such as a lesson's step's. This is no edit, and cannot be undone."""
+        self.history = history
+        self._show_scene()
 
     @classmethod
-    def content_of(cls, preset: Mapping[str, Any]) -> Snapshot:
-        """The part of a snapshot that a lesson's `preset_content` gives."""
-        return {}
+    def _completed(cls, scene: dict[str, Any], named: Collection[str]) -> Scene:
+        """Add what a change of the `named` parameters implies for the others, and check the scene as a whole."""
+        return scene
 
-    @classmethod
-    def checked(cls, saved: Snapshot, more: Mapping[str, Iterable[str]] | None = None) -> dict[str, Any]:
-        """The saved settings, tried on a stand-in. `more` has choices that the scene itself adds to a menu."""
-        settings = {name: saved["settings"][name] for name in cls.saved_settings}
-        for name in cls.saved_if_changed:
-            value = saved["settings"].get(name, cls.param[name].default)
-            settings[name] = tuple(map(index, value)) if isinstance(value, list) else value  # a cell
-        usual = {name: value for name, value in settings.items() if value not in list((more or {}).get(name, ()))}
-        param.Parameterized.__init__(object.__new__(cls), **usual)  # checks them, and starts no fit
-        return settings
+    def _follow_scene(self) -> None:
+        """Bring whatever is outside the scene up to date with it."""
+
+    def _show_scene(self) -> None:
+        with param.parameterized.batch_call_watchers(self):
+            outdated = {name: self.scene[name] for name in self._assignments()}
+            self.param.update(_as_parameters(outdated), revision=self.revision + 1)
+            self._follow_scene()
+
+    def _assignments(self) -> Scene:
+        """The parameters' values, where they differ from the scene's."""
+        values = _frozen({name: getattr(self, name) for name in self.scene})
+        return {name: value for name, value in values.items() if value != self.scene[name]}
+
+    def _adopt_assignments(self, *_events: object) -> None:
+        if assigned := self._assignments():
+            try:
+                self.edit(assigned)
+            finally:
+                if self._assignments():  # they were refused, and must not stick
+                    self._show_scene()
+
+    def _tell_followers(self, *events: param.parameterized.Event) -> None:
+        changed = {event.name for event in events}
+        for follower in list(self.followers):
+            follower.tell(changed)
 
 
-def is_json(content: bytes) -> bool:
-    return content.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{")
+class _Choices(tuple[Any, ...]):
+    """A list parameter's value, as a scene holds it."""
+
+
+def _frozen(values: Scene) -> dict[str, Any]:
+    return {name: _Choices(value) if isinstance(value, list) else value for name, value in values.items()}
+
+
+def _as_parameters(scene: Scene) -> dict[str, Any]:
+    return {name: list(value) if isinstance(value, _Choices) else value for name, value in scene.items()}

@@ -45,10 +45,16 @@ class Format:
                 f"This {self.kind} has format version {version!r:.20}, and this Warpglass reads up to "
                 f"version {self.version}. Upgrade Warpglass to open it."
             )
-        try:
+        with self.blaming():
             for migrate in self.migrations[version - 1 :]:
                 content = migrate(content)
             yield content
+
+    @contextmanager
+    def blaming(self) -> Iterator[None]:
+        """Whatever the block trips over in a file's content becomes a ValueError that says so."""
+        try:
+            yield
         except KeyError as error:
             raise ValueError(f"This {self.kind} is damaged: it lacks {error}.") from None
         except (ValueError, TypeError, IndexError, AttributeError, OverflowError) as error:

@@ -1,75 +1,50 @@
-"""A world and the demonstrations in it: what is fitted, and what the plots show around the fit."""
+"""A case is what gets fitted: a task and its demonstrations, with what the plots need to show them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 
 from model import irl
-from model.arrays import Bools, Floats
+from model.arrays import Bools, Floats, Ints
 from model.irl.rewards import Scaler
-from model.irl.worlds.grid import Cell
 
-Path = tuple[Cell, ...]
 PLANE_SD = 1.5  # about that of a latent layer
 
 
-@dataclass(frozen=True, eq=False)
-class Scene:
-    """Without a `world` it is a drawn map, which has no true reward and no expert."""
-
-    grid: irl.Grid
-    drawn: Sequence[Path] = ()
-    world: irl.World | None = None
-    expert_paths: int = 0
-    seed: int = 0
-
-    shown = slice(None)  # of the states
+class Case(Protocol):
+    """`BoardCase` is a drawn map or a simulated world, and `OwnTask` is what a user brought. Each has S states."""
 
     @property
-    def task(self) -> irl.Task:
-        return (self.world or self.grid).task
+    def task(self) -> irl.Task: ...
 
     @property
-    def feature_names(self) -> tuple[str, ...]:
-        return self.world.feature_names if self.world else ("x", "y", *self.grid.terrain)
-
-    @cached_property
-    def paths(self) -> list[Path]:
-        return [path for path in self.drawn if all(map(self.grid.is_open, path))]
-
-    @cached_property
-    def path_states(self) -> list[list[int]]:
-        return [[self.grid.state(cell) for cell in path] for path in self.paths]
-
-    @property
-    def left_out(self) -> list[Path]:
-        """Those under a wall, or off the board."""
-        return [path for path in self.drawn if path not in self.paths]
+    def demos(self) -> irl.Demos: ...
 
     @property
     def is_empty(self) -> bool:
-        return not self.paths and not self.expert_paths
-
-    @cached_property
-    def demos(self) -> irl.Demos:
-        if not self.world:
-            return self.grid.demos(self.paths)
-        sampled = self.world.demos(self.expert_paths, seed=self.seed).paths if self.expert_paths else ()
-        return irl.Demos([*sampled, *map(self.world.trace, self.paths)])
+        """Whether there are no demonstrations."""
 
     @property
-    def aspect(self) -> float:
-        return self.grid.shape[1] / self.grid.shape[0]
+    def feature_names(self) -> tuple[str, ...]: ...
+
+    @property
+    def grid(self) -> irl.Grid | None: ...
 
     @property
     def walls(self) -> Bools:
-        return self.grid.walls.ravel()
+        """(S,). These states are not drawn or exported."""
 
-    @cached_property
+    @property
+    def coordinates(self) -> Floats:
+        """(S, 2): where each state is, as x and y."""
+
+    @property
     def plane(self) -> Floats:
-        return feature_plane(self.task)
+        """(S, 2): each state's features, in two dimensions."""
+
+    @property
+    def shown(self) -> Ints | slice:
+        """The states that are drawn."""
 
 
 def feature_plane(task: irl.Task) -> Floats:

@@ -1,17 +1,20 @@
 """The simulated worlds and the methods that the labs offer."""
 
-from collections.abc import Callable
-from functools import partial
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, NamedTuple
 
 import param
 
-from dashboard.irl.case import Path, Scene
-from dashboard.saving.scripts import Code
-from dashboard.state import Saveable
+from dashboard.irl.board_case import BoardCase, Path
 from model import irl
 from model.irl.rewards import RewardModel
+
+
+class Code(NamedTuple):
+    """For an exported script."""
+
+    imports: str  # lines, besides that of irl
+    call: str
 
 
 class Offer:
@@ -74,24 +77,18 @@ METHODS = {  # what they say is for a drawn map
 }
 
 
-class Simulation(Saveable):
-    """The settings of a simulated world and its expert."""
+def simulated(world: str, size: int, seed: int, expert_paths: int, drawn: tuple[Path, ...] = ()) -> BoardCase:
+    built = WORLDS[world].build(size, seed)
+    return BoardCase(built.grid, drawn, built, expert_paths, seed)
 
-    world = param.Selector(objects=list(WORLDS))
-    size = param.Integer(16, bounds=(8, 32), step=4, doc="The world's side. The highway is twice as long.")
-    seed = param.Integer(0, bounds=(0, 2**31))
-    expert_paths = param.Integer(16, bounds=(0, 64), doc="How many demonstrations the simulated expert gives.")
 
-    def new_world(self) -> None:
-        self.seed += 1
+def size_parameter() -> param.Integer:
+    return param.Integer(16, bounds=(8, 32), step=4, doc="The world's side. The highway is twice as long.")
 
-    @property
-    def _recipe(self) -> tuple[str, int, int, int]:
-        return self.world, self.size, self.seed, self.expert_paths
 
-    def _builder(self) -> Callable[..., irl.World]:
-        return partial(WORLDS[self.world].build, self.size)
+def seed_parameter() -> param.Integer:
+    return param.Integer(0, bounds=(0, 2**31))
 
-    def _simulated(self, drawn: tuple[Path, ...] = ()) -> Scene:
-        world = self._builder()(seed=self.seed)
-        return Scene(world.grid, drawn, world, self.expert_paths, self.seed)
+
+def expert_paths_parameter(fewest: int) -> param.Integer:
+    return param.Integer(16, bounds=(fewest, 64), doc="How many demonstrations the simulated expert gives.")

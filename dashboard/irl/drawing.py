@@ -2,17 +2,17 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise, product
-from typing import Any, Self
+from itertools import chain, pairwise, product
+from typing import Self
 
 import numpy as np
 
-from dashboard.irl.case import Path
+from dashboard.irl.board_case import Path
 from model.irl import Grid
 from model.irl.worlds.grid import Cell, as_cells
 
 TERRAINS = ("mud", "water", "grass")
-MOST_CELLS = 200_000  # in a file
+MOST_CELLS = 200_000
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,10 @@ class Drawing:
         set_field(self, "terrain", dict(zip(as_cells(self.terrain), self.terrain.values(), strict=True)))
         if unknown := set(self.terrain.values()) - set(TERRAINS):
             raise ValueError(f"Terrain must be one of {', '.join(TERRAINS)}, not {unknown.pop()!r}.")
+        if (count := sum(map(len, [*self.paths, self.walls, self.terrain]))) > MOST_CELLS:
+            raise ValueError(f"A drawing can have {MOST_CELLS:,} cells in all, not {count:,}.")
+        if (furthest := max(map(max, chain(*self.paths, self.walls, self.terrain)), default=0)) > MOST_CELLS:
+            raise ValueError(f"A cell at {furthest:,} is far beyond any board.")
         for path in self.paths:
             if len(set(path)) < 2:
                 raise ValueError("A path needs at least two cells: drag across the board to draw one.")
@@ -43,20 +47,6 @@ class Drawing:
 
     def __hash__(self) -> int:
         return hash((self.paths, self.walls))
-
-    def describe(self) -> dict[str, Any]:
-        terrain = {kind: sorted(cell for cell, each in self.terrain.items() if each == kind) for kind in TERRAINS}
-        return {"paths": self.paths, "walls": self.walls, "terrain": terrain}
-
-    @classmethod
-    def rebuild(cls, saved: dict[str, Any]) -> Self:
-        layers = [*saved["paths"], saved["walls"], *saved["terrain"].values()]
-        if (count := sum(map(len, layers))) > MOST_CELLS:
-            raise ValueError(f"A drawing can have {MOST_CELLS:,} cells in all, not {count:,}.")
-        if (furthest := max((max(cell) for layer in layers for cell in as_cells(layer)), default=0)) > MOST_CELLS:
-            raise ValueError(f"A cell at {furthest:,} is far beyond any board.")
-        terrain = {cell: kind for kind, cells in saved["terrain"].items() for cell in as_cells(cells)}
-        return cls(saved["paths"], saved["walls"], terrain)
 
     def with_path(self, cells: Iterable[Cell]) -> Self:
         return replace(self, paths=(*self.paths, tuple(cells)))
@@ -77,6 +67,19 @@ class Drawing:
             paths=tuple(path for path in self.paths if bare.isdisjoint(path)),
             walls=self.walls - rubbed,
             terrain={cell: kind for cell, kind in self.terrain.items() if cell not in cleared},
+        )
+
+    def cropped(self, rows: int, columns: int) -> Self:
+        """Without what lies wholly off a board of this size."""
+
+        def is_on(cell: Cell) -> bool:
+            return cell[0] < rows and cell[1] < columns
+
+        return replace(
+            self,
+            paths=tuple(path for path in self.paths if any(map(is_on, path))),
+            walls=frozenset(filter(is_on, self.walls)),
+            terrain={cell: kind for cell, kind in self.terrain.items() if is_on(cell)},
         )
 
     def grid(self, rows: int, columns: int, slip: float = 0.0, discount: float = 0.9) -> Grid:

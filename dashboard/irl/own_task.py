@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike
 from dashboard.irl.case import feature_plane
 from model import irl
 from model.arrays import Bools, Floats, Ints, finite
-from model.irl.saving import describe_task, rebuild_task
 
 MOST_STATES, MOST_SHOWN = 256**2, 64**2
 
@@ -23,7 +22,6 @@ class OwnTask:
     coordinates: Floats
     feature_names: tuple[str, ...]
     grid: irl.Grid | None = None
-    seed: int = 0
 
     @classmethod
     def of(
@@ -39,13 +37,15 @@ class OwnTask:
         if (count := task.walls.size if isinstance(task, irl.Grid) else task.mdp.n_states) > MOST_STATES:
             raise ValueError(f"The lab takes up to {MOST_STATES:,} states, not {count:,}. The library takes more.")
         grid, task = (task, task.task) if isinstance(task, irl.Grid) else (None, task)
-        n_features, usual = task.features.shape[-1], task.features[:, :2] if task.spatial else feature_plane(task)
+        n_features = task.features.shape[-1]
+        usual = task.features[:, :2] if task.spatial else feature_plane(task)
         places = usual if coordinates is None else finite(coordinates, "coordinates")
         places = np.column_stack([places, np.zeros(count)]) if places.shape == (count,) else places
         if places.shape != (count, 2):
             raise ValueError(f"coordinates must have shape ({count}, 2) or ({count},), not {places.shape}.")
-        numbered = (f"feature {number}" for number in range(n_features))
-        names = tuple(map(str, feature_names or (("x", "y", *grid.terrain) if grid else numbered)))
+        if feature_names is None:
+            feature_names = ["x", "y", *grid.terrain] if grid else [f"feature {n}" for n in range(n_features)]
+        names = tuple(map(str, feature_names))
         if len(names) != n_features:
             raise ValueError(f"There are {n_features} features but {len(names)} names.")
         if demos:
@@ -78,27 +78,3 @@ class OwnTask:
             stride = int(np.ceil(np.sqrt(len(self.walls) / MOST_SHOWN)))
             return np.flatnonzero(~(self.grid.cells % stride).any(1))
         return np.arange(0, len(self.walls), -(-len(self.walls) // MOST_SHOWN))
-
-    @property
-    def size(self) -> int:
-        """About how many numbers describe it."""
-        world = self.task.features.size + (0 if self.grid else 3 * self.task.mdp.transitions.nnz)
-        return world + (sum(path.size for path in self.given.paths) if self.given else 0)
-
-    def describe(self) -> dict[str, Any]:
-        saved = {
-            "demos": self.given and self.given.paths,
-            "coordinates": self.coordinates,
-            "features": self.feature_names,
-        }
-        if grid := self.grid:
-            layers = {"walls": grid.walls.astype(int), "terrain": grid.terrain}
-            return saved | {"grid": layers | {"slip": grid.slip, "discount": grid.discount}}
-        return saved | {"task": describe_task(self.task)}
-
-    @classmethod
-    def rebuild(cls, saved: dict[str, Any]) -> Self:
-        if grid := saved.get("grid"):
-            rows, columns = np.shape(grid["walls"])
-        task = irl.Grid(rows, columns, **grid) if grid else rebuild_task(saved["task"])
-        return cls.of(task, saved["demos"] and irl.Demos(saved["demos"]), saved["coordinates"], saved["features"])

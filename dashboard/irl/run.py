@@ -1,57 +1,33 @@
-"""One fit to a scene, running ahead on a worker thread."""
+"""A run is a fit under way: a job that calls `irl.fit`, and the steps that it has given so far."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
+from threading import Lock
 from weakref import WeakValueDictionary
 
-from dashboard.irl.case import Scene
+from dashboard.irl.case import Case
 from dashboard.irl.catalogue import METHODS
-from dashboard.irl.own_task import OwnTask
 from dashboard.runtime.jobs import Interest, Job, Pause
 from model import irl
 
 
-class Fitting:
-    """Visitors who ask for the same fit, as a class does in a lesson, share one of these."""
-
-    def __init__(self, scene: Scene | OwnTask, method: str, interest: Interest) -> None:
-        self.scene, self._method = scene, method
-        self.steps: list[irl.Step] = []
-        self.latest: irl.Step | None = None
-        self.stages = 0  # how many starts have begun, plus how many have been resumed
-        self.job = Job(self._fit, interest)
-
-    def _fit(self, pause: Pause) -> irl.Fit | None:
-        def record(step: irl.Step) -> None:
-            self.stages += self.latest is None or step.start != self.latest.start
-            self.latest = step
-            if step.n_starts == 1:
-                self.steps.append(step)
-            pause()
-
-        if self.scene.is_empty:
-            return None
-        fit = irl.fit(METHODS[self._method].model, self.scene.task, self.scene.demos, self.scene.seed, record)
-        self.steps = [*fit.history, *_blend(fit)]
-        return fit
-
-
-_shared = WeakValueDictionary[Hashable, Fitting]()
-
-
 class Run:
-    """`future` ends with the Fit, or with None if there is no demonstration. `recipe` is all that made the scene."""
+    """`future` ends with the Fit, or with None if there is no demonstration."""
 
-    def __init__(self, scene: Scene | OwnTask, method: str, recipe: Hashable) -> None:
-        self.interest, fitting = Interest(), _shared.get((recipe, method))
-        if not (fitting and fitting.job.share(self.interest)):
-            fitting = _shared[recipe, method] = Fitting(scene, method, self.interest)
-        self._fitting, self.scene, self.method, self.future = fitting, fitting.scene, method, fitting.job.future
+    def __init__(self, case: Case, method: str, seed: int, interest: Interest) -> None:
+        self.case = case
+        self.method = method
+        self._seed = seed
+        self._steps: list[irl.Step] = []
+        self._latest: irl.Step | None = None
+        self._stages = 0  # how many starts have begun, plus how many have been resumed
+        self.job = Job(self._fit, interest)
+        self.future = self.job.future
 
     @property
     def steps(self) -> list[irl.Step]:
         """What there is to play so far. When several starts race, that is nothing until one has won."""
-        return list(self._fitting.steps)
+        return list(self._steps)
 
     @property
     def result(self) -> irl.Fit | None:
@@ -60,23 +36,64 @@ class Run:
     @property
     def race(self) -> tuple[str, float] | None:
         """While starts race: what is happening, and roughly what share of it is done."""
-        step, stages = self._fitting.latest, self._fitting.stages
+        step = self._latest
         if step is None or step.n_starts == 1 or self.future.done():
             return None
         now = f"start {step.start + 1} ({step.kind}) is at step {step.index}"
-        stage = "Those still in the race run on" if stages > step.n_starts else f"{step.n_starts} starts race"
-        return f"{stage}: {now}.", stages / (2 * step.n_starts)
+        stage = "Those still in the race run on" if self._stages > step.n_starts else f"{step.n_starts} starts race"
+        return f"{stage}: {now}.", self._stages / (2 * step.n_starts)
 
     @property
     def verdict(self) -> str:
         return _verdict(self.result, self.method) if self.result else ""
 
-    @property
-    def is_wanted(self) -> bool:
-        return not self.interest.has_lapsed
+    def _fit(self, pause: Pause) -> irl.Fit | None:
+        def record(step: irl.Step) -> None:
+            if self._latest is None or step.start != self._latest.start:
+                self._stages += 1
+            self._latest = step
+            if step.n_starts == 1:
+                self._steps.append(step)
+            pause()
 
-    def cancel(self) -> None:
-        self.interest.withdraw()
+        if self.case.is_empty:
+            return None
+        fit = irl.fit(METHODS[self.method].model, self.case.task, self.case.demos, self._seed, record)
+        self._steps = [*fit.history, *_blend(fit)]
+        return fit
+
+
+class RunSlot:
+    """A lab's hold on its present run. Asking for another lets go of the last, which then stops."""
+
+    # A server sets this, so that a class which follows one lesson computes each fit once. In a notebook, one
+    # lab's results could be changed in place, so each has its own.
+    shared: WeakValueDictionary[Hashable, Run] | None = None
+
+    def __init__(self) -> None:
+        self.interest = Interest()
+        self._run: Run | None = None
+        self._key: Hashable = None
+        self._lock = Lock()
+
+    def run(self, recipe: Hashable, make_case: Callable[[], Case], method: str, seed: int) -> Run:
+        """`recipe` is all that `make_case` depends on."""
+        key = recipe, method, seed
+        with self._lock:
+            if self._run is None or key != self._key:
+                interest = Interest()
+                run = self._joined(key, interest) or Run(make_case(), method, seed, interest)
+                if self.shared is not None:
+                    self.shared[key] = run
+                self.interest.withdraw()
+                self.interest = interest
+                self._run = run
+                self._key = key
+            return self._run
+
+    def _joined(self, key: Hashable, interest: Interest) -> Run | None:
+        run = self.shared.get(key) if self.shared else None
+        return run if run and run.job.share(interest) else None
 
 
 def _verdict(fit: irl.Fit, method: str) -> str:

@@ -8,18 +8,17 @@ from functools import lru_cache
 from html import escape
 from typing import Any
 
-from dashboard.bks.arm.view import ArmLab
-from dashboard.bks.kernel.lab import KernelLab
-from dashboard.irl.planning.view import PlanningLab
-from dashboard.irl.reward.lab import RewardLab
+from dashboard.lab import Lab
+from dashboard.labs import LABS
 from dashboard.lessons import markup
 from dashboard.lessons.presets import scene_of
 from dashboard.saving import links
-from dashboard.state import Saveable, Snapshot
-from dashboard.ui.layout import hiding
+from dashboard.saving.scenes import Saved
+from dashboard.state import Scene
+from dashboard.ui.hiding import hiding
 from model import files
 
-LABS: dict[str, type[Saveable]] = {lab.lab_name: lab for lab in (PlanningLab, RewardLab, KernelLab, ArmLab)}
+KINDS = [kind for kind, entry in LABS.items() if entry.in_lessons]
 MOST_BYTES, MOST_STEPS = 500_000, 50
 
 
@@ -27,8 +26,8 @@ MOST_BYTES, MOST_STEPS = 500_000, 50
 class Step:
     title: str
     html: str
-    scene: Snapshot
-    answer: Snapshot | None  # the scene after the thing to do has been done
+    scene: Scene
+    answer: Scene | None  # the scene after the thing to do has been done
     hide: tuple[str, ...]
 
 
@@ -38,6 +37,7 @@ class Lesson:
     lab: str
     steps: tuple[Step, ...]
     text: str  # of its file
+    is_shelved: bool = False  # whether the server offers it, and not a file or a link
 
 
 def read_lesson(source: files.Source) -> Lesson:
@@ -48,18 +48,18 @@ def read_lesson(source: files.Source) -> Lesson:
 def _parse(text: str) -> Lesson:
     with _blaming("The lesson"):
         lesson = _table(tomllib.loads(text), ("title", "lab", "step"), ("scene", "hide"))
-        if (lab := str(lesson["lab"]).lower()) not in LABS:
-            raise ValueError(f"lab must be one of {', '.join(LABS)}, not {lab!r:.40}.")
+        if (lab := str(lesson["lab"]).lower()) not in KINDS:
+            raise ValueError(f"lab must be one of {', '.join(KINDS)}, not {lab!r:.40}.")
         if not isinstance(lesson["step"], list) or not 0 < len(lesson["step"]) <= MOST_STEPS:
             raise ValueError(f"It needs 1 to {MOST_STEPS} steps, each under [[step]].")
     steps = []
     for number, step in enumerate(lesson["step"], 1):
         with _blaming(f"Step {number}"):
-            steps.append(_step(step, lesson, LABS[lab]))
+            steps.append(_step(step, lesson, LABS[lab].load()))
     return Lesson(str(lesson["title"]), lab, tuple(steps), text)
 
 
-def _step(given: Any, lesson: Mapping[str, Any], lab: type[Saveable]) -> Step:
+def _step(given: Any, lesson: Mapping[str, Any], lab: type[Lab]) -> Step:
     step = _table(given, ("title", "do", "notice"), ("text", "equations", "scene", "answer", "hide"))
     hide = tuple(name.lower() for name in _strings(step.get("hide", lesson.get("hide", []))))
     hiding(hide)
@@ -75,7 +75,7 @@ def _step(given: Any, lesson: Mapping[str, Any], lab: type[Saveable]) -> Step:
     )
 
 
-def _scene(lab: type[Saveable], *layers: Any) -> Snapshot:
+def _scene(lab: type[Lab], *layers: Any) -> Scene:
     """Each layer is a table of changes, or a link from Save or share, which replaces all before it."""
     linked, preset = None, dict[str, Any]()
     for layer in layers:
@@ -86,12 +86,12 @@ def _scene(lab: type[Saveable], *layers: Any) -> Snapshot:
     return scene_of(lab, preset, linked)
 
 
-def _linked(lab: type[Saveable], link: str) -> Snapshot:
-    with links.FORMAT.decoded(links.content(link.strip().rpartition(links.PREFIX)[2])) as saved:
+def _linked(lab: type[Lab], link: str) -> Saved:
+    with links.decoded(link) as saved:
         scenes = {scene["lab"]: scene for scene in saved["scenes"]}
-    if lab.lab_name not in scenes:
-        raise ValueError(f"The link has no scene for the {lab.lab_name} lab.")
-    return scenes[lab.lab_name]
+    if lab.codec.kind not in scenes:
+        raise ValueError(f"The link has no scene for the {lab.codec.kind} lab.")
+    return scenes[lab.codec.kind]
 
 
 def _table(given: Any, needed: Collection[str], optional: Collection[str]) -> dict[str, Any]:

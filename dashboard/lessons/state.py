@@ -1,148 +1,141 @@
-"""Where a learner is: the lesson, the step, and the lab that it runs on."""
+"""Where a learner is, and what they have done at each step of each lesson."""
 
-import os
-import re
-from pathlib import Path
-from typing import Any
+from collections.abc import Collection, Mapping
+from itertools import count
+from typing import Any, NamedTuple
 
 import param
 
-from dashboard.lessons.reader import LABS, Lesson, Step, read_lesson
-from dashboard.state import Downloads, Saveable, Snapshot
-from dashboard.ui.layout import HIDEABLE
+from dashboard.history import History
+from dashboard.labs import LABS
+from dashboard.lessons.reader import Lesson, Step, read_lesson
+from dashboard.lessons.shelf import BUILT_IN, read_shelf
+from dashboard.state import LabState, Scene, content_parameter
+from dashboard.ui.hiding import HIDEABLE
 from model import files
 
-OPENED = "opened"  # the name of a lesson that came from a file or a link
+OPENED = "opened"  # how the name begins of a lesson that came from a file or a link
 
 
-def _paths_in(folder: str | Path) -> dict[str, Path]:
-    """By the name in a link: the file's, without the number that orders it."""
-    paths = sorted(path for path in Path(folder).iterdir() if path.suffix.lower() == ".toml" and path.name[0] != ".")
-    return {re.sub(r"^\d+[-_ ]", "", path.stem).lower(): path for path in paths}
+class Place(NamedTuple):
+    lesson: str
+    step: int
+    lab: str  # so that, if a lesson is rewritten for another lab, the work done in the first is not tried on it
 
 
-def _check_step(lesson: Lesson, step: int) -> None:
-    if not 1 <= step <= len(lesson.steps):
-        raise ValueError(f"{lesson.title!r:.80} has steps 1 to {len(lesson.steps)}, not {step}.")
+class LessonState(LabState):
+    """Lessons have labs of their own, so that a preset never replaces what was drawn elsewhere.
 
+    There is one live lab of each kind. Every step has its own history, which that lab resumes when the step is shown.
+    """
 
-BUILT_IN = {name: read_lesson(path) for name, path in _paths_in(Path(__file__).parent).items()}
-
-
-class LessonState(Saveable):
-    """Lessons have labs of their own, so that a preset never replaces what was drawn elsewhere."""
-
-    lab_name, saved_settings, saved_content = "lessons", ("lesson", "step"), ("edits",)
+    settings = ("lesson", "step")
+    content = ("lessons", "work")
 
     lesson = param.String(next(iter(BUILT_IN)))
     step = param.Integer(1, bounds=(1, None))
-    hide = param.ListSelector([], objects=list(HIDEABLE), instantiate=True, doc="Besides what the step hides.")
-    edits = param.Event()
+    lessons: Mapping[str, Lesson] = content_parameter(BUILT_IN, "By name.")
+    work: Mapping[Place, Scene] = content_parameter({}, "The scenes of the steps that differ from their presets.")
+
+    hide = param.ListSelector([], objects=list(HIDEABLE), doc="Besides what the step hides. No part of the scene.")
 
     def __init__(self, source: files.Source | None = None, **params: Any) -> None:
         """`source` is a lesson's file."""
-        super().__init__(**params)
-        self.lessons, self.problems, self._labs = dict(BUILT_IN), list[str](), dict[str, Saveable]()
-        self._place, self._work = ("", 0), dict[tuple[str, int], Snapshot]()
-        self._read_folder()
-        if source is None:
-            self._arrive()
-        else:
-            self.add(read_lesson(source))
+        lessons, self.problems = read_shelf()
+        if source is not None:
+            lessons[OPENED] = read_lesson(source)
+            params = {"lesson": OPENED} | params
+        self._labs: dict[str, Any] = {}
+        self._histories: dict[Place, History[Scene]] = {}
+        super().__init__(lessons=lessons, **params)
 
     @property
     def current(self) -> Step:
-        name, number = self._place
-        return self.lessons[name].steps[number - 1]
+        return preset_step(self.scene)
 
     @property
     def lab(self) -> Any:
         """The live lab beside the text."""
-        return self._labs[self.lessons[self._place[0]].lab]
+        kind = place_in(self.scene).lab
+        if kind not in self._labs:
+            self._labs[kind] = LABS[kind].load()()
+            self._labs[kind].param.watch(self._keep_work, "revision")
+        return self._labs[kind]
 
     def go(self, lesson: str, step: int = 1) -> None:
-        self._check_place(lesson, step)
-        self.param.update(lesson=lesson, step=step)
+        self.edit({"lesson": lesson, "step": step})
 
     def neighbour(self, offset: int) -> tuple[str, int] | None:
         """The lesson and step that are so many steps on. With no menu, a learner stays within one lesson."""
         places = [(name, number + 1) for name, lesson in self.lessons.items() for number in range(len(lesson.steps))]
         if "menu" in (*self.hide, *self.current.hide):
-            places = [place for place in places if place[0] == self._place[0]]
-        wanted = places.index(self._place) + offset
+            places = [(name, number) for name, number in places if name == self.lesson]
+        wanted = places.index((self.lesson, self.step)) + offset
         return places[wanted] if 0 <= wanted < len(places) else None
 
     def reset(self) -> None:
-        self.lab.restore(self.current.scene)
+        self.lab.edit(self.current.scene)
 
     def show_answer(self) -> None:
-        self.lab.restore(self.current.answer or self.current.scene)
+        self.lab.edit(self.current.answer or self.current.scene)
 
-    def add(self, lesson: Lesson, step: int = 1) -> None:
-        """It replaces any that was opened before."""
-        _check_step(lesson, step)
-        if self._place[0] == OPENED:
-            self._place = "", 0
-        self._work = {place: scene for place, scene in self._work.items() if place[0] != OPENED}
-        self.lessons[OPENED] = lesson
-        with param.discard_events(self):
-            self.go(OPENED, step)
-        self.param.trigger("lesson")
+    def add(self, lesson: Lesson) -> None:
+        """Open a lesson. A new version of one replaces it and starts afresh, and a step's Undo brings its work back."""
+        name = opened_name(lesson, self.lessons)
+        is_revised = name in self.lessons and self.lessons[name].text != lesson.text
+        work = {place: scene for place, scene in self.work.items() if not (is_revised and place.lesson == name)}
+        for place in self.work.keys() - work.keys():
+            self._histories.setdefault(place, History(self.work[place]))
+        self.edit({"lessons": {**self.lessons, name: lesson}, "lesson": name, "step": 1, "work": work})
 
-    def snapshot(self, on_screen: bool = False) -> Snapshot:
-        """With the lesson itself, unless it is one of ours."""
-        lesson = self.lessons[self.lesson]
-        own = {} if lesson is BUILT_IN.get(self.lesson) else {"text": lesson.text}
-        return super().snapshot() | own | {"scene": self.lab.snapshot(on_screen)}
+    def resume(self, history: History[Scene]) -> None:
+        self._histories.clear()
+        super().resume(history)
 
-    @property
-    def shows_own_data(self) -> bool:
-        return self.lab.shows_own_data
+    @classmethod
+    def _completed(cls, scene: dict[str, Any], named: Collection[str]) -> Scene:
+        lesson = scene["lessons"].get(scene["lesson"])
+        if lesson is None:
+            raise ValueError(f"There is no lesson {scene['lesson']!r:.40}. There are {', '.join(scene['lessons'])}.")
+        if "lesson" in named and "step" not in named:
+            scene["step"] = min(scene["step"], len(lesson.steps))
+        if scene["step"] > len(lesson.steps):
+            raise ValueError(f"{lesson.title!r:.80} has steps 1 to {len(lesson.steps)}, not {scene['step']}.")
+        untouched = place_in(scene), preset_step(scene).scene
+        scene["work"] = dict(entry for entry in scene["work"].items() if entry != untouched)
+        return scene
 
-    def restore(self, saved: Snapshot) -> None:
-        settings = self.checked(saved)
-        name, step = settings["lesson"], settings["step"]
-        if "text" in saved and saved["text"] != getattr(self.lessons.get(name), "text", None):
-            self.add(read_lesson(saved["text"].encode()), step)
-        else:
-            self.go(name, step)
-        self.lab.restore(saved["scene"])
-
-    def downloads(self) -> Downloads:
-        source = {"This lesson, to adapt (TOML)": ("lesson.toml", self.lessons[self.lesson].text.encode)}
-        return super().downloads() | source | dict(list(self.lab.downloads().items())[1:])
-
-    def _open_data(self, content: bytes) -> str:
-        self.add(read_lesson(content))
-        return ""
-
-    def _read_folder(self) -> None:
-        """At every visit, so that a reload shows a lecturer's edits. A faulty file leaves the others working."""
-        folder = os.environ.get("WARPGLASS_LESSONS")
-        if folder and not os.path.isdir(folder):
-            self.problems.append("WARPGLASS_LESSONS names no folder.")
-        elif folder:
-            for name, path in _paths_in(folder).items():
-                try:
-                    self.lessons[name] = read_lesson(path)
-                except (ValueError, OSError) as error:
-                    self.problems.append(f"{path.name} was left out. {getattr(error, 'strerror', error)}")
-
-    def _check_place(self, lesson: str, step: int) -> None:
-        if lesson not in self.lessons:
-            raise ValueError(f"There is no lesson {lesson!r:.40}. There are {', '.join(self.lessons)}.")
-        _check_step(self.lessons[lesson], step)
-
-    @param.depends("lesson", "step", watch=True)
-    def _arrive(self) -> None:
-        """A step that was visited before is as it was left."""
-        if (self.lesson, self.step) == self._place:
+    def _follow_scene(self) -> None:
+        shown = step_scene(self.scene)
+        history = self._histories.setdefault(place_in(self.scene), History(shown))
+        lab = self.lab
+        if lab.history is history:
+            lab.edit(shown)
             return
-        self._check_place(self.lesson, self.step)
-        if self._place[0]:
-            self._work[self._place] = self.lab.snapshot()
-        self._place = self.lesson, self.step
-        if (kind := self.lessons[self.lesson].lab) not in self._labs:
-            self._labs[kind] = LABS[kind]()
-            self._labs[kind].on_change(lambda *_: self.param.trigger("edits"))
-        self.lab.restore(self._work.get(self._place, self.current.scene))
+        history.record(shown)
+        lab.resume(history)
+        if "tool" in lab.param:
+            lab.tool = lab.param.tool.default
+
+    def _keep_work(self, event: param.parameterized.Event) -> None:
+        if event.obj is self.lab:
+            self.edit({"work": {**self.work, place_in(self.scene): self.lab.scene}})
+
+
+def place_in(scene: Scene) -> Place:
+    return Place(scene["lesson"], scene["step"], scene["lessons"][scene["lesson"]].lab)
+
+
+def preset_step(scene: Scene) -> Step:
+    return scene["lessons"][scene["lesson"]].steps[scene["step"] - 1]
+
+
+def step_scene(scene: Scene) -> Scene:
+    """What the live lab shows."""
+    return scene["work"].get(place_in(scene), preset_step(scene).scene)
+
+
+def opened_name(lesson: Lesson, lessons: Mapping[str, Lesson]) -> str:
+    """That of an opened lesson with the same title, or else a new one."""
+    names = (OPENED if number == 1 else f"{OPENED}-{number}" for number in count(1))
+    return next(name for name in names if name not in lessons or lessons[name].title == lesson.title)

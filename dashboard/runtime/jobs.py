@@ -9,7 +9,7 @@ from threading import Condition, Lock, Thread, main_thread
 from time import perf_counter
 from typing import Any, Generic, TypeVar
 
-import panel as pn
+from dashboard.ui import compat
 
 T = TypeVar("T")
 Pause = Callable[[], None]
@@ -24,8 +24,9 @@ class Interest:
     """One visitor's wish for a result. It lapses when it is withdrawn, or when their tab closes."""
 
     def __init__(self) -> None:
-        self._context = pn.state.curdoc and pn.state.curdoc.session_context  # None in a notebook
-        self._was_connected, self._withdrawn = self._is_connected, False
+        self._visit = compat.current_visit()
+        self._was_connected = compat.is_connected(self._visit)
+        self._withdrawn = False
 
     def withdraw(self) -> None:
         self._withdrawn = True
@@ -34,14 +35,9 @@ class Interest:
 
     @property
     def has_lapsed(self) -> bool:
-        self._was_connected |= self._is_connected
-        return self._withdrawn or (self._was_connected and not self._is_connected)
-
-    @property
-    def _is_connected(self) -> bool:
-        """Bokeh's own notice that a session has ended comes up to half a minute late."""
-        session = getattr(self._context, "session", None)
-        return bool(session and session.connection_count)
+        is_connected = compat.is_connected(self._visit)
+        self._was_connected |= is_connected
+        return self._withdrawn or (self._was_connected and not is_connected)
 
 
 class Job(Generic[T]):

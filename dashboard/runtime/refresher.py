@@ -31,7 +31,7 @@ class Refresher:
         self._started = True
         self.request()
 
-    def request(self, *_events: object) -> None:
+    def request(self) -> None:
         with self._lock:
             self.stale = True
             if self._running or not self._started:
@@ -51,8 +51,10 @@ class Refresher:
         try:
             while self._take_request():
                 await self._refresh()
-        except BaseException:
+        except BaseException as error:
             self._running = False
+            if self.stale and isinstance(error, Exception):  # a request came in meanwhile, and is still owed its run
+                self.request()
             raise
 
     def _take_request(self) -> bool:

@@ -1,31 +1,49 @@
-"""Scenes in an address's fragment, which a browser keeps over a reload and never sends in a request."""
+"""Scenes in an address's fragment, which a browser never sends in a request."""
 
 import binascii
 import zlib
 from base64 import urlsafe_b64decode, urlsafe_b64encode
-from typing import Any
+from contextlib import AbstractContextManager
 
-from model.formats import Format
+from dashboard.saving import scenes
+from dashboard.saving.migrations import link_2
+from dashboard.saving.scenes import Codec
+from dashboard.state import Scene
+from model.formats import Content, Format
 
-PREFIX, FORMAT = "#scene=", Format("link")
-LONGEST_LINK, LONGEST_ADDRESS, MOST_UNPACKED = 8000, 1_000_000, 20_000_000  # mail breaks a longer link
+PREFIX = "#scene="
+FORMAT = Format("link", migrations=(link_2,))
+LONGEST_MADE = 8000  # characters. Mail breaks a longer link.
+LONGEST_READ = 1_000_000
+MOST_UNPACKED = 20_000_000  # bytes
 
 
-def fragment(snapshots: list[dict[str, Any]]) -> str:
-    return PREFIX + urlsafe_b64encode(zlib.compress(FORMAT.encode({"scenes": snapshots}))).decode().rstrip("=")
+def fragment(codec: Codec, scene: Scene) -> str:
+    """It holds what is on screen, and no more."""
+    described = scenes.describe(codec, codec.on_screen(scene))
+    return PREFIX + pack(FORMAT.encode({"scenes": [described]}))
 
 
-def content(fragment: str) -> bytes:
-    """What `FORMAT.decoded` reads."""
-    if len(fragment) > LONGEST_ADDRESS:
-        raise ValueError(f"The link has {len(fragment):,} characters, and the limit is {LONGEST_ADDRESS:,}.")
+def decoded(link: str) -> AbstractContextManager[Content]:
+    """What a link, or its fragment, holds: a list of "scenes"."""
+    packed = link.strip().rpartition(PREFIX)[2]
+    if len(packed) > LONGEST_READ:
+        raise ValueError(f"The link has {len(packed):,} characters, and the limit is {LONGEST_READ:,}.")
+    return FORMAT.decoded(unpack(packed, MOST_UNPACKED))
+
+
+def pack(content: bytes) -> str:
+    return urlsafe_b64encode(zlib.compress(content)).decode().rstrip("=")
+
+
+def unpack(packed: str, most_bytes: int) -> bytes:
     try:
         unpacker = zlib.decompressobj()
-        unpacked = unpacker.decompress(urlsafe_b64decode(fragment.removeprefix(PREFIX) + "==="), MOST_UNPACKED + 1)
+        content = unpacker.decompress(urlsafe_b64decode(packed + "==="), most_bytes + 1)
     except (binascii.Error, zlib.error, ValueError):
         raise ValueError("The link is damaged. Ask for it again, or for the scene's file.") from None
-    if len(unpacked) > MOST_UNPACKED:
-        raise ValueError(f"Unpacked, the link is over the limit of {MOST_UNPACKED // 10**6} MB.")
+    if len(content) > most_bytes:
+        raise ValueError(f"Unpacked, the link is over the limit of {most_bytes // 10**6} MB.")
     if not unpacker.eof:
         raise ValueError("The link is cut short. Copy all of it, or ask for the scene's file.")
-    return unpacked
+    return content

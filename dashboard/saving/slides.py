@@ -9,7 +9,7 @@ import numpy as np
 from bokeh.embed import components
 from bokeh.resources import Resources
 
-from dashboard.ui.components.base import read
+from dashboard.ui.components import read
 from dashboard.ui.components.pictures import pack
 from dashboard.ui.components.player import Status
 from dashboard.ui.figures import Panels, Picture
@@ -39,7 +39,8 @@ def slides(title: str, panels: Panels, still: Picture, frames: list[Picture]) ->
     )
     page = Template(read("slides.html")).substitute(
         title=escape(title), sections="".join(sections), plots=[figure.id for figure in figures], script=script,
-        bokeh=Resources("inline", components=["bokeh"]).render_js(), player=read("pictures.js", "player.js"),
+        bokeh=Resources("inline", components=["bokeh"]).render_js(),
+        player=read("compat.js", "pictures.js", "player.js"),
         style=read("player.css"), layout=_squeezed(reel["layout"].encode()), planes=_squeezed(planes.tobytes()),
     )  # fmt: skip
     return page.encode()

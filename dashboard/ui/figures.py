@@ -1,4 +1,4 @@
-"""What the plots share: colours that suit colour-blind readers and both themes, and the idea of a picture."""
+"""What the plots share: blank figures, and the pictures that fill them."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -7,21 +7,16 @@ from typing import Any
 import numpy as np
 from bokeh.model import Model
 from bokeh.models import ColorBar, ColumnDataSource, CustomJSTickFormatter, LinearColorMapper, Plot, Range1d, Span
-from bokeh.palettes import Cividis256, Magma256, Viridis256, interp_palette
 from bokeh.plotting import figure
 from numpy.typing import ArrayLike
 
+from dashboard.ui.palette import INK, REWARD
 from model.arrays import Floats
 
 # New property values for Bokeh models. The browser applies them, so Python never touches a live figure.
 Picture = dict[Model | str, dict[str, Any]]
 Extent = tuple[float, float]
 Panels = dict[str, tuple[Plot, Plot | None, float]]  # by heading: a plot, its colour bar and its aspect ratio
-
-BLUE, ORANGE, GREEN, PINK, VERMILION = ("#2b8fd6", "#d98f00", "#009e73", "#cc79a7", "#e0601a")  # after Okabe and Ito
-GREY, INK, WALL = "#858b93", "#14181f", "#9aa0a8"
-REWARD, VALUE, DOUBT = Viridis256, Magma256, Cividis256
-SIGNED = interp_palette(["#8fd0ff", "#2b6fb0", "#262b35", "#b8650f", "#ffc46b"], 255)  # dark at 0, for white paths
 
 
 def blank_figure(**options: Any) -> figure:

@@ -28,6 +28,7 @@ window.plot = (name) => [...Bokeh.index.all_views()].findLast((view) => view.mod
 window.component = (name) =>
   [...Bokeh.index.all_views()].findLast((view) => view.model.class_name === name && view.el.checkVisibility())
 window.glyphData = (name, column) => plot(name).model.renderers.map((r) => r.data_source.data).find((d) => column in d)
+window.storedScenes = () => Object.entries(sessionStorage).filter(([key]) => !key.endsWith("address")).sort().join()
 window.logPaints = (name) => {
   const [log, view, counter] = [[], plot(name), component("Player")?.container.querySelector(".step")]
   view.repainted.connect(() => {
@@ -134,6 +135,16 @@ def pixels(locator):
     return np.asarray(Image.open(io.BytesIO(locator.screenshot())).convert("RGB")).astype(int)
 
 
+def upload(page, name, content):
+    page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})
+
+
+def download(page, label):
+    with page.expect_download(timeout=PATIENCE) as pending:
+        page.get_by_text(label).click()
+    return pending.value.path().read_bytes()
+
+
 class LabPage:
     def __init__(self, page):
         self.page = page
@@ -178,6 +189,13 @@ class LabPage:
         self.page.get_by_role("combobox", name=re.compile(f"^{label}")).click()
         self.page.get_by_text(option, exact=True).last.click()
         expect(self.page.locator(".MuiMenu-root")).to_be_hidden()
+
+    @contextmanager
+    def stored(self):
+        """Waits, after the block, for the tab's storage to change."""
+        self.page.evaluate("() => { window.storedBefore = storedScenes() }")
+        yield
+        self.page.wait_for_function("storedScenes() !== storedBefore", polling=50, timeout=PATIENCE)
 
     def painted(self):
         self.page.evaluate("async () => { for (const _ of 'four') await new Promise(requestAnimationFrame) }")

@@ -11,32 +11,24 @@ from playwright.sync_api import expect
 
 from model import irl
 from tests.browser import driver
-from tests.browser.driver import PATIENCE, KernelPage, RewardPage, pixels
+from tests.browser.driver import PATIENCE, KernelPage, RewardPage, download, pixels, upload
 
 MARKUP = "<img src=x onerror=boom()>"
-
-
-def upload(page, name, content):
-    page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})
-
-
-def download(page, label):
-    with page.expect_download(timeout=PATIENCE) as pending:
-        page.get_by_text(label).click()
-    return pending.value.path().read_bytes()
 
 
 def test_a_drawing_survives_a_reload_a_link_a_file_and_an_export(page, url, chromium, tmp_path):
     page.goto(url)
     lab, entries = RewardPage(page), page.evaluate("history.length")
-    lab.draw((0, 15), (4, 15))
+    with lab.stored():
+        lab.draw((0, 15), (4, 15))
     drawn = lab.paths()
     page.wait_for_function("location.hash")
     assert page.evaluate("history.length") == entries
     lab.button("Toggle theme").click()
     page.wait_for_function("plot('terms').model.background_fill_color !== '#fff'")
     page.reload()
-    expect(lab.button("Undo")).to_be_enabled(timeout=PATIENCE)
+    lab = RewardPage(page)
+    expect(lab.button("Undo")).to_be_disabled()
     lab.skip_to_end()
     assert lab.paths() == drawn
     reward = lab.heat("board")
@@ -114,6 +106,6 @@ def test_a_table_in_the_kernel_lab(page, url):
 
     lab.button("Save or share").click()
     expect(page.get_by_text("too big for a link")).to_be_visible()
-    assert len(json.loads(download(page, "Scene, to open later"))["points"]["Your data"]["y"]) == 899
+    assert len(json.loads(download(page, "Scene, to open later"))["own"]["y"]) == 899
     page.reload()
     expect(page.get_by_text("899 points.")).to_be_visible(timeout=PATIENCE)

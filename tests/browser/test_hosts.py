@@ -31,6 +31,7 @@ def test_both_labs_work_in_jupyterlab_and_python_reads_them(page, tmp_path):
         with lab.refit():
             run(2)
         assert len(lab.paths()) == 4
+        assert page.evaluate("Bokeh.documents.at(-1).roots().some((root) => root.debounce === 0)")  # sendPromptly
         lab.select("World", "Binary world")  # new plots arrive, and the link to Python must survive that
         expect(page.get_by_text("is the result")).to_be_visible(timeout=driver.PATIENCE)
 

@@ -3,9 +3,9 @@ import re
 import numpy as np
 from playwright.sync_api import expect
 
-from dashboard.lessons.state import BUILT_IN
+from dashboard.lessons.shelf import BUILT_IN
 from tests.browser.driver import PATIENCE, LabPage, RewardPage
-from tests.dashboard.test_lessons import LESSON
+from tests.dashboard.lessons.test_lessons import LESSON
 
 
 def reading(page, name):
@@ -24,7 +24,7 @@ def test_every_lesson_opens_in_view_with_numbers_in_its_equations(page, url):
 
 def test_a_reward_painted_by_keyboard_spreads_and_survives_a_reload(page, url):
     page.goto(f"{url}/dashboard?lesson=planning")
-    lab, scrubber = LabPage(page), page.get_by_label("Sweep")
+    lab, scrubber = LabPage(page), page.get_by_label("Iteration")
     expect(scrubber).to_be_enabled(timeout=PATIENCE)
     with lab.answered("Player", "reel"):
         page.locator("[aria-label^=Gridworld]").press("Enter")
@@ -62,6 +62,8 @@ def test_closer_looks_take_the_board_and_give_it_back(page, url):
     with lab.answered("Player", "still"):
         lab.select("Board shows", "Where should I draw next?")
     expect(lab.notice).to_contain_text("pink ring")
+    page.touchscreen.tap(*lab.point((8, 2)))  # a stray tap is explained, beside the words
+    expect(lab.notice).to_contain_text(re.compile("at least two cells.*pink ring"))
     assert np.nanmin(lab.heat("board")) > -1e-6 > np.nanmin(reward)
     with lab.answered("Player", "still"):
         lab.select("Board shows", "Explain a cell")

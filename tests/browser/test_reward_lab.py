@@ -76,7 +76,7 @@ def test_drawing_refits_and_history_works(lab):
     with lab.refit():
         for column in range(12):
             lab.drag((0, column), (8, column))
-    lab.page.wait_for_function("component('Board').model.data.answered === 16")
+    lab.page.wait_for_function("component('Board').model.data.answered === 15")
     lab.skip_to_end()
     assert [each[0] for each in lab.paths()] == [(0, column) for column in range(12)]
 

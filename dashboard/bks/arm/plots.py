@@ -3,33 +3,33 @@
 import numpy as np
 from bokeh.models import Range1d
 
-from dashboard.ui import figures as style
+from dashboard.bks.arm.state import XS, YS
+from dashboard.ui import figures, palette
 from dashboard.ui.figures import Picture, columns, source, strokes
 from model.arrays import Floats
 from model.bks import arm
 
-XS, YS = (-1.5, 2.1), (-0.3, 2.5)
 ARROW_SCALE, MOST_DOTS = 0.35, 1500  # radians
 
 
 class ArmPlot:
     def __init__(self, name: str, colour: str) -> None:
-        self.figure = plot = style.bare_figure(name=name, x_range=Range1d(*XS), y_range=Range1d(*YS))
-        plot.update(background_fill_color=style.GREY, background_fill_alpha=0.08)
+        self.figure = plot = figures.bare_figure(name=name, x_range=Range1d(*XS), y_range=Range1d(*YS))
+        plot.update(background_fill_color=palette.GREY, background_fill_alpha=0.08)
         self._seen, self._route, self._trail = source("x", "y"), source("x", "y"), source("x", "trail")
         self._joints, self._arrows, self._target = source("x", "y"), source("x", "y"), source("x", "y")
-        plot.scatter(source=self._seen, size=3, color=style.GREY, alpha=0.3, line_color=None)
-        plot.line(source=self._route, color=style.GREY, line_dash="dashed", width=2)
-        plot.line(source=self._joints, color=style.GREY, width=12, line_join="round", line_cap="round", alpha=0.75)
+        plot.scatter(source=self._seen, size=3, color=palette.GREY, alpha=0.3, line_color=None)
+        plot.line(source=self._route, color=palette.GREY, line_dash="dashed", width=2)
+        plot.line(source=self._joints, color=palette.GREY, width=12, line_join="round", line_cap="round", alpha=0.75)
         plot.line("x", "trail", source=self._trail, color=colour, width=2.5)
-        plot.scatter(source=self._joints, size=13, fill_color="white", line_color=style.INK)
-        plot.line(source=self._arrows, color=style.GREEN, width=2.5)
+        plot.scatter(source=self._joints, size=13, fill_color="white", line_color=palette.INK)
+        plot.line(source=self._arrows, color=palette.GREEN, width=2.5)
         plot.scatter(
-            source=self._target, marker="circle_cross", size=22, fill_color=None, color=style.VERMILION, line_width=2
+            source=self._target, marker="circle_cross", size=22, fill_color=None, color=palette.VERMILION, line_width=2
         )
-        style.to_top_layer(plot.renderers[2:])
+        figures.to_top_layer(plot.renderers[2:])
 
-    def scene(self, seen: Floats, route: Floats) -> Picture:
+    def backdrop(self, seen: Floats, route: Floats) -> Picture:
         return {self._seen: strokes([seen[:MOST_DOTS]]), self._route: strokes([route])}
 
     def frame(self, angles: Floats, jacobian: Floats, target: Floats) -> Picture:

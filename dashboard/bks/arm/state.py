@@ -1,17 +1,22 @@
 """The Arm lab's state: what the arm learns from, under which priors, and what it follows."""
 
+from collections.abc import Collection
+from copy import deepcopy
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import param
 
-from dashboard.bks.arm.plots import XS, YS
-from dashboard.bks.priors import VERSIONS, Priors, PriorSettings
-from dashboard.state import Snapshot
+from dashboard.bks import priors
+from dashboard.bks.priors import Priors
+from dashboard.state import LabState, Scene
 from model.arrays import Floats
 from model.bks import arm
 
-EIGHT, TARGET = "Figure of eight", "Your target"
+EIGHT = "Figure of eight"
+TARGET = "Your target"
+XS = (-1.5, 2.1)  # where a target can be
+YS = (-0.3, 2.5)
 
 
 class Training(NamedTuple):
@@ -28,7 +33,7 @@ class Skill(NamedTuple):
 
 @lru_cache(maxsize=16)
 def learned(training: Training) -> Skill:
-    angles, hands = arm.random_movements(*training[:3])
+    angles, hands = arm.random_movements(training.movements, training.sensor_noise, training.seed)
     return Skill(hands, arm.learn_jacobian(angles, hands, **training.priors._asdict()))
 
 
@@ -38,22 +43,24 @@ def figure_of_eight(training: Training | None) -> arm.Motion:
     return arm.follow(learned(training).jacobian if training else arm.true_jacobian, arm.figure_of_eight())
 
 
-class ArmState(PriorSettings):
-    lab_name = "arm"
-    saved_settings = (*Training._fields[:3], *Priors._fields, "target_x", "target_y", "task")
-    readings = ("movements", "error", *(f"J{row}{column}" for row in "12" for column in "123"))
+class ArmState(LabState):
+    settings = ("movements", "sensor_noise", "seed", *Priors._fields, "target_x", "target_y", "task")
 
-    method = param.Selector(objects={name: each for name, each in VERSIONS.items() if each != "published"})
+    a0 = priors.a0_parameter()
+    width = priors.width_parameter()
+    noise = priors.noise_parameter()
+    r = priors.r_parameter()
+    method = priors.method_parameter("local", "gp")
     movements = param.Integer(1000, bounds=(10, 5000), softbounds=(10, 5000), label="Random movements")
     sensor_noise = param.Number(0.01, bounds=(1e-4, 1), softbounds=(0.001, 0.3), label="Sensor noise (SD)")
     seed = param.Integer(0, bounds=(0, 2**31))
-    task = param.Selector(objects=[EIGHT, TARGET])
+    task: param.Selector[str] = param.Selector(objects=[EIGHT, TARGET])
     target_x = param.Number(1.2, bounds=XS, step=0.05, label="Target x")
     target_y = param.Number(1.4, bounds=YS, step=0.05, label="Target y")
 
     @property
     def training(self) -> Training:
-        return Training(self.movements, self.sensor_noise, self.seed, self.priors)
+        return Training(self.movements, self.sensor_noise, self.seed, Priors.of(self.scene))
 
     @property
     def jacobian(self) -> arm.Jacobian:
@@ -63,12 +70,10 @@ class ArmState(PriorSettings):
     @property
     def motion(self) -> arm.Motion:
         """The learned controller's figure of eight."""
-        return figure_of_eight(self.training)
+        return deepcopy(figure_of_eight(self.training))
 
-    def restore(self, saved: Snapshot) -> None:
-        super().restore(saved)
-        self.task = saved["settings"]["task"]  # which moving the target has just changed
-
-    @param.depends("target_x", "target_y", watch=True)
-    def _chase(self) -> None:
-        self.task = TARGET
+    @classmethod
+    def _completed(cls, scene: dict[str, Any], named: Collection[str]) -> Scene:
+        if ("target_x" in named or "target_y" in named) and "task" not in named:
+            scene["task"] = TARGET
+        return scene

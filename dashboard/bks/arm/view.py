@@ -1,4 +1,4 @@
-"""The Arm lab: an arm learns its Jacobian by kernel shaping, and moves beside one that knows it."""
+"""The Arm lab's controls, and its two arms in motion."""
 
 import asyncio
 from collections import deque
@@ -7,19 +7,19 @@ from typing import Any
 
 import numpy as np
 import panel as pn
-import panel_material_ui as pmui
 from bokeh.events import Pan, Tap
 
-from dashboard.bks.arm.plots import XS, YS, ArmPlot
-from dashboard.bks.arm.state import EIGHT, ArmState, Skill, Training, figure_of_eight, learned
-from dashboard.bks.priors import Priors, log_slider
+from dashboard.bks.arm.plots import ArmPlot
+from dashboard.bks.arm.state import EIGHT, XS, YS, ArmState, Skill, Training, figure_of_eight, learned
 from dashboard.runtime.refresher import Refresher, await_or_say
-from dashboard.ui import layout
+from dashboard.ui import controls, layout
+from dashboard.ui.bindings import Bindings
 from dashboard.ui.components.caption import Caption
 from dashboard.ui.components.player import Player, Status
 from dashboard.ui.components.screen import Screen
-from dashboard.ui.figures import BLUE, GREEN, ORANGE, Picture, readings
-from dashboard.ui.layout import BUTTONS, SLIDER, box, heading, key, row, titled
+from dashboard.ui.figures import Picture, readings
+from dashboard.ui.layout import box, heading, key, row, titled
+from dashboard.ui.palette import BLUE, GREEN, ORANGE
 from model.arrays import Floats
 from model.bks import arm
 
@@ -33,13 +33,6 @@ TICK, TRAIL, LONGEST_CHASE, STILL = 1 / 30, 60, 80, 1e-3  # seconds; steps; step
 EAGERNESS = 0.25  # the share of the way to a dragged target that a step tries to cover
 
 
-class ArmLab(ArmState, layout.Lab):
-    """Display it, move its sliders, and read `jacobian` and `motion`."""
-
-    def __panel__(self) -> pn.Column:
-        return ArmView(self).layout
-
-
 class ArmView:
     """Its lists hold the learned controller and then the analytic one."""
 
@@ -50,31 +43,30 @@ class ArmView:
         figures, self._refresher = [plot.figure for plot in self._plots], Refresher(self._refresh)
         self._screen = Screen(figures, self._refresher.start)
         self._player = Player(figures, label="Time step", pace=30, sizing_mode="stretch_width")
-        self.layout = self._arrange()
+        bind = Bindings(lab)
+        self.layout = self._arrange(bind)
         for figure in figures:
             for event in (Pan, Tap):
                 figure.on_event(event, self._move_target)
-        lab.param.watch(
-            self._refresher.request, [*Training._fields[:3], *Priors._fields, "task", "target_x", "target_y"]
-        )
+        bind.watch(self._refresher.request, *lab.settings)
         self._notice.say(HINT)
 
-    def _arrange(self) -> pn.Column:
-        lab, shape = self._lab, {"aspect_ratio": str(np.ptp(XS) / np.ptp(YS))}
+    def _arrange(self, bind: Bindings) -> pn.Column:
+        shape = {"aspect_ratio": str(np.ptp(XS) / np.ptp(YS))}
         titles = key("Learned", BLUE) + " Jacobian", key("Analytic", ORANGE) + " Jacobian"
         arms = (
             titled(heading(title), box(layout.plot(plot.figure, **shape), caption, width="100%"), flex="1 1 240px")
             for title, plot, caption in zip(titles, self._plots, self._captions, strict=True)
         )
-        sliders = [log_slider(lab.param[name]) for name in ("movements", "sensor_noise", "a0", "width", "noise")]
-        controls = box(
+        sliders = [controls.log_slider(bind, name) for name in ("movements", "sensor_noise", "a0", "width", "noise")]
+        side = box(
             layout.group("settings", heading("<b>What it learns from</b>"), *sliders[:2]),
             heading("<b>How it learns</b>"),
-            layout.hideable("method", layout.select(lab.param.method, 160)),
+            layout.hideable("method", controls.select(bind, "method", 160)),
             layout.group("priors", *sliders[2:]),
             heading("<b>What it follows</b>"),
-            layout.prompt(pmui.RadioButtonGroup.from_param(lab.param.task, **BUTTONS)),
-            *(pmui.FloatSlider.from_param(lab.param[name], **SLIDER) for name in ("target_x", "target_y")),
+            controls.radio_buttons(bind, "task"),
+            *(controls.slider(bind, name) for name in ("target_x", "target_y")),
             flex="1 1 210px",
             gap="5px",
         )
@@ -87,20 +79,22 @@ class ArmView:
             flex="1000 1 520px",
             gap="8px",
         )
-        return layout.lab_frame(self._notice, row(controls, main, gap="12px 24px", align_items="start"))
+        header = row(box(self._notice, flex="1 1 300px"), layout.hideable("tools", controls.undo_buttons(bind)))
+        return layout.lab_frame(bind, header, row(side, main, gap="12px 24px", align_items="start"))
 
     def _move_target(self, event: Any) -> None:
-        self._lab.param.update(target_x=float(np.clip(event.x, *XS)), target_y=float(np.clip(event.y, *YS)))
+        target = {"target_x": float(np.clip(event.x, *XS)), "target_y": float(np.clip(event.y, *YS))}
+        self._lab.edit(target, gesture="target")
 
     async def _refresh(self) -> None:
         training, is_eight = self._lab.training, self._lab.task == EIGHT
         skill = await await_or_say(partial(learned, training), lambda: self._notice.say(layout.WAITING))
         route, nothing = arm.figure_of_eight(), np.empty((0, 2))
-        scene = self._plots[0].scene(skill.seen, route if is_eight else nothing)
-        scene |= self._plots[1].scene(nothing, route if is_eight else nothing)
-        await (self._play_eight(training, scene) if is_eight else self._chase(training, skill, scene))
+        backdrop = self._plots[0].backdrop(skill.seen, route if is_eight else nothing)
+        backdrop |= self._plots[1].backdrop(nothing, route if is_eight else nothing)
+        await (self._play_eight(training, backdrop) if is_eight else self._chase(training, skill, backdrop))
 
-    async def _play_eight(self, training: Training, scene: Picture) -> None:
+    async def _play_eight(self, training: Training, backdrop: Picture) -> None:
         motions = await await_or_say(
             lambda: [figure_of_eight(training), figure_of_eight(None)], lambda: self._notice.say(layout.WAITING)
         )
@@ -116,14 +110,16 @@ class ArmView:
                 frame |= plot.frame(motion.angles[: index + 1], motion.jacobians[index], motion.targets[index])
         for frame, jacobian in zip(frames, motions[0].jacobians, strict=True):
             frame |= _entries(jacobian)
-        scene |= readings(error=f"{100 * motions[0].error / arm.FIGURE_WIDTH:.2f}", movements=str(training.movements))
+        backdrop |= readings(
+            error=f"{100 * motions[0].error / arm.FIGURE_WIDTH:.2f}", movements=str(training.movements)
+        )
         self._notice.say(HINT)
-        self._player.load(Status(len(frames) - 1, loop=True), scene, frames)
+        self._player.load(Status(len(frames) - 1, loop=True), backdrop, frames)
 
-    async def _chase(self, training: Training, skill: Skill, scene: Picture) -> None:
+    async def _chase(self, training: Training, skill: Skill, backdrop: Picture) -> None:
         """Step towards the target, wherever it is by then, until both arms rest."""
         lab, jacobians = self._lab, [skill.jacobian, arm.true_jacobian]
-        self._player.load(Status(0), scene | readings(error="–", movements=str(training.movements)), [])
+        self._player.load(Status(0), backdrop | readings(error="–", movements=str(training.movements)), [])
         self._notice.say(HINT)
         target, patience = np.zeros(2), LONGEST_CHASE
         while patience and lab.task != EIGHT and lab.training == training:

@@ -35,4 +35,11 @@ def points_from(table: Table, inputs: Sequence[str], target: str) -> Dataset:
     ]
     kept = np.delete(values, bad, axis=0)
     points = checked_points(kept[:, :-1], kept[:, -1])
-    return replace(points, x_labels=tuple(labels[:-1]), y_label=labels[-1], left_out=tuple(listed), n_left_out=len(bad))
+    return replace(
+        points,
+        x_labels=tuple(labels[:-1]),
+        y_label=labels[-1],
+        columns=tuple(names),
+        left_out=tuple(listed),
+        n_left_out=len(bad),
+    )

@@ -21,6 +21,7 @@ class Dataset:
     credit: str = ""
     truth: Callable[[Floats], np.ndarray] | None = None  # of an array shaped like x
 
+    columns: tuple[str, ...] = ()  # of the table that the points came from: the inputs, and then the target
     left_out: tuple[str, ...] = ()  # the first rows of a table that were, and why
     n_left_out: int = 0
 
@@ -33,18 +34,23 @@ class Dataset:
         return self.x[:, None] if self.x.ndim == 1 else self.x
 
 
-def checked_points(x: ArrayLike, y: ArrayLike) -> Dataset:
+def checked_points(x: ArrayLike, y: ArrayLike, most: int = MOST_POINTS) -> Dataset:
     inputs, targets = np.atleast_1d(finite(x, "x"), finite(y, "y").squeeze())
     inputs = inputs.ravel() if inputs.size == targets.size else inputs
     if inputs.shape[1:] not in ((), (2,)) or inputs.shape[:1] != targets.shape or not len(inputs):
         raise ValueError(
             f"x (one column or two) and y must be equally long, not shapes {inputs.shape} and {targets.shape}."
         )
-    if len(inputs) > MOST_POINTS:
-        raise ValueError(f"The lab shows up to {MOST_POINTS:,} points, not {len(inputs):,}: use BKSRegressor.")
-    if max(abs(inputs).max(), abs(targets).max()) > LARGEST_VALUE:
-        raise ValueError(f"The lab shows numbers up to {LARGEST_VALUE:g}: change the units.")
+    if len(inputs) > most:
+        raise ValueError(f"The lab shows up to {most:,} points, not {len(inputs):,}: use BKSRegressor.")
+    check_magnitude(inputs)
+    check_magnitude(targets)
     return Dataset(inputs, targets)
+
+
+def check_magnitude(values: Floats) -> None:
+    if abs(values).max(initial=0) > LARGEST_VALUE:
+        raise ValueError(f"The lab shows numbers up to {LARGEST_VALUE:g}: change the units.")
 
 
 def _noisy(

@@ -1,96 +1,94 @@
-"""The Kernel lab's scenes, the files that it opens, and those that it offers."""
+"""The Kernel lab's scenes in files, links and lessons."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from operator import index
 
-import numpy as np
+from dashboard.bks.kernel.datasets import DATASETS, MOST_POINTS, Dataset, checked_points
+from dashboard.bks.kernel.edits import MOST_ADDED, Edits, edited
+from dashboard.bks.kernel.state import OWN_DATA
+from dashboard.saving.cells import describe_table, rebuild_table
+from dashboard.saving.scenes import Codec, Saved
+from dashboard.state import Scene
+from model.formats import Content
 
-from dashboard.bks.kernel.datasets import DATASETS, Dataset, checked_points
-from dashboard.bks.kernel.state import OWN_DATA, KernelState
-from dashboard.bks.priors import Priors
-from dashboard.saving.scripts import kernel_script
-from dashboard.saving.tables import as_csv, prediction_table
-from dashboard.state import Downloads, Snapshot
+SETTINGS = ("dataset", "a0", "width", "noise", "r", "method", "rivals", "query", "query_2")
 
 
-class KernelFiles(KernelState):
-    lab_name, saved_content = "kernel", ("points",)
-    saved_settings = ("dataset", *Priors._fields, "rivals", "query", "query_2")
-    preset_content, readings = (
-        ("added",),
-        ("a0", "power", "width", "prior_width", "support", "level", "slope", "last_weight"),
+def _describe(scene: Scene) -> Content:
+    return {
+        "edits": {name: {"removed": each.removed, "added": each.added} for name, each in scene["edits"].items()},
+        "own": scene["own"] and _describe_own(scene["own"]),
+        "table": scene["table"] and describe_table(scene["table"]),
+    }
+
+
+def _rebuild(saved: Saved, present: Scene) -> Scene:
+    names = [*DATASETS, OWN_DATA] if saved["own"] else list(DATASETS)
+    dataset = saved["settings"]["dataset"]
+    if dataset == OWN_DATA and not saved["own"]:  # the data found no room to be stored
+        dataset = names[0]
+    edits = {name: _rebuild_edits(saved["edits"][name]) for name in names if name in saved["edits"]}
+    changes: Content = {"dataset": dataset, "edits": {**present["edits"], dataset: Edits(), **edits}}
+    if saved["own"]:
+        changes["edits"][OWN_DATA] = edits.get(OWN_DATA, Edits())
+        changes["own"] = _rebuild_own(saved["own"])
+        changes["table"] = rebuild_table(saved["table"]) if saved["table"] else None
+    return changes
+
+
+def _on_screen(scene: Scene) -> Scene:
+    """Of the user's data, that is neither the table's other columns nor the points that were removed."""
+    dataset = scene["dataset"]
+    edits = scene["edits"].get(dataset, Edits())
+    own = None
+    if dataset == OWN_DATA:
+        own = edited(scene["own"], Edits(removed=edits.removed))
+        edits = Edits(added=edits.added)
+        if not len(own.y):
+            own = edited(own, edits)
+            edits = Edits()
+    return {**scene, "own": own, "table": None, "edits": {dataset: edits}}
+
+
+def _own_data(scene: Scene) -> str:
+    return "the points on screen, with their columns' names" if scene["dataset"] == OWN_DATA else ""
+
+
+def _from_preset(preset: Saved) -> Content:
+    return {"edits": {preset["dataset"]: {"removed": [], "added": preset.get("added", [])}}, "own": None, "table": None}
+
+
+def _rebuild_edits(saved: Saved) -> Edits:
+    added = tuple(tuple(map(float, point)) for point in saved["added"])
+    return Edits(frozenset(map(index, saved["removed"])), added)
+
+
+def _describe_own(own: Dataset) -> Content:
+    notes = {"columns": own.columns, "left_out": own.left_out, "n_left_out": own.n_left_out}
+    return {"labels": own.labels, "x": own.x, "y": own.y, **notes}
+
+
+def _rebuild_own(saved: Saved) -> Dataset | None:
+    points = checked_points(saved["x"], saved["y"], most=MOST_POINTS + MOST_ADDED)
+    *inputs, target = map(str, saved["labels"])
+    return replace(
+        points,
+        x_labels=tuple(inputs) if len(inputs) == points.x.ndim else (),
+        y_label=target,
+        columns=tuple(map(str, saved["columns"])),
+        left_out=tuple(map(str, saved["left_out"])),
+        n_left_out=index(saved["n_left_out"]),
     )
 
-    def snapshot(self, on_screen: bool = False) -> Snapshot:
-        """Of a built-in data set, only the edits."""
-        edited = {name: points for name, points in self._edited.items() if points is not DATASETS.get(name)}
-        if on_screen:
-            edited = {name: points for name, points in edited.items() if name == self.dataset}
-        return super().snapshot() | {"points": {name: _describe(name, points) for name, points in edited.items()}}
 
-    @property
-    def shows_own_data(self) -> bool:
-        return self.dataset == OWN_DATA
-
-    def restore(self, saved: Snapshot) -> None:
-        edited = {
-            name: _rebuild(name, saved["points"][name]) for name in (*DATASETS, OWN_DATA) if name in saved["points"]
-        }
-        settings = self.checked(saved, {"dataset": edited})
-        points = edited.setdefault(settings["dataset"], DATASETS.get(settings["dataset"], self.points))
-        queries = {name: settings.pop(name) for name in ("query", "query_2")}
-        if OWN_DATA in edited:
-            self._datasets[OWN_DATA], self.table = edited[OWN_DATA], None
-            self.param.dataset.objects = list(self._datasets)
-        self._edited |= edited
-        self.param.update(settings, points=points)
-        for (name, query), column in zip(queries.items(), points.inputs.T, strict=False):
-            low, high = column.min(initial=self.query), column.max(initial=self.query)
-            setattr(self, name, float(np.clip(query, 2 * low - high, 2 * high - low)))
-
-    def downloads(self) -> Downloads:
-        return super().downloads() | {
-            "Predictions at the points (CSV)": ("predictions.csv", self._table),
-            "Script that reproduces the fit (Python)": ("kernel_fit.py", self._script),
-        }
-
-    @classmethod
-    def content_of(cls, preset: Mapping[str, Any]) -> Snapshot:
-        edits = {"removed": [], "added": preset.get("added", [])}
-        _rebuild(preset["dataset"], edits)
-        return {"points": {preset["dataset"]: edits}}
-
-    def _open_data(self, content: bytes) -> str:
-        self.set_table(content)
-        return ""
-
-    def _table(self) -> bytes:
-        return as_csv(prediction_table(self.regressor, self.points.inputs, self.y, self.points.labels))
-
-    def _script(self) -> bytes:
-        return kernel_script(self.points.inputs, self.y, self.points.labels, self.priors._asdict()).encode()
-
-
-def _describe(name: str, points: Dataset) -> dict[str, Any]:
-    if name == OWN_DATA:
-        return {"labels": points.labels, "x": points.x, "y": points.y}
-    rows, given = (list(map(tuple, np.column_stack([each.x, each.y]).tolist())) for each in (points, DATASETS[name]))
-    removed = []
-    for number, row in enumerate(given):  # edits keep the order, and add at the end
-        if rows and rows[0] == row:
-            rows.pop(0)
-        else:
-            removed.append(number)
-    return {"removed": removed, "added": rows}
-
-
-def _rebuild(name: str, saved: dict[str, Any]) -> Dataset:
-    if name == OWN_DATA:
-        points, (*inputs, target) = checked_points(saved["x"], saved["y"]), map(str, saved["labels"])
-        return replace(points, x_labels=tuple(inputs) if len(inputs) == points.x.ndim else (), y_label=target)
-    given = DATASETS[name]
-    table = np.column_stack([given.x, given.y])
-    table = np.vstack([np.delete(table, np.array(saved["removed"], int), 0), *saved["added"]])
-    points = checked_points(table[:, :-1], table[:, -1]) if len(table) else replace(given, x=given.x[:0], y=given.y[:0])
-    return replace(given, x=points.x, y=points.y)
+CODEC = Codec(
+    "kernel",
+    SETTINGS,
+    _describe,
+    _rebuild,
+    on_screen=_on_screen,
+    own_data=_own_data,
+    bulky=("own", "table"),
+    preset_keys=("added",),
+    from_preset=_from_preset,
+)

@@ -1,18 +1,31 @@
-"""How kernel shaping and its rivals do on the Kernel lab's points."""
+"""Kernel shaping and its rivals, fitted to the Kernel lab's points."""
 
 from collections.abc import Callable
+from copy import copy
 from functools import lru_cache
 
 import numpy as np
 from sklearn.model_selection import KFold
 
 from dashboard.bks.kernel.datasets import Dataset
-from dashboard.bks.kernel.state import RIVALS, regressor_for
 from dashboard.bks.priors import Priors
-from model.bks import BKSRegressor
+from model.bks import BKSRegressor, baselines
 from model.bks.baselines import Predictor
+from model.bks.sample import FEWEST_ROWS
 
+RIVALS = {"Stationary GP": baselines.stationary_gp, "Fixed bandwidth": baselines.fixed_bandwidth}
 FOLDS, MOST_HELD_OUT, FEWEST_POINTS = 5, 200, 10  # the second is per fold
+
+
+def regressor_for(points: Dataset, priors: Priors) -> BKSRegressor:
+    if len(points.x) < FEWEST_ROWS:
+        raise ValueError(f"A fit needs at least {FEWEST_ROWS} points, not {len(points.x)}. Click to add some.")
+    return copy(_fitted(points)).set_params(**priors._asdict())
+
+
+@lru_cache(maxsize=16)  # this `fit` does not depend on the priors
+def _fitted(points: Dataset) -> BKSRegressor:
+    return BKSRegressor(method="local").fit(points.inputs, points.y)
 
 
 @lru_cache(maxsize=8)

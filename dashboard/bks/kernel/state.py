@@ -1,81 +1,57 @@
-"""The Kernel lab's state: the points, the priors, the query, and the regressor that they give."""
+"""The Kernel lab's state: the data and the edits to them, the priors, the query, and the regressor that they give."""
 
-from collections.abc import Sequence
-from copy import copy
-from dataclasses import replace
-from functools import lru_cache
+from collections.abc import Collection, Mapping, Sequence
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
 import param
 from numpy.typing import ArrayLike
 
+from dashboard.bks import priors
 from dashboard.bks.kernel.columns import points_from, usable_columns
-from dashboard.bks.kernel.datasets import DATASETS, Dataset, checked_points
-from dashboard.bks.priors import Priors, PriorSettings
+from dashboard.bks.kernel.datasets import DATASETS, LARGEST_VALUE, Dataset, checked_points
+from dashboard.bks.kernel.edits import Edits, edited
+from dashboard.bks.kernel.rivals import RIVALS, regressor_for
+from dashboard.bks.priors import Priors
+from dashboard.state import LabState, Scene, content_parameter
 from model.arrays import Floats, finite
-from model.bks import BKSRegressor, baselines
-from model.bks.sample import FEWEST_ROWS
+from model.bks import BKSRegressor
 from model.tables import Table, TableSource
 
 OWN_DATA = "Your data"
-RIVALS = {"Stationary GP": baselines.stationary_gp, "Fixed bandwidth": baselines.fixed_bandwidth}
+POINT_INPUTS = ("dataset", "own", "edits")
+ANY_PLACE = (-2 * LARGEST_VALUE, 2 * LARGEST_VALUE)
 
 
-def regressor_for(points: Dataset, priors: Priors) -> BKSRegressor:
-    if len(points.x) < FEWEST_ROWS:
-        raise ValueError(f"A fit needs at least {FEWEST_ROWS} points, not {len(points.x)}. Click to add some.")
-    return copy(_fitted(points)).set_params(**priors._asdict())
+class KernelState(LabState):
+    settings = ("dataset", *Priors._fields, "rivals", "query", "query_2")
+    content = ("own", "table", "edits")
 
+    dataset: param.Selector[str] = param.Selector(objects=[*DATASETS, OWN_DATA], label="Data")
+    a0 = priors.a0_parameter()
+    width = priors.width_parameter()
+    noise = priors.noise_parameter()
+    r = priors.r_parameter()
+    method = priors.method_parameter("local", "gp", "published")
+    rivals = param.ListSelector([], objects=list(RIVALS), doc="Which are drawn beside the fit.")
+    query = param.Number(0.0, bounds=ANY_PLACE, doc="Where the local model is shown.")
+    query_2 = param.Number(0.0, bounds=ANY_PLACE, doc="The same along the second input, if there is one.")
 
-@lru_cache(maxsize=16)  # this `fit` does not depend on the priors
-def _fitted(points: Dataset) -> BKSRegressor:
-    return BKSRegressor(method="local").fit(points.inputs, points.y)
-
-
-class KernelState(PriorSettings):
-    dataset = param.Selector(objects=list(DATASETS), label="Data")
-    points: Dataset = param.ClassSelector(class_=Dataset, doc="The data set, with the points added and removed since.")
-    query = param.Number(0.0, doc="Where the local model is shown.")
-    query_2 = param.Number(0.0, doc="The same along the second input, if there is one.")
-    rivals = param.ListSelector([], objects=list(RIVALS), instantiate=True, doc="Which are drawn beside the fit.")
+    own: Dataset | None = content_parameter(None, "The user's data, as they came.")
+    table: Table | None = content_parameter(None, "The table that they came from, if any.")
+    edits: Mapping[str, Edits] = content_parameter({}, "The points added and removed, by data set.")
 
     def __init__(self, x: ArrayLike | None = None, y: ArrayLike | None = None, **params: Any) -> None:
-        super().__init__(**params)
-        self._datasets, self.columns = dict(DATASETS), list[str]()
-        self.table: Table | None = None
-        self._edited: dict[str, Dataset] = {}
-        if x is None and y is None:
-            self._open_dataset()
-        else:
-            self.set_data(x, y)  # type: ignore[arg-type]
-        self.param.update({name: params[name] for name in ("query", "query_2") if name in params})
+        if x is not None or y is not None:
+            params |= {"own": checked_points(x, y), "dataset": OWN_DATA}  # type: ignore[arg-type]
+        super().__init__(**{"dataset": next(iter(DATASETS))} | params)  # naming a data set places the query
 
-    @property
-    def x(self) -> Floats:
-        return self.points.x.copy()
-
-    @property
-    def y(self) -> Floats:
-        return self.points.y.copy()
-
-    @property
-    def original(self) -> Dataset:
-        """The chosen data set before any edits."""
-        return self._datasets[self.dataset]
-
-    @property
-    def regressor(self) -> BKSRegressor:
-        """A regressor fitted to the present points, with the present priors."""
-        return regressor_for(self.points, self.priors)
-
-    @property
-    def query_point(self) -> Floats:
-        return np.array([self.query, self.query_2])[: self.points.x.ndim]
+    # Edits
 
     def set_data(self, x: ArrayLike, y: ArrayLike) -> None:
-        """Show your own data, with one input or two."""
-        self._show_own(checked_points(x, y))
+        """Show your own n points: x is (n,) or (n, 2), and y is (n,)."""
+        self._show_own(checked_points(x, y), None)
 
     def set_table(
         self, source: TableSource, inputs: str | Sequence[str] | None = None, target: str | None = None
@@ -86,7 +62,7 @@ class KernelState(PriorSettings):
         if len(usable) < 2:
             doubts = " ".join(table.doubts.values()) or "A map opens in the Reward lab."
             raise ValueError(f"A fit needs two columns of numbers or dates, and this has {len(usable)}. {doubts}")
-        self._use(table, inputs or usable[0], target or usable[-1])
+        self._use(table, usable[0] if inputs is None else inputs, target or usable[-1])
 
     def use_columns(self, inputs: str | Sequence[str], target: str) -> None:
         if self.table is None:
@@ -94,12 +70,11 @@ class KernelState(PriorSettings):
         self._use(self.table, inputs, target)
 
     def add_point(self, x: ArrayLike, y: float) -> None:
-        x, y = finite(x, "x")[None], float(finite(y, "y"))
-        if x.shape[1:] != self.points.x.shape[1:]:
-            raise ValueError(
-                f"x must be {'a number' if self.points.x.ndim == 1 else 'a pair'}, as in the other points."
-            )
-        self.points = replace(self.points, x=np.concatenate([self.points.x, x]), y=np.append(self.points.y, y))
+        place = finite(x, "x")
+        if place.shape != self.points.x.shape[1:]:
+            wanted = "a number" if self.points.x.ndim == 1 else "a pair"
+            raise ValueError(f"x must be {wanted}, as in the other points.")
+        self._set_edits(self.point_edits.with_point((*place.ravel().tolist(), float(finite(y, "y")))))
 
     def add_outlier(self) -> None:
         """As far from the nearest point's y as the data reach. At the very query, the kernel would vouch for it."""
@@ -109,30 +84,82 @@ class KernelState(PriorSettings):
         self.add_point(beside.squeeze(), given.y[abs(given.y - nearest).argmax()])
 
     def remove_point(self, row: int) -> None:
-        self.points = replace(self.points, x=np.delete(self.points.x, row, 0), y=np.delete(self.points.y, row))
+        """`row` counts the points on screen."""
+        self._set_edits(self.point_edits.without_point(row, len(self.original.y)))
 
     def reset_points(self) -> None:
-        self.points = self.original
+        self._set_edits(Edits())
+
+    # What follows from the scene
+
+    @property
+    def original(self) -> Dataset:
+        """The chosen data set before any edits."""
+        return _original(self.scene)
+
+    @property
+    def point_edits(self) -> Edits:
+        return self.scene["edits"].get(self.scene["dataset"], Edits())
+
+    @property
+    def points(self) -> Dataset:
+        return edited(self.original, self.point_edits)
+
+    @property
+    def x(self) -> Floats:
+        return self.points.x.copy()
+
+    @property
+    def y(self) -> Floats:
+        return self.points.y.copy()
+
+    @property
+    def columns(self) -> list[str]:
+        """The table's that are in use: the inputs, and then the target."""
+        return list(self.own.columns) if self.own else []
+
+    @property
+    def offered_datasets(self) -> list[str]:
+        return [*DATASETS, OWN_DATA] if self.own else list(DATASETS)
+
+    @property
+    def priors(self) -> Priors:
+        return Priors.of(self.scene)
+
+    @property
+    def regressor(self) -> BKSRegressor:
+        """A regressor fitted to the present points, with the present priors. It is yours to change."""
+        return deepcopy(regressor_for(self.points, self.priors))
+
+    @property
+    def query_point(self) -> Floats:
+        return np.array([self.query, self.query_2])[: self.points.x.ndim]
+
+    @classmethod
+    def _completed(cls, scene: dict[str, Any], named: Collection[str]) -> Scene:
+        if scene["dataset"] == OWN_DATA and scene["own"] is None:
+            raise ValueError(f"There is no {OWN_DATA} yet. Open a file, or call set_data.")
+        scene["edits"] = {name: edits for name, edits in scene["edits"].items() if edits != Edits()}
+        if "edits" in named:
+            for name, edits in scene["edits"].items():
+                edited(_original(scene | {"dataset": name}), edits)  # refuses those that do not fit
+        if "dataset" in named:
+            inputs = _original(scene).inputs
+            usual = {"query": float(np.quantile(inputs[:, 0], 0.62)), "query_2": float(np.quantile(inputs[:, -1], 0.8))}
+            scene |= {name: place for name, place in usual.items() if name not in named}
+        return scene
 
     def _use(self, table: Table, inputs: str | Sequence[str], target: str) -> None:
-        names = [
-            str(table.find(name, required=True))
-            for name in (*([inputs] if isinstance(inputs, str) else inputs), target)
-        ]
-        self._show_own(points_from(table, names[:-1], names[-1]), table, names)
+        wanted = [inputs, target] if isinstance(inputs, str) else [*inputs, target]
+        names = [str(table.find(name, required=True)) for name in wanted]
+        self._show_own(points_from(table, names[:-1], names[-1]), table)
 
-    def _show_own(self, points: Dataset, table: Table | None = None, columns: Sequence[str] = ()) -> None:
-        self._datasets[OWN_DATA] = self._edited[OWN_DATA] = points
-        self.table, self.columns, self.param.dataset.objects = table, list(columns), list(self._datasets)
-        self.dataset = OWN_DATA
-        self._open_dataset()
+    def _show_own(self, points: Dataset, table: Table | None) -> None:
+        self.edit({"dataset": OWN_DATA, "own": points, "table": table, "edits": {**self.edits, OWN_DATA: Edits()}})
 
-    @param.depends("points", watch=True)
-    def _remember_edits(self) -> None:
-        self._edited[self.dataset] = self.points
+    def _set_edits(self, edits: Edits) -> None:
+        self.edit({"edits": {**self.edits, self.dataset: edits}})
 
-    @param.depends("dataset", watch=True)
-    def _open_dataset(self) -> None:
-        points = self._edited.get(self.dataset, self.original)
-        first, last = self.original.inputs.T[[0, -1]]
-        self.param.update(points=points, query=float(np.quantile(first, 0.62)), query_2=float(np.quantile(last, 0.8)))
+
+def _original(scene: Scene) -> Dataset:
+    return scene["own"] if scene["dataset"] == OWN_DATA else DATASETS[scene["dataset"]]

@@ -7,10 +7,10 @@ import pandas as pd
 from bokeh.models import Range1d
 
 from dashboard.irl.plots.regret import regret_figure
-from dashboard.ui import figures as style
+from dashboard.ui import figures, palette
 from dashboard.ui.figures import Picture, columns, source
 
-PENS = ((style.BLUE, "circle"), (style.ORANGE, "square"), (style.GREEN, "triangle"))
+PENS = ((palette.BLUE, "circle"), (palette.ORANGE, "square"), (palette.GREEN, "triangle"))
 
 
 class SweepPlot:
@@ -29,10 +29,10 @@ class SweepPlot:
         plot.legend.update(background_fill_alpha=0, border_line_alpha=0)
 
     def picture(self, table: pd.DataFrame) -> Picture:
-        picture, highest = style.emptied(*self._lines.values()), 1.0
+        picture, highest = figures.emptied(*self._lines.values()), 1.0
         for method, rows in table.dropna(subset="transfer_regret").groupby("method"):
             by_count = rows.groupby("demonstrations").transfer_regret.agg(["mean", "sem"]).fillna(0)
             x, y, error = by_count.reset_index().to_numpy(float).T
             picture[self._lines[method]] = columns(x=x, y=y, low=np.maximum(y - error, 0), high=y + error)
             highest = max(highest, (y + error).max())
-        return picture | {self.figure.y_range: style.span(-0.03, 1.25 * highest)}
+        return picture | {self.figure.y_range: figures.span(-0.03, 1.25 * highest)}

@@ -1,81 +1,98 @@
-"""The Compare page's state: three fits to one set of demonstrations, where they are shown, and a sweep."""
+"""The Compare lab's state: three fits to one set of demonstrations, where they are shown, and the sweeps."""
 
+from collections.abc import Collection, Mapping
+from functools import cache, partial
 from typing import Any, cast
 
 import pandas as pd
 import param
 
-from dashboard.irl.case import Scene
-from dashboard.irl.catalogue import METHODS, Simulation
-from dashboard.irl.compare.sweep import Sweep
-from dashboard.irl.run import Run
-from dashboard.saving.tables import as_csv
-from dashboard.state import Downloads
+from dashboard.irl import catalogue
+from dashboard.irl.board_case import BoardCase
+from dashboard.irl.catalogue import WORLDS
+from dashboard.irl.compare.sweep import RIVALS, Sweep
+from dashboard.irl.run import Run, RunSlot
+from dashboard.state import LabState, Scene, content_parameter
 from model import irl
-from model.irl.sweeps import DERIVED_SEEDS, trials
+from model.irl.sweeps import DERIVED_SEEDS, as_table
 
-RIVALS, COUNTS = ("DGP-IRL", "GPIRL", "MaxEnt"), (2, 4, 8, 16, 32)
+FIT_INPUTS = ("world", "size", "seed", "expert_paths")
 
 
-class CompareState(Simulation):
-    lab_name, saved_settings = "compare", ("world", "size", "seed", "expert_paths", "n_seeds")
+class CompareState(LabState):
+    settings = (*FIT_INPUTS, "elsewhere", "n_seeds")
+    content = ("sweeps",)
 
-    expert_paths = param.Integer(16, bounds=(1, 64))
-    elsewhere = param.Integer(0, bounds=(0, None), doc="Which new world is shown. 0 is the one with the paths.")
-    n_seeds = param.Integer(5, bounds=(2, 20), doc="How many worlds a sweep averages over.")
-
-    runs: dict[str, Run] = param.Dict({})
-    sweep: Sweep = param.ClassSelector(class_=Sweep)
+    world: param.Selector[str] = param.Selector(objects=list(WORLDS))
+    size = catalogue.size_parameter()
+    seed = catalogue.seed_parameter()
+    expert_paths = catalogue.expert_paths_parameter(fewest=1)
+    elsewhere = param.Integer(0, bounds=(0, 2**31), doc="Which new world is shown. 0 is the one with the paths.")
+    n_seeds = param.Integer(5, bounds=(2, 20), label="Seeds", doc="How many worlds the next sweep averages over.")
+    sweeps: Mapping[tuple[str, int], Sweep] = content_parameter({}, "The last of each world and size.")
 
     def __init__(self, **params: Any) -> None:
+        self._slots = {method: RunSlot() for method in reversed(RIVALS)}  # quickest first
+        self._started: Sweep | None = None
         super().__init__(**params)
-        self._sweeps: dict[tuple[str, int], Sweep] = {}  # the last of each world and size
-        self._refit()
-        self._change_sweep()
 
-    @property
-    def scene(self) -> Scene:
-        """The world on screen."""
-        if not self.elsewhere:
-            return cast(Scene, self.runs[RIVALS[0]].scene)
-        world = self._builder()(seed=DERIVED_SEEDS + self.seed + self.elsewhere)
-        return Scene(world.grid, world=world)
-
-    @property
-    def fits(self) -> dict[str, irl.Fit | None]:
-        """Each method's fit, once all have finished."""
-        return {method: self.runs[method].future.result() for method in RIVALS}
-
-    @property
-    def table(self) -> pd.DataFrame:
-        """The sweep's rows so far."""
-        return self.sweep.table
-
-    def downloads(self) -> Downloads:
-        return super().downloads() | {"The sweep's rows (CSV)": ("sweep.csv", lambda: as_csv(self.table))}
+    def new_world(self) -> None:
+        self.seed += 1
 
     def transfer(self) -> None:
         self.elsewhere += 1
 
     def start_sweep(self) -> None:
-        self.sweep.cancel()
-        methods = {method: METHODS[method].model for method in RIVALS}
-        cells = trials({self.world: self._builder()}, methods, COUNTS, range(self.n_seeds))
-        self.sweep = self._sweeps[self.world, self.size] = Sweep(cells)
+        """It carries on from the fits that this world and size already have. Only one sweep runs at a time."""
+        self.cancel_sweep()
+        self._started = Sweep(self.world, self.size, self.n_seeds, self.sweep.known if self.sweep else ())
+        self._started.start()
+        self.edit({"sweeps": {**self.sweeps, (self.world, self.size): self._started}})
 
     def cancel_sweep(self) -> None:
-        self.sweep.cancel()
+        if self._started:
+            self._started.cancel()
 
-    @param.depends("world", "size", "seed", "expert_paths", watch=True)
-    def _refit(self) -> None:
-        scene, outdated = self._simulated(), self.runs
-        runs = {method: Run(scene, method, self._recipe) for method in reversed(RIVALS)}  # quickest first
-        for run in outdated.values():
-            run.cancel()
-        self.param.update(runs=runs, elsewhere=0)
+    @property
+    def runs(self) -> dict[str, Run]:
+        recipe = tuple(self.scene[name] for name in FIT_INPUTS)
+        make_case = cache(partial(catalogue.simulated, *recipe))
+        return {method: slot.run(recipe, make_case, method, self.seed) for method, slot in self._slots.items()}
 
-    @param.depends("world", "size", watch=True)
-    def _change_sweep(self) -> None:
-        if self.sweep:
-            self.sweep.cancel()
-        self.sweep = self._sweeps.get((self.world, self.size), Sweep([]))
+    @property
+    def fits(self) -> dict[str, irl.Fit | None]:
+        """Each method's fit, once all have finished."""
+        runs = self.runs
+        return {method: runs[method].future.result() for method in RIVALS}
+
+    @property
+    def case(self) -> BoardCase:
+        """The world on screen."""
+        if not self.elsewhere:
+            return cast(BoardCase, self.runs[RIVALS[0]].case)
+        return catalogue.simulated(self.world, self.size, DERIVED_SEEDS + self.seed + self.elsewhere, 0)
+
+    @property
+    def sweep(self) -> Sweep | None:
+        """The one for the world and size on screen."""
+        return self.sweeps.get((self.world, self.size))
+
+    @property
+    def running_sweep(self) -> Sweep | None:
+        """It runs on when another world or size is chosen."""
+        return self._started if self._started and self._started.is_running else None
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The sweep's rows so far."""
+        return self.sweep.table if self.sweep else as_table([])
+
+    @classmethod
+    def _completed(cls, scene: dict[str, Any], named: Collection[str]) -> Scene:
+        if "elsewhere" not in named and any(name in named for name in FIT_INPUTS):
+            scene["elsewhere"] = 0
+        return scene
+
+    def _follow_scene(self) -> None:
+        if self._started not in self.sweeps.values():  # it was undone, or replaced by a file's
+            self.cancel_sweep()

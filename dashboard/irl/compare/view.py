@@ -1,20 +1,21 @@
-"""The Compare page: three methods on the same demonstrations, in the world that they learned in and in others."""
+"""The Compare lab's boards, and the chart of its sweep."""
 
 import asyncio
 from html import escape
 
+import pandas as pd
 import panel as pn
 
-from dashboard.irl.case import Scene
+from dashboard.irl.board_case import BoardCase
 from dashboard.irl.catalogue import WORLDS
 from dashboard.irl.compare.plots import SweepPlot
-from dashboard.irl.compare.state import COUNTS, RIVALS, CompareState
-from dashboard.irl.compare.sweep import Sweep
+from dashboard.irl.compare.state import FIT_INPUTS, CompareState
+from dashboard.irl.compare.sweep import COUNTS, RIVALS, Sweep
 from dashboard.irl.plots.heat import HeatPlot
 from dashboard.irl.run import Run
 from dashboard.runtime.refresher import Refresher
-from dashboard.ui import figures as style
-from dashboard.ui import layout
+from dashboard.ui import controls, figures, layout
+from dashboard.ui.bindings import Bindings
 from dashboard.ui.components.caption import Caption
 from dashboard.ui.components.screen import Screen
 from dashboard.ui.figures import Picture
@@ -29,29 +30,22 @@ ABOUT = (
 )
 
 
-class CompareLab(CompareState, layout.Lab):
-    """Display it, and read `fits` and `table`."""
-
-    def __panel__(self) -> pn.Column:
-        return CompareView(self).layout
-
-
 class CompareView:
     def __init__(self, lab: CompareState) -> None:
         self._lab, self._chart = lab, SweepPlot(RIVALS, COUNTS)
+        self._bind = Bindings(lab)
         self._boards = {name: HeatPlot(name) for name in (TRUTH, *RIVALS)}
         self._captions = {name: Caption(size=14) for name in self._boards}
         self._notice, self._progress, self._refresher = layout.Notice(), Caption(size=14), Refresher(self._follow)
-        figures = [figure for board in self._boards.values() for figure in (board.figure, board.colours.bar)]
-        self._screen = Screen([*figures, self._chart.figure], self._refresher.start)
-        self._back = layout.button("Back to the paths", lambda: lab.param.update(elsewhere=0))
-        self._start, self._cancel = (
-            layout.button("Run sweep", lab.start_sweep, "contained"),
-            layout.button("Cancel", lab.cancel_sweep),
-        )
+        plots = [figure for board in self._boards.values() for figure in (board.figure, board.colours.bar)]
+        self._screen = Screen([*plots, self._chart.figure], self._refresher.start)
+        self._back = controls.button("Back to the paths", lambda: lab.edit({"elsewhere": 0}))
+        self._start = controls.button("Run sweep", lab.start_sweep, "contained")
+        self._cancel = controls.button("Cancel", lab.cancel_sweep)
+        self._chart_title = Caption()
         self._grid = box(*map(self._panel, self._boards), display="grid", gap="0 16px", width="100%")
         self.layout = self._arrange()
-        lab.param.watch(self._refresher.request, ["runs", "elsewhere", "sweep"])
+        self._bind.watch(self._refresher.request, *FIT_INPUTS, "elsewhere", "sweeps")
 
     def _panel(self, name: str) -> pn.Column:
         board = self._boards[name]
@@ -60,48 +54,59 @@ class CompareView:
 
     def _arrange(self) -> pn.Column:
         lab = self._lab
+        bind = self._bind
         toolbar = row(
-            layout.select(lab.param.world, 210),
-            layout.slider(lab.param.expert_paths, "Expert paths", flex="1 1 150px"),
-            layout.slider(lab.param.size, "Size", flex="1 1 110px"),
-            layout.button("New world", lab.new_world),
-            layout.button("Transfer to a new world", lab.transfer, "contained"),
+            controls.select(bind, "world", 210),
+            box(controls.slider(bind, "expert_paths"), flex="1 1 150px"),
+            box(controls.slider(bind, "size"), flex="1 1 110px"),
+            controls.button("New world", lab.new_world),
+            controls.button("Transfer to a new world", lab.transfer, "contained"),
             self._back,
+            layout.hideable("tools", controls.undo_buttons(bind)),
             gap="4px 20px",
         )
-        controls = box(
-            row(self._start, self._cancel, layout.slider(lab.param.n_seeds, "Seeds", flex="1 1 100px"), gap="12px"),
+        side = box(
+            row(self._start, self._cancel, box(controls.slider(bind, "n_seeds"), flex="1 1 100px"), gap="12px"),
             self._progress,
             heading(ABOUT, size=13),
             flex="1 1 320px",
             gap="6px",
         )
-        chart = layout.plot(
-            self._chart.figure, height="clamp(230px, 100vh - 540px, 400px)", flex="2 1 440px", width="auto"
-        )
-        sweep = row(chart, controls, gap="8px 24px", align_items="start", margin_top="4px")
-        return layout.lab_frame(toolbar, self._notice, self._grid, sweep, self._screen)
+        chart = layout.plot(self._chart.figure, height="clamp(210px, 100vh - 562px, 400px)")
+        titled_chart = box(self._chart_title, chart, flex="2 1 440px")
+        sweep = row(titled_chart, side, gap="8px 24px", align_items="start", margin_top="4px")
+        return layout.lab_frame(bind, toolbar, self._notice, self._grid, sweep, self._screen)
 
     async def _follow(self) -> None:
         """Show fits and the sweep's rows as they arrive, until all have or something changes."""
-        lab, scene, shown = self._lab, self._lab.scene, None
-        runs, sweep = lab.runs, lab.sweep
-        self._show_setting(scene)
+        lab = self._lab
+        case = lab.case
+        runs = lab.runs
+        sweep = lab.sweep
+        shown = None
+        self._show_setting(case)
+        self._chart_title.html = f"<b>Sweep</b>: {escape(sweep.label) if sweep else 'none yet'}"
         while not self._refresher.stale:
-            ended, rows = [run.future.done() for run in runs.values()] + [sweep.future.done()], len(sweep.rows)
-            if shown != (ended, rows):
-                shown, (picture, verdicts) = (ended, rows), await asyncio.to_thread(self._draw, scene, runs, sweep)
+            running = lab.running_sweep
+            ended = [run.future.done() for run in runs.values()]
+            progress = ended, running and len(running.rows)
+            if shown != progress:
+                shown = progress
+                picture, verdicts = await asyncio.to_thread(self._draw, case, runs, lab.table)
                 self._screen.project(picture)
+                if lab.sweeps:
+                    lab.param.trigger("revision")  # so that the page stores the new rows
             for name, caption in self._captions.items():
                 caption.html = verdicts.get(name) or _waiting(runs[name])
-            self._start.disabled, self._cancel.disabled = not ended[-1], ended[-1]
-            self._progress.html = _sweep_status(sweep, ended[-1])
-            if all(ended):
+            self._start.disabled = running is not None
+            self._cancel.disabled = running is None
+            self._progress.html = _sweep_status(running or sweep, is_running=running is not None)
+            if all(ended) and not running:
                 return
             await asyncio.sleep(POLL)
 
-    def _show_setting(self, scene: Scene) -> None:
-        lab, (rows, columns) = self._lab, scene.grid.shape
+    def _show_setting(self, case: BoardCase) -> None:
+        lab, (rows, columns) = self._lab, case.grid.shape
         narrowest = "max(200px, 22%)" if rows == columns else "max(300px, 45%)"
         shape = {
             "--aspect": str(columns / rows),
@@ -111,23 +116,23 @@ class CompareView:
         moved = f"New world {lab.elsewhere}, under the same rule. No method has seen it: each applies what it learned."
         self._notice.say(moved if lab.elsewhere else f"{WORLDS[lab.world].about} White dots are the expert's paths.")
 
-    def _draw(self, scene: Scene, runs: dict[str, Run], sweep: Sweep) -> tuple[Picture, dict[str, str]]:
-        assert scene.world
-        rewards = {name: run.result.reward_for(scene.task.features) for name, run in runs.items() if run.result}
-        rewards[TRUTH], picture = scene.world.reward, self._chart.picture(sweep.table)
+    def _draw(self, case: BoardCase, runs: dict[str, Run], table: pd.DataFrame) -> tuple[Picture, dict[str, str]]:
+        assert case.world
+        rewards = {name: run.result.reward_for(case.task.features) for name, run in runs.items() if run.result}
+        rewards[TRUTH], picture = case.world.reward, self._chart.picture(table)
         for name, board in self._boards.items():
-            picture |= board.scene(scene) | board.blank()
+            picture |= board.backdrop(case) | board.blank()
             if name in rewards:
-                picture |= board.colours.set(*style.extent(rewards[name])) | board.heat(scene.grid, rewards[name])
-        verdicts = {name: _verdict(scene, reward) for name, reward in rewards.items()}
+                picture |= board.colours.set(*figures.extent(rewards[name])) | board.heat(case.grid, rewards[name])
+        verdicts = {name: _verdict(case, reward) for name, reward in rewards.items()}
         if "DGP-IRL" in verdicts and (blend := runs["DGP-IRL"].result):
             verdicts["DGP-IRL"] += f" <small>({blend.mixture})</small>"
         return picture, verdicts
 
 
-def _verdict(scene: Scene, reward: Floats) -> str:
-    assert scene.world
-    scores = scene.world.scores(reward)
+def _verdict(case: BoardCase, reward: Floats) -> str:
+    assert case.world
+    scores = case.world.scores(reward)
     speeding = f", speeding near police {scores['speeding']:.1%} of the time" if "speeding" in scores else ""
     return f"Regret <b>{scores['regret']:.3f}</b>{speeding}"
 
@@ -138,12 +143,14 @@ def _waiting(run: Run) -> str:
     return layout.progress("Fitting…", run.race[1] if run.race else 0)
 
 
-def _sweep_status(sweep: Sweep, ended: bool) -> str:
-    done, total = len(sweep.rows), len(sweep.trials)
+def _sweep_status(sweep: Sweep | None, is_running: bool) -> str:
+    if sweep is None:
+        return "How many paths does each method need? Run a sweep to see."
+    count = f"{len(sweep.rows)} of {len(sweep.trials)} fits"
     errors = [row["error"] for row in sweep.rows if row["error"]]
     failed = f" {len(errors)} failed, and are left out: {errors[0]}" if errors else ""
-    if not total:
-        return "How many paths does each method need? Run a sweep to see."
-    if not ended:
-        return layout.progress(f"{done} of {total} fits.{failed}", done / total)
-    return escape(f"{'Finished' if done == total else 'Cancelled after'} {done} of {total} fits.{failed}")
+    if is_running:
+        return layout.progress(f"{sweep.label}: {count}.{failed}", len(sweep.rows) / len(sweep.trials))
+    if len(sweep.rows) < len(sweep.trials):
+        return escape(f"Cancelled after {count}. Run sweep carries on from there.{failed}")
+    return escape(f"Finished {count}.{failed}")

@@ -1,12 +1,12 @@
-"""A painted reward, beside the value and the policy after each sweep."""
+"""A painted reward, beside the value and the policy after each iteration."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from dashboard.irl.case import Scene
+from dashboard.irl.board_case import BoardCase
 from dashboard.irl.plots.board import BoardPlot
-from dashboard.ui import figures as style
+from dashboard.ui import figures, palette
 from dashboard.ui.figures import Picture, columns, source
 from model.arrays import Floats
 from model.irl import Grid, SoftSolution
@@ -18,29 +18,32 @@ class PlanningPlots:
         self.figures = [each for plot in (self.painted, self.planned) for each in (plot.figure, plot.colours.bar)]
         self.states, self.marker = source("reward", "value"), source("x", "y")
         for plot in (self.painted, self.planned):
-            style.add_marker(plot.figure, self.marker)
+            figures.add_marker(plot.figure, self.marker)
         self.painted.figure.scatter("reward", "value", source=self.states, visible=False)  # puts it in the document
 
-    def run(self, grid: Grid, reward: Floats, sweeps: Sequence[SoftSolution]) -> tuple[Picture, list[Picture]]:
-        """What holds throughout, and a frame for each sweep. Values leave out what a blank board's would be."""
-        scene, reach, is_open = Scene(grid), max(6.0, float(abs(reward).max())), ~grid.walls.ravel()
-        blank = np.log(sweeps[0].policy.shape[1]) * np.cumsum(grid.discount ** np.arange(len(sweeps)))
-        values = np.array([np.zeros(reward.size), *(each.value for each in sweeps)])
+    def run(self, grid: Grid, reward: Floats, iterations: Sequence[SoftSolution]) -> tuple[Picture, list[Picture]]:
+        """What holds throughout, and a frame for each iteration. Values leave out what a blank board's would be."""
+        case, reach, is_open = BoardCase(grid), max(6.0, float(abs(reward).max())), ~grid.walls.ravel()
+        blank = np.log(iterations[0].policy.shape[1]) * np.cumsum(grid.discount ** np.arange(len(iterations)))
+        values = np.array([np.zeros(reward.size), *(each.value for each in iterations)])
         gains = np.where(is_open, values - np.r_[0, blank][:, None], np.nan).round(9)
         changes = ["–", *(f"{change:.2f}" for change in abs(np.diff(values[:, is_open], axis=0)).max(1))]
-        policies = [np.full_like(sweeps[0].policy, 1 / sweeps[0].policy.shape[1]), *(each.policy for each in sweeps)]
+        policies = [
+            np.full_like(iterations[0].policy, 1 / iterations[0].policy.shape[1]),
+            *(each.policy for each in iterations),
+        ]
         still = (
-            self.painted.scene(scene)
-            | self.painted.colours.set(-reach, reach, style.SIGNED)
+            self.painted.backdrop(case)
+            | self.painted.colours.set(-reach, reach, palette.SIGNED)
             | self.painted.heat(grid, reward)
-            | self.planned.scene(scene)
-            | self.planned.colours.set(min(np.nanmin(gains), 0), max(np.nanmax(gains), 1), style.VALUE)
+            | self.planned.backdrop(case)
+            | self.planned.colours.set(min(np.nanmin(gains), 0), max(np.nanmax(gains), 1), palette.VALUE)
         )
         return still, [
             self.planned.heat(grid, gain)
-            | self.planned.behaviour(scene, policy, [])
+            | self.planned.behaviour(case, policy, [])
             | {self.states: columns(reward=reward.ravel(), value=gain)}
-            | style.readings(
+            | figures.readings(
                 sweep=str(count), discount=f"{grid.discount:.2f}", change=change,
                 certainty=f"{policy[is_open].max(1).mean():.2f}",
             )

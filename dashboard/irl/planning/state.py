@@ -1,21 +1,19 @@
-"""The Planning lab's state: a painted reward, and the sweeps of soft value iteration that it gives."""
+"""The Planning lab's state: a painted reward, and the iterations of planning that it gives."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import param
 
-from dashboard.history import History
-from dashboard.irl.drawing import blocks
-from dashboard.state import Saveable, Snapshot
+from dashboard.state import LabState, content_parameter
 from model import irl
 from model.arrays import Floats, finite
 from model.irl.worlds.grid import Cell, as_cells
 
 SIDE, COAT, MOST_PAINT = 12, 2.0, 10.0  # each stroke adds a coat
-SETTLED = 0.01  # the share of the value that the sweeps leave out
+SETTLED = 0.01  # the share of the value that the iterations leave out
 
 
 @dataclass(frozen=True)
@@ -39,27 +37,15 @@ class Painting:
                 amounts[cell] = float(np.clip(amount, -MOST_PAINT, MOST_PAINT))
         return type(self)(amounts, self.walls | touched if tool == "wall" else self.walls - touched)
 
-    def describe(self) -> dict[str, Any]:
-        return {"rewards": [[*cell, amount] for cell, amount in self.amounts.items()], "walls": self.walls}
 
-    @classmethod
-    def rebuild(cls, saved: Mapping[str, Any]) -> Self:
-        amounts = {(row, column): float(amount) for row, column, amount in saved.get("rewards", ())}
-        return cls(amounts, frozenset(blocks(saved.get("walls", ()))))
+class PlanningState(LabState):
+    settings = ("slip", "discount")
+    content = ("painting",)
 
-
-class PlanningState(Saveable):
-    lab_name, saved_settings, saved_content = "planning", ("slip", "discount"), ("painting",)
-    preset_content, readings = ("rewards", "walls"), ("sweep", "discount", "change", "certainty")
-
-    painting: Painting = param.ClassSelector(class_=Painting, default=Painting({(3, 9): 6.0}), instantiate=False)
+    painting: Painting = content_parameter(Painting({(3, 9): 6.0}), "The reward and the walls.")
     slip = param.Number(0.0, bounds=(0, 0.6), step=0.05)
     discount = param.Number(0.9, bounds=(0.5, 0.97), step=0.01)
-    tool = param.Selector(objects=["reward", "penalty", "wall", "erase"])
-
-    def __init__(self, **params: Any) -> None:
-        super().__init__(**params)
-        self._history = History(self.painting)
+    tool: param.Selector[str] = param.Selector(objects=["reward", "penalty", "wall", "erase"])
 
     @property
     def grid(self) -> irl.Grid:
@@ -73,34 +59,15 @@ class PlanningState(Saveable):
 
     @property
     def sweeps(self) -> list[irl.SoftSolution]:
+        """The value and the policy after each iteration."""
         count = max(3 * SIDE, int(np.log(SETTLED) / np.log(self.discount)))
         return irl.soft_sweeps(self.grid.task.mdp, self.reward.ravel(), count)
 
     def stroke(self, tool: str, cells: Sequence[Cell]) -> None:
         self.painting = self.painting.stroked(tool, cells)
 
-    def undo(self) -> None:
-        self.painting = self._history.undo()
-
-    def redo(self) -> None:
-        self.painting = self._history.redo()
-
     def clear(self) -> None:
         self.painting = Painting()
-
-    def snapshot(self, on_screen: bool = False) -> Snapshot:
-        return super().snapshot() | self.painting.describe()
-
-    def restore(self, saved: Snapshot) -> None:
-        self.param.update(self.checked(saved), painting=Painting.rebuild(saved), tool="reward")
-
-    @classmethod
-    def content_of(cls, preset: Mapping[str, Any]) -> Snapshot:
-        return Painting.rebuild(preset).describe()
-
-    @param.depends("painting", watch=True)
-    def _remember(self) -> None:
-        self._history.record(self.painting)
 
 
 def _as_array(amounts: Mapping[Cell, float]) -> Floats:

@@ -1,14 +1,14 @@
-"""The Planning lab: paint a reward, and watch soft value iteration spread it, sweep by sweep."""
+"""The Planning lab's two boards, and the player that steps through the iterations."""
 
 import asyncio
 
 import panel as pn
-import panel_material_ui as pmui
 
 from dashboard.irl.planning.plots import PlanningPlots
 from dashboard.irl.planning.state import COAT, SIDE, PlanningState
 from dashboard.runtime.refresher import Refresher
-from dashboard.ui import layout
+from dashboard.ui import controls, layout
+from dashboard.ui.bindings import Bindings
 from dashboard.ui.components.board import Board
 from dashboard.ui.components.player import Player, Status
 from dashboard.ui.components.screen import Screen
@@ -18,31 +18,24 @@ from model.irl.worlds.grid import Cell
 HINT = f"Click or drag on the left board. Each stroke of Reward adds {COAT:g}, and each of Penalty takes {COAT:g} away."
 
 
-class PlanningLab(PlanningState, layout.Lab):
-    """Display it, paint on it, and read `grid`, `reward` and `sweeps`."""
-
-    def __panel__(self) -> pn.Column:
-        return PlanningView(self).layout
-
-
 class PlanningView:
     def __init__(self, lab: PlanningState) -> None:
         self._lab, self._plots, self._notice = lab, PlanningPlots(), layout.Notice()
         plots, refresher = self._plots, Refresher(self._refresh)
-        self._player = Player(plots.figures, label="Sweep", unit="Sweep", pace=5, sizing_mode="stretch_width")
-        self._board = Board(
-            plots.painted, plots.states, plots.marker, self._on_stroke, tool=lab.param.tool, rows=SIDE, columns=SIDE
-        )
-        self.layout = layout.lab_frame(self._notice, *self._arrange(), self._player, Screen([], refresher.start))
-        lab.on_change(refresher.request)
+        self._player = Player(plots.figures, label="Iteration", unit="Iteration", pace=5, sizing_mode="stretch_width")
+        self._board = Board(plots.painted.pixels, plots.states, plots.marker, self._on_stroke, rows=SIDE, columns=SIDE)
+        bind = Bindings(lab)
+        parts = self._notice, *self._arrange(bind), self._player, Screen([], refresher.start)
+        self.layout = layout.lab_frame(bind, *parts)
+        bind.watch(refresher.request, *lab.scene)
+        bind.follow(lambda: self._board.param.update(tool=lab.tool), "tool")
         self._notice.say(HINT)
 
-    def _arrange(self) -> list[pn.Column]:
+    def _arrange(self, bind: Bindings) -> list[pn.Column]:
         lab, painted, planned = self._lab, self._plots.painted, self._plots.planned
-        look = {"options": layout.capitalised(lab.param.tool.objects), **layout.BUTTONS}
-        tools = layout.prompt(pmui.RadioButtonGroup.from_param(lab.param.tool, **look))
-        buttons = layout.button("Undo", lab.undo), layout.button("Clear", lab.clear)
-        sliders = (pmui.FloatSlider.from_param(lab.param[name], **layout.SLIDER) for name in ("discount", "slip"))
+        tools = controls.radio_buttons(bind, "tool")
+        buttons = controls.undo_buttons(bind), controls.button("Clear", lab.clear)
+        sliders = (controls.slider(bind, name) for name in ("discount", "slip"))
         toolbar = row(
             layout.hideable("tools", row(tools, *buttons, gap="4px 8px", width="auto")),
             *(layout.hideable("settings", box(slider, flex="1 1 150px", max_width="260px")) for slider in sliders),
@@ -61,12 +54,9 @@ class PlanningView:
     def _on_stroke(self, tool: str, cells: list[Cell], _blocked: bool) -> None:
         try:
             self._notice.say(HINT)
-            if tool in ("undo", "redo"):
-                getattr(self._lab, tool)()
-            else:
-                self._lab.stroke(tool, cells)
+            self._lab.stroke(tool, cells)
         except ValueError as error:
-            self._notice.say(str(error), warning=True)
+            self._notice.say(warning=str(error))
         self._board.wipe_ink()
 
     async def _refresh(self) -> None:

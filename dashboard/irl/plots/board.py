@@ -6,9 +6,9 @@ import numpy as np
 from bokeh.models import LinearColorMapper
 from bokeh.transform import dodge
 
-from dashboard.irl.case import Scene
-from dashboard.irl.plots.heat import HeatPlot, centres, image, wraps
-from dashboard.ui import figures as style
+from dashboard.irl.board_case import BoardCase, centres
+from dashboard.irl.plots.heat import HeatPlot, image, wraps
+from dashboard.ui import figures, palette
 from dashboard.ui.figures import Picture, columns, source, strokes
 from model.arrays import Bools, Floats
 from model.irl.worlds.grid import MOVES, Cell, Grid
@@ -30,38 +30,38 @@ class BoardPlot(HeatPlot):
         super().__init__(name, simulated)
         plot = self.figure
         self._lattice = source("x", "y")
-        plot.line(source=self._lattice, color=style.GREY, alpha=0.25)
-        self._walls = style.add_image(plot, LinearColorMapper([style.WALL], low=0, high=1, nan_color="#0000"))
-        self._terrain = {name: style.add_outlined_line(plot, mark[0], 1.5) for name, mark in TERRAIN_MARKS.items()}
+        plot.line(source=self._lattice, color=palette.GREY, alpha=0.25)
+        self._walls = figures.add_image(plot, LinearColorMapper([palette.WALL], low=0, high=1, nan_color="#0000"))
+        self._terrain = {name: figures.add_outlined_line(plot, mark[0], 1.5) for name, mark in TERRAIN_MARKS.items()}
         self._arrows = source("x", "y")
-        plot.line(dodge("x", 0.04), dodge("y", -0.04), source=self._arrows, color=style.INK)  # a shadow
+        plot.line(dodge("x", 0.04), dodge("y", -0.04), source=self._arrows, color=palette.INK)  # a shadow
         plot.line(source=self._arrows, color="white")  # lines wider than a pixel paint far more slowly
-        self._left_out = style.add_outlined_line(plot, style.VERMILION, 3, line_dash=[2, 8])
-        self._paths = style.add_outlined_line(plot, "white", 3)
+        self._left_out = figures.add_outlined_line(plot, palette.VERMILION, 3, line_dash=[2, 8])
+        self._paths = figures.add_outlined_line(plot, "white", 3)
         self._tips = source("x", "y", "marker", "size")
-        plot.scatter(source=self._tips, marker="marker", size="size", color="white", line_color=style.INK)
-        self._rollout = style.add_outlined_line(plot, "#ff7ac8", 3)
+        plot.scatter(source=self._tips, marker="marker", size="size", color="white", line_color=palette.INK)
+        self._rollout = figures.add_outlined_line(plot, "#ff7ac8", 3)
         self._rollout_start = source("x", "y")
-        plot.scatter(source=self._rollout_start, marker="diamond", size=18, color="#ff7ac8", line_color=style.INK)
+        plot.scatter(source=self._rollout_start, marker="diamond", size=18, color="#ff7ac8", line_color=palette.INK)
         self._target = source("x", "y")
-        for colour, width in ((style.INK, 6), ("#ff7ac8", 3)):
+        for colour, width in ((palette.INK, 6), ("#ff7ac8", 3)):
             plot.scatter(
                 source=self._target, marker="circle_dot", size=20, fill_color=None, color=colour, line_width=width
             )
-        style.to_top_layer(plot.renderers[1:])  # so that playback repaints only the heatmap
+        figures.to_top_layer(plot.renderers[1:])  # so that playback repaints only the heatmap
 
-    def scene(self, scene: Scene) -> Picture:
-        grid, (rows, cols) = scene.grid, scene.grid.shape
-        lines = [centres(grid, path) for path in scene.paths]
+    def backdrop(self, case: BoardCase) -> Picture:
+        grid, (rows, cols) = case.grid, case.grid.shape
+        lines = [centres(grid, path) for path in case.paths]
         tips = np.reshape([line[[0, -1]] for line in lines], (-1, 2))
-        picture = super().scene(scene) | {
+        picture = super().backdrop(case) | {
             self._lattice: strokes(
                 [[(x + 0.5, -1), (x + 0.5, rows)] for x in range(cols - 1)]
                 + [[(-1, y + 0.5), (cols, y + 0.5)] for y in range(rows - 1)]
             ),
             self._walls: image(grid, np.where(grid.walls, 1, np.nan)),
             self._paths: strokes(lines),
-            self._left_out: strokes(centres(grid, path) for path in scene.left_out),
+            self._left_out: strokes(centres(grid, path) for path in case.left_out),
             self._tips: columns(
                 x=tips[:, 0], y=tips[:, 1], marker=["circle", "star"] * len(lines), size=[9, 20] * len(lines)
             ),
@@ -71,10 +71,10 @@ class BoardPlot(HeatPlot):
             picture[self._terrain[name]] = strokes(centres(grid, np.argwhere(patch))[:, None] + mark)
         return picture
 
-    def behaviour(self, scene: Scene, policy: Floats | None, rollout: Sequence[int]) -> Picture:
-        route, picture = centres(scene.grid, scene.grid.cells[list(rollout)]), {}
+    def behaviour(self, case: BoardCase, policy: Floats | None, rollout: Sequence[int]) -> Picture:
+        route, picture = centres(case.grid, case.grid.cells[list(rollout)]), {}
         if policy is not None:
-            picture[self._arrows] = strokes(_arrows(scene, policy))
+            picture[self._arrows] = strokes(_arrows(case, policy))
         if rollout:
             picture[self._rollout] = strokes(np.split(route, 1 + np.flatnonzero(wraps(np.diff(route, axis=0)))))
             picture[self._rollout_start] = columns(x=route[:1, 0], y=route[:1, 1])
@@ -84,12 +84,12 @@ class BoardPlot(HeatPlot):
         return {self._target: strokes([centres(grid, [cell] if cell else [])])}
 
     def blank(self) -> Picture:
-        return super().blank() | style.emptied(self._arrows, self._rollout, self._rollout_start, self._target)
+        return super().blank() | figures.emptied(self._arrows, self._rollout, self._rollout_start, self._target)
 
 
-def _arrows(scene: Scene, policy: Floats) -> Floats:
+def _arrows(case: BoardCase, policy: Floats) -> Floats:
     """Each cell's mean move. An arrow shrinks where the policy is undecided, or stays."""
-    grid, arrows = scene.grid, scene.world.arrows if scene.world else MOVES
+    grid, arrows = case.grid, case.world.arrows if case.world else MOVES
     stride = int(np.ceil(np.sqrt(grid.walls.size) / MOST_ARROWS))
     shown = ~grid.walls.ravel() & ~(grid.cells % stride).any(1)
     move = policy[shown] @ (np.array(arrows) @ (-1j, 1))

@@ -1,15 +1,12 @@
 """A number for each cell, under a simulated world's objects and demonstrations. Cell centres are at whole x and y."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from dashboard.irl.case import Scene
-from dashboard.ui import figures as style
+from dashboard.irl.board_case import BoardCase, centres
+from dashboard.ui import figures, palette
 from dashboard.ui.figures import Picture, columns, source, span, strokes
 from model.arrays import Bools, Floats
 from model.irl import Grid, World
-from model.irl.worlds.grid import Cell
 
 RED, BLUE = "#ff5a36", "#58b4ff"
 OBJECT_MARKS = {  # each one's colour, and its radius in cells
@@ -18,7 +15,7 @@ OBJECT_MARKS = {  # each one's colour, and its radius in cells
     "inner red": (RED, 0.18),
     "inner blue": (BLUE, 0.18),
     "blue": (BLUE, 0.24),
-    "civilian": (style.WALL, 0.26),
+    "civilian": (palette.WALL, 0.26),
     "police": (RED, 0.42),
 }
 LONGEST_MOVE = 3  # in columns. A longer one has gone round a ring road.
@@ -26,33 +23,33 @@ LONGEST_MOVE = 3  # in columns. A longer one has gone round a ring road.
 
 class HeatPlot:
     def __init__(self, name: str, simulated: bool = True) -> None:
-        self.figure = plot = style.bare_figure(name=name)
-        self.colours = style.ColourScale(nan_colour="#0000")
-        self.pixels = style.add_image(plot, self.colours.mapper)
+        self.figure = plot = figures.bare_figure(name=name)
+        self.colours = figures.ColourScale(nan_colour="#0000")
+        self.pixels = figures.add_image(plot, self.colours.mapper)
         self._objects, self._bands = source("x", "y", "colour", "radius"), source("y", "name")
         self._moves, self._visits = source("x", "y"), source("x", "y", "radius")
         if simulated:
-            plot.background_fill_color = style.WALL  # white paths show on it until there is a reward
-            edge = {"line_color": style.INK, "line_alpha": 0.7}
+            plot.background_fill_color = palette.WALL  # white paths show on it until there is a reward
+            edge = {"line_color": palette.INK, "line_alpha": 0.7}
             plot.circle("x", "y", "radius", source=self._objects, fill_color="colour", **edge)
             plot.line(source=self._moves, color="white")
             plot.circle("x", "y", "radius", source=self._visits, fill_color="white", **edge)
             plot.hspan("y", source=self._bands, line_color="white", line_width=3)
-            label = {"background_fill_color": style.INK, "background_fill_alpha": 0.6, "padding": 2}
+            label = {"background_fill_color": palette.INK, "background_fill_alpha": 0.6, "padding": 2}
             plot.text(
                 -0.5, "y", "name", source=self._bands, anchor="top_left", color="white", text_font_size="11px", **label
             )
 
-    def scene(self, scene: Scene) -> Picture:
-        rows, cols = scene.grid.shape
+    def backdrop(self, case: BoardCase) -> Picture:
+        rows, cols = case.grid.shape
         picture: Picture = {self.figure.x_range: span(-0.5, cols - 0.5), self.figure.y_range: span(-0.5, rows - 0.5)}
-        return picture | self._furniture(scene.world) | self._footprints(scene) if scene.world else picture
+        return picture | self._furniture(case.world) | self._footprints(case) if case.world else picture
 
     def heat(self, grid: Grid, values: Floats) -> Picture:
         return {self.pixels: image(grid, values)}
 
     def blank(self) -> Picture:
-        return style.emptied(self.pixels)
+        return figures.emptied(self.pixels)
 
     def _furniture(self, world: World) -> Picture:
         cells = [(name, tuple(cell)) for name, where in world.objects.items() for cell in np.argwhere(where)]
@@ -64,11 +61,11 @@ class HeatPlot:
             self._bands: columns(y=tops, name=list(world.bands)),
         }
 
-    def _footprints(self, scene: Scene) -> Picture:
+    def _footprints(self, case: BoardCase) -> Picture:
         """A dot that grows with a cell's visits, and a line for each move within a band of rows."""
-        if scene.is_empty:
-            return style.emptied(self._moves, self._visits)
-        points, routes = centres(scene.grid, scene.grid.cells), [path[:, 0] for path in scene.demos.paths]
+        if case.is_empty:
+            return figures.emptied(self._moves, self._visits)
+        points, routes = centres(case.grid, case.grid.cells), [path[:, 0] for path in case.demos.paths]
         states, counts = np.unique(np.concatenate(routes), return_counts=True)
         moves = points[np.unique(np.vstack([np.c_[route[:-1], route[1:]] for route in routes]), axis=0)]
         shifts, radius = moves[:, 1] - moves[:, 0], np.minimum(0.08 * counts**0.4, 0.2)
@@ -78,13 +75,8 @@ class HeatPlot:
         }
 
 
-def centres(grid: Grid, cells: Sequence[Cell] | np.ndarray) -> Floats:
-    row, column = np.reshape(cells, (-1, 2)).T
-    return np.column_stack([column, grid.shape[0] - 1.0 - row])
-
-
 def image(grid: Grid, values: Floats) -> dict:
-    return style.image(values.reshape(grid.shape)[::-1], -0.5, -0.5, grid.shape[1], grid.shape[0])
+    return figures.image(values.reshape(grid.shape)[::-1], -0.5, -0.5, grid.shape[1], grid.shape[0])
 
 
 def wraps(shifts: Floats) -> Bools:

@@ -3,7 +3,7 @@
 import numpy as np
 from bokeh.models import LinearScale, Plot, Range1d
 
-from dashboard.ui import figures as style
+from dashboard.ui import figures, palette
 from dashboard.ui.figures import Picture, columns, source, span
 from model.arrays import Floats
 
@@ -14,7 +14,7 @@ class RegretPlot:
     def __init__(self) -> None:
         self.figure = plot = regret_figure(name="regret", x_axis_label="Optimiser step")
         self._curve, self._number = source("x", "y"), source("x", "text")
-        plot.line(source=self._curve, color=style.BLUE, width=2.5)
+        plot.line(source=self._curve, color=palette.BLUE, width=2.5)
         plot.text(
             "x",
             HIGHEST,
@@ -22,10 +22,10 @@ class RegretPlot:
             source=self._number,
             anchor="top_center",
             padding=2,
-            color=style.BLUE,
+            color=palette.BLUE,
             x_range_name="key",
         )
-        style.to_top_layer(plot.renderers[-2:])
+        figures.to_top_layer(plot.renderers[-2:])
 
     def scales(self, steps: int) -> Picture:
         return {self.figure.x_range: span(0, steps)}
@@ -37,15 +37,15 @@ class RegretPlot:
         }
 
     def blank(self) -> Picture:
-        return style.emptied(self._curve, self._number)
+        return figures.emptied(self._curve, self._number)
 
 
 def regret_figure(**options: object) -> Plot:
     """With a line at chance, and a "key" range that runs from 0 to 1 across it."""
-    plot = style.blank_figure(y_range=Range1d(-0.03, HIGHEST), **options)
+    plot = figures.blank_figure(y_range=Range1d(-0.03, HIGHEST), **options)
     plot.grid.visible, plot.extra_x_ranges = False, {"key": Range1d(0, 1)}
     plot.extra_x_scales = {"key": LinearScale()}
-    plot.hspan([1], color=style.GREY, line_dash="dotted")
-    look = {"anchor": "bottom_right", "color": style.GREY, "text_font_size": "12px", "x_range_name": "key"}
+    plot.hspan([1], color=palette.GREY, line_dash="dotted")
+    look = {"anchor": "bottom_right", "color": palette.GREY, "text_font_size": "12px", "x_range_name": "key"}
     plot.text([0.99], [1], ["a random policy"], **look)
     return plot

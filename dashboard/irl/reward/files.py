@@ -1,123 +1,109 @@
-"""The Reward lab's scenes, the files that it opens, and those that it offers."""
+"""The Reward lab's scenes in files, links and lessons."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from dashboard.irl.catalogue import METHODS, WORLDS
+from dashboard.irl.catalogue import WORLDS
 from dashboard.irl.drawing import TERRAINS, Drawing, blocks
 from dashboard.irl.own_task import OwnTask
-from dashboard.irl.reward.lenses import LENSES
-from dashboard.irl.reward.plots.board import LOOK_READINGS, STEP_READINGS, MapPlots, Reel
-from dashboard.irl.reward.plots.task import TaskPlots
-from dashboard.irl.reward.plots.world import WorldPlots
-from dashboard.irl.reward.state import MAP, MAP_SETTINGS, OWN, RewardState
-from dashboard.saving import scripts
-from dashboard.saving.slides import slides
-from dashboard.state import Downloads, Snapshot
+from dashboard.irl.reward.state import MAP, OWN, drawing_in
+from dashboard.saving.scenes import Codec, Saved
+from dashboard.state import Scene
 from model import irl
+from model.formats import Content
+from model.irl.saving import describe_task, rebuild_task
+from model.irl.worlds.grid import as_cells
+
+SETTINGS = (
+    "world", "method", "rows", "columns", "slip", "discount", "size", "seed", "expert_paths",
+    "overlays", "lens", "shaping", "focus", "rollout_start",
+)  # fmt: skip
 
 
-class RewardFiles(RewardState):
-    lab_name, saved_content = "reward", ("drawing", "own")
-    saved_settings = ("world", "method", *MAP_SETTINGS, "size", "seed", "expert_paths", "overlays")
-    saved_if_changed = ("lens", "shaping", "focus", "rollout_start")
-    preset_content, readings = ("paths", "walls", *TERRAINS), (*STEP_READINGS, *LOOK_READINGS)
+def _describe(scene: Scene) -> Content:
+    drawings = {world: _describe_drawing(drawing) for world, drawing in scene["drawings"].items()}
+    return {"drawings": drawings, "own": scene["own"] and _describe_own(scene["own"])}
 
-    def snapshot(self, on_screen: bool = False) -> Snapshot:
-        worlds = [self.world] if on_screen else self._histories
-        drawings = {world: self._histories[world].present.describe() for world in worlds if world != OWN}
-        own = self.own if self.shows_own_data or not on_screen else None
-        return super().snapshot() | {"drawings": drawings, "own": own and own.describe()}
 
-    @property
-    def shows_own_data(self) -> bool:
-        return self.world == OWN
+def _rebuild(saved: Saved, present: Scene) -> Scene:
+    settings = saved["settings"]
+    own = _rebuild_own(saved["own"]) if saved["own"] else None
+    world = MAP if settings["world"] == OWN and not own else settings["world"]  # the task found no room to be stored
+    drawings = {name: _rebuild_drawing(saved["drawings"][name]) for name in (MAP, *WORLDS) if name in saved["drawings"]}
+    cells = {name: settings[name] and tuple(settings[name]) for name in ("focus", "rollout_start")}
+    return {
+        "world": world,
+        "drawings": {**present["drawings"], world: Drawing(), **drawings},
+        "own": own or present["own"],
+        **cells,
+    }
 
-    def restore(self, saved: Snapshot) -> None:
-        """Undo brings each drawing back."""
-        own = OwnTask.rebuild(saved["own"]) if saved.get("own") else None
-        settings = self.checked(saved, {"world": [OWN] if own else []})
-        drawings = {
-            world: Drawing.rebuild(saved["drawings"][world]) for world in (MAP, *WORLDS) if world in saved["drawings"]
-        }
-        drawings.setdefault(settings["world"], Drawing())
-        for world, drawing in drawings.items():
-            self._histories[world].record(drawing)
-        if own:
-            self.param.world.objects = [MAP, *WORLDS, OWN]
-        self.param.update(settings, drawing=drawings[settings["world"]], own=own or self.own, tool="path")
 
-    def downloads(self) -> Downloads:
-        return super().downloads() | {
-            "Reward, policy and latent layer (CSV)": ("reward.csv", self._table),
-            "Script that reproduces the fit (Python)": ("reward_fit.py", self._script),
-            "The run with its player, for slides (HTML)": ("reward-run.html", self._slides),
-        }
+def _on_screen(scene: Scene) -> Scene:
+    if scene["world"] == OWN:
+        return {**scene, "drawings": {}}
+    drawing = drawing_in(scene)
+    if scene["world"] == MAP:
+        drawing = drawing.cropped(scene["rows"], scene["columns"])
+    return {**scene, "drawings": {scene["world"]: drawing}, "own": None}
 
-    @classmethod
-    def content_of(cls, preset: Mapping[str, Any]) -> Snapshot:
-        """Each path is given by waypoints."""
-        terrain = {cell: kind for kind in TERRAINS for cell in blocks(preset.get(kind, ()))}
-        drawing, world = Drawing(walls=frozenset(blocks(preset.get("walls", ()))), terrain=terrain), preset["world"]
-        if routes := preset.get("paths"):
-            shape = preset["rows"], preset["columns"]
-            grid = drawing.grid(*shape) if world == MAP else WORLDS[world].build(preset["size"]).grid
-            drawing = replace(drawing, paths=tuple(tuple(grid.route(*waypoints)) for waypoints in routes))
-        return {"drawings": {world: drawing.describe()}}
 
-    def _open_data(self, content: bytes) -> str:
-        from dashboard.irl.reward import uploads as uploads  # pandas would slow the first screen
+def _own_data(scene: Scene) -> str:
+    return "your task, with its features, coordinates and demonstrations" if scene["world"] == OWN else ""
 
-        if table := uploads.as_table(content):
-            own, said = uploads.with_table(self._as_own(), table, self.discount)
-            self._show_own(own)
-            return f"{said} They are shown as {OWN}, and every drawing is kept."
-        grid = uploads.read_world(content, self.slip, self.discount)
-        size = f"The map has {grid.shape[0]} × {grid.shape[1]} cells."
-        if drawing := uploads.as_drawing(grid):
-            back = f"To get the last drawing back, undo and set the board to {self.rows} × {self.columns}."
-            self.param.update(world=MAP, drawing=drawing, rows=grid.shape[0], columns=grid.shape[1])
-            return f"{size} Draw paths on it, or open a table of them. {back}"
-        self.set_task(grid)
-        return f"{size} The board cannot hold its size or its terrains, so it is shown as {OWN}."
 
-    def _as_own(self) -> OwnTask:
-        scene = self.run.scene
-        if isinstance(scene, OwnTask):
-            return scene
-        demos, cells = None if scene.is_empty else scene.demos, scene.grid.cells
-        if not scene.world:
-            return OwnTask.of(scene.grid, demos)
-        places = np.column_stack([cells[:, 1], cells[-1, 0] - cells[:, 0]])
-        return OwnTask.of(scene.task, demos, places, scene.world.feature_names)
+def _from_preset(preset: Saved) -> Content:
+    """Each path is given by waypoints."""
+    world = preset["world"]
+    terrain = {cell: kind for kind in TERRAINS for cell in blocks(preset.get(kind, ()))}
+    drawing = Drawing(walls=frozenset(blocks(preset.get("walls", ()))), terrain=terrain)
+    if routes := preset.get("paths"):
+        if world == MAP:
+            grid = drawing.grid(preset["rows"], preset["columns"])
+        else:
+            grid = WORLDS[world].build(preset["size"]).grid
+        drawing = replace(drawing, paths=tuple(tuple(grid.route(*waypoints)) for waypoints in routes))
+    return {"drawings": {world: _describe_drawing(drawing)}, "own": None}
 
-    def _fitted(self) -> irl.Fit:
-        if (fit := self.fit) is None:
-            raise ValueError("There is no fit yet, since there are no demonstrations.")
-        return fit
 
-    def _table(self) -> bytes:
-        from dashboard.saving.tables import as_csv, state_table
+def _describe_drawing(drawing: Drawing) -> Content:
+    terrain = {kind: sorted(cell for cell, each in drawing.terrain.items() if each == kind) for kind in TERRAINS}
+    return {"paths": drawing.paths, "walls": drawing.walls, "terrain": terrain}
 
-        fit = self._fitted()
-        return as_csv(state_table(self._as_own(), fit))
 
-    def _script(self) -> bytes:
-        self._fitted()
-        scene, model = self.run.scene, METHODS[self.method].code()
-        if isinstance(scene, OwnTask):
-            return scripts.own_task_script("reward-scene.json", model, self.seed).encode()
-        world = WORLDS[self.world].code(self.size, self.seed) if scene.world else None
-        return scripts.reward_script(scene, world, model).encode()
+def _rebuild_drawing(saved: Saved) -> Drawing:
+    terrain = {cell: kind for kind, cells in saved["terrain"].items() for cell in as_cells(cells)}
+    return Drawing(saved["paths"], saved["walls"], terrain)
 
-    def _slides(self) -> bytes:
-        self._fitted()
-        plots: Any = {MAP: MapPlots, OWN: TaskPlots}.get(self.world, WorldPlots)()
-        run, panels = self.run, plots.panels(self.run.scene)
-        overlays = replace(self.shown_overlays, heat="reward") if LENSES[self.lens].look else self.shown_overlays
-        reel = Reel(run.scene, run.steps, overlays, done=True)
-        still = plots.scene(run.scene) | plots.scales(reel)
-        return slides(f"{self.method}: {self.world}", panels, still, list(plots.frames(reel)))
+
+def _describe_own(own: OwnTask) -> Content:
+    saved = {"demos": own.given and own.given.paths, "coordinates": own.coordinates, "features": own.feature_names}
+    if grid := own.grid:
+        layers = {"walls": grid.walls.astype(int), "terrain": grid.terrain}
+        return saved | {"grid": layers | {"slip": grid.slip, "discount": grid.discount}}
+    return saved | {"task": describe_task(own.task)}
+
+
+def _rebuild_own(saved: Saved) -> OwnTask:
+    task: irl.Task | irl.Grid
+    if grid := saved.get("grid"):
+        rows, columns = np.shape(grid["walls"])
+        task = irl.Grid(rows, columns, grid["walls"], grid["terrain"], grid["slip"], grid["discount"])
+    else:
+        task = rebuild_task(saved["task"])
+    demos = irl.Demos(saved["demos"]) if saved["demos"] else None
+    return OwnTask.of(task, demos, saved["coordinates"], saved["features"])
+
+
+CODEC = Codec(
+    "reward",
+    SETTINGS,
+    _describe,
+    _rebuild,
+    on_screen=_on_screen,
+    own_data=_own_data,
+    bulky=("own",),
+    preset_keys=("paths", "walls", *TERRAINS),
+    from_preset=_from_preset,
+)

@@ -1,32 +1,35 @@
 """The Reward lab: draw paths, and watch a method recover the reward and warp its latent layer."""
 
+from functools import partial
+
 import panel as pn
 
-from dashboard.irl.reward.files import RewardFiles
-from dashboard.irl.reward.state import MAP, OWN
-from dashboard.irl.reward.views.map import MapStage
-from dashboard.irl.reward.views.stage import Stage
-from dashboard.irl.reward.views.task import TaskStage
-from dashboard.irl.reward.views.world import WorldStage
-from dashboard.ui import layout
-from dashboard.ui.layout import box, row
+from dashboard.irl.reward import exports, files
+from dashboard.irl.reward.plots.reel import READINGS
+from dashboard.irl.reward.state import RewardState
+from dashboard.irl.reward.views.frame import frame
+from dashboard.lab import Download, Lab
 
 
-class RewardLab(RewardFiles, layout.Lab):
+class RewardLab(RewardState, Lab):
     """Display it, draw on it, and read `paths`, `grid`, `demos`, `fit` and `reward`."""
 
+    codec = files.CODEC
+    readings = READINGS
+
     def __panel__(self) -> pn.Column:
-        notice, slot = layout.Notice(), box(width="100%")
-        stages: dict[str, Stage] = {}  # each is built when its world is first chosen
+        return frame(self)
 
-        def show(*_events: object) -> None:
-            if self.world not in stages:
-                stages[self.world] = {MAP: MapStage, OWN: TaskStage}.get(self.world, WorldStage)(self, notice)
-            if slot.objects != [stages[self.world].layout]:
-                slot.objects = [stages[self.world].layout]
+    def results(self) -> list[Download]:
+        return [
+            Download("Reward, policy and latent layer (CSV)", "reward.csv", partial(exports.table, self)),
+            Download("Script that reproduces the fit (Python)", "reward_fit.py", partial(exports.script, self)),
+            Download(
+                "The run with its player, for slides (HTML)", "reward-run.html", partial(exports.run_slides, self)
+            ),
+        ]
 
-        self.param.watch(show, "run")
-        show()
-        choices = (layout.hideable(name, layout.select(self.param[name], 210)) for name in ("world", "method"))
-        header = row(*choices, box(notice, flex="1 1 420px", align_self="center"), gap="0 12px", min_height="52px")
-        return layout.lab_frame(header, slot)
+    def open_data(self, content: bytes) -> str:
+        from dashboard.irl.reward import uploads  # pandas would slow the first screen
+
+        return uploads.open_data(self, content)

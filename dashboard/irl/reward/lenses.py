@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dashboard.irl.case import Scene
-from dashboard.irl.reward.plots.board import Look
-from dashboard.ui import figures as style
+from dashboard.irl.board_case import BoardCase
+from dashboard.irl.reward.overlays import Look
+from dashboard.ui import palette
 from model import irl
 from model.irl.worlds.grid import Cell
 
@@ -18,37 +18,37 @@ MOST_FEATURES, MOST_ROWS = 20, 6  # in an explanation's fit, and in its table
 
 class Subject(NamedTuple):
     fit: irl.Fit
-    scene: Scene
+    case: BoardCase
     shaping: float
     cell: Cell
 
 
 def uncertainty(subject: Subject) -> Look:
-    doubt, is_open = subject.fit.reward_std, ~subject.scene.walls
+    doubt, is_open = subject.fit.reward_std, ~subject.case.walls
     mean = doubt[is_open].mean()
     words = (
         f"Bright cells are where the paths leave the reward open: its SD averages {mean:.2f}. "
         "Paths that stop in new places shrink it most."
     )
     scale = 0.0, max(LEAST_DOUBT_SHOWN, float(doubt[is_open].max()))
-    return Look(doubt, scale, style.DOUBT, subject.fit.reward, words, {"uncertainty": f"{mean:.2f}"})
+    return Look(doubt, scale, palette.DOUBT, subject.fit.reward, words, {"uncertainty": f"{mean:.2f}"})
 
 
 def next_start(subject: Subject) -> Look:
-    fit, is_open = subject.fit, ~subject.scene.walls
-    row, column = subject.scene.grid.cells[fit.suggest_start(among=is_open)].tolist()
+    fit, is_open = subject.fit, ~subject.case.walls
+    row, column = subject.case.grid.cells[fit.suggest_start(among=is_open)].tolist()
     losses, mean = fit.expected_loss, f"{fit.expected_loss[is_open].mean():.2f}"
     words = (
         f"Start your next path at the pink ring (row {row}, column {column}). Colours show the value that the policy "
         f"stands to lose if another reward that fits is the true one: {mean} on average."
     )
     scale = 0.0, max(LEAST_DOUBT_SHOWN, float(losses[is_open].max()))
-    return Look(losses, scale, style.DOUBT, fit.reward, words, {"expected_loss": mean}, target=(row, column))
+    return Look(losses, scale, palette.DOUBT, fit.reward, words, {"expected_loss": mean}, target=(row, column))
 
 
 def shaping(subject: Subject) -> Look:
     """The potential is a random walk's value, so the mean over moves goes flat at one half and turns over at 1."""
-    mdp, reward, is_open = subject.scene.task.mdp, subject.fit.reward, ~subject.scene.walls
+    mdp, reward, is_open = subject.case.task.mdp, subject.fit.reward, ~subject.case.walls
     middle, reach = reward[is_open].mean(), np.ptp(reward[is_open]) or 1.0
     wandering = np.full(mdp.available.shape, 1 / mdp.n_actions)
     potential = 2 * subject.shaping * mdp.solver.system(wandering).solve(reward - middle)
@@ -62,17 +62,17 @@ def shaping(subject: Subject) -> Look:
     words = words if subject.shaping else "Drag Amount to reshape the reward, and watch the policy's arrows."
     readings = {"reward_change": f"{moved:.1f}", "policy_change": f"{change:.9f}"}
     scale = middle - 0.6 * reach, middle + 0.6 * reach
-    return Look(shaped.mean(1), scale, style.REWARD, shaped, words, readings, shows_policy=True)
+    return Look(shaped.mean(1), scale, palette.REWARD, shaped, words, readings, shows_policy=True)
 
 
 def explanation(subject: Subject) -> Look:
     """Kernel shaping's local line through the learned reward, as a function of the features."""
     from model.bks import BKSRegressor  # scikit-learn is slow to import
 
-    (fit, scene, _, cell), is_open = subject, ~subject.scene.walls
-    relevance = np.ones(len(scene.feature_names)) if fit.relevance is None else fit.relevance
+    (fit, case, _, cell), is_open = subject, ~subject.case.walls
+    relevance = np.ones(len(case.feature_names)) if fit.relevance is None else fit.relevance
     used = np.sort(np.argsort(-relevance, kind="stable")[:MOST_FEATURES])
-    features, state = scene.task.features[:, used], scene.grid.state(cell)
+    features, state = case.task.features[:, used], case.grid.state(cell)
     regressor = BKSRegressor(a0=4, width=3, method="local")  # a firm prior, since a learned reward has no noise
     local = regressor.fit(features[is_open], fit.reward[is_open]).explain(features[state])
     weights = np.zeros(len(features))
@@ -81,7 +81,7 @@ def explanation(subject: Subject) -> Look:
     sways = abs(local.slope) * np.sqrt(np.average(offsets**2, 0, weights + 1e-12))
     spans, shares = np.ptp(features[is_open], axis=0), sways / max(sways.sum(), 0.05)
     rows = (
-        _row(scene.feature_names[used[each]], shares[each], local.slope[each], local.width[each], spans[each])
+        _row(case.feature_names[used[each]], shares[each], local.slope[each], local.width[each], spans[each])
         for each in np.argsort(-sways)[:MOST_ROWS]
     )
     card = (
@@ -90,7 +90,7 @@ def explanation(subject: Subject) -> Look:
     )
     words = "Click a cell. BKS fits a line to the reward at cells with similar features, which are the bright ones."
     words += " Here one line serves the whole board." * bool(np.mean(local.weights) > 0.9)
-    return Look(weights, (0, 1), style.DOUBT, fit.reward, words, {}, target=cell, card=card)
+    return Look(weights, (0, 1), palette.DOUBT, fit.reward, words, {}, target=cell, card=card)
 
 
 def _row(name: str, share: float, slope: float, width: float, span: float) -> str:

@@ -6,13 +6,35 @@ import numpy as np
 
 from dashboard.irl.drawing import TERRAINS, Drawing
 from dashboard.irl.own_task import OwnTask
-from dashboard.irl.reward.state import LARGEST_SIDE
+from dashboard.irl.reward.state import LARGEST_SIDE, MAP, OWN, RewardState
 from model import irl
 from model.irl.readers.episodes import NAMES
 from model.irl.readers.maps import PNG
 from model.tables import Table
 
 LARGEST_PICTURE = 256  # in cells a side
+
+
+def open_data(lab: RewardState, content: bytes) -> str:
+    if table := as_table(content):
+        own, said = with_table(_as_own(lab), table, lab.discount)
+        lab.edit({"own": own, "world": OWN})
+        return f"{said} They are shown as {OWN}, and every drawing is kept."
+    grid = read_world(content, lab.slip, lab.discount)
+    rows, columns = grid.shape
+    size = f"The map has {rows} × {columns} cells."
+    if drawing := as_drawing(grid):
+        lab.edit({"world": MAP, "drawings": {**lab.drawings, MAP: drawing}, "rows": rows, "columns": columns})
+        return f"{size} Draw paths on it, or open a table of them. Undo brings the last drawing back."
+    lab.set_task(grid)
+    return f"{size} The board cannot hold its size or its terrains, so it is shown as {OWN}."
+
+
+def _as_own(lab: RewardState) -> OwnTask:
+    case = lab.case
+    demos = None if case.is_empty else case.demos
+    is_map = case.grid is not None and case.task.spatial
+    return OwnTask.of(lab.grid if is_map else case.task, demos, case.coordinates, case.feature_names)
 
 
 def as_table(content: bytes) -> Table | None:

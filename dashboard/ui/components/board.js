@@ -145,6 +145,7 @@ export function render({model, view, el}) {
       if (!stroke) begin(cursor)
       end(true)
     } else {
+      if ((event.ctrlKey || event.metaKey) && /^[zy]$/i.test(event.key)) end(true) // so that this stroke is what is undone
       return
     }
     hover(cursor)
@@ -152,19 +153,6 @@ export function render({model, view, el}) {
     event.preventDefault()
     event.stopPropagation()
   }
-
-  let lab = view
-  while (lab.model.name !== "lab") lab = lab.parent
-  function undoByKey(event) {
-    const typing = event.composedPath()[0].type === "text"
-    if (typing || !(event.ctrlKey || event.metaKey) || !/^[zy]$/i.test(event.key)) return
-    end(true)
-    stroke = {tool: event.shiftKey || /y/i.test(event.key) ? "redo" : "undo", cells: [], blocked: false}
-    end(true)
-    event.preventDefault()
-  }
-  lab.el.addEventListener("keydown", undoByKey)
-  model.on("remove", () => lab.el.removeEventListener("keydown", undoByKey))
 
   function reshape() {
     const wet = unanswered.filter(({tool}) => tool === "wall").flatMap(({cells}) => cells.map(stateOf))

@@ -7,8 +7,8 @@ import param
 from bokeh.events import MouseLeave, MouseMove, Tap
 from bokeh.models import ColumnDataSource, CustomJS, Plot
 
-from dashboard.irl.plots.heat import HeatPlot
-from dashboard.ui.components.base import Component, read
+from dashboard.ui.compat import Component
+from dashboard.ui.components import read
 from model.irl.worlds.grid import Cell
 
 
@@ -25,19 +25,19 @@ class Board(Component):
     heat = param.String(doc="The id of the source with the board's colours.")
     quantity = param.String(doc="What those show, if hovering is to read it out.")
 
-    _esm = read("board.js")
-    _stylesheets = [read("board.css")]  # noqa: RUF012
+    JS = read("board.js")
+    CSS = read("board.css")
 
     def __init__(
         self,
-        plot: HeatPlot,
+        heat: ColumnDataSource,
         states: ColumnDataSource,
         marker: ColumnDataSource,
         on_stroke: Callable[[str, list[Cell], bool], None],
         **params: Any,
     ) -> None:
         cover = {"position": "absolute", "inset": "0", "width": "100%", "height": "100%"}
-        super().__init__(states=states.id, marker=marker.id, heat=plot.pixels.id, margin=0, styles=cover, **params)
+        super().__init__(states=states.id, marker=marker.id, heat=heat.id, margin=0, styles=cover, **params)
         self._on_stroke, self._received = on_stroke, 0
         self._sources = {"states": states, "marker": marker}
 
@@ -50,6 +50,6 @@ class Board(Component):
         """Call once the plot shows every stroke received so far."""
         self.answered = self._received
 
-    def _handle_msg(self, stroke: dict[str, Any]) -> None:
+    def receive(self, stroke: dict[str, Any]) -> None:
         self._received += 1
         self._on_stroke(stroke["tool"], [(row, column) for row, column in stroke["cells"]], stroke["blocked"])

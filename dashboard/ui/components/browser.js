@@ -1,6 +1,6 @@
 // Every plot on show, where it stands, as one picture.
 function plotsAsPicture() {
-  const plots = [...Bokeh.index.all_views()].filter((view) => view.canvas_view && view.frame && view.el.checkVisibility())
+  const plots = visiblePlots()
   const boxes = plots.map((plot) => plot.el.getBoundingClientRect())
   const [left, top] = ["left", "top"].map((side) => Math.min(...boxes.map((box) => box[side])))
   const [right, bottom] = ["right", "bottom"].map((side) => Math.max(...boxes.map((box) => box[side])))
@@ -48,6 +48,7 @@ function store(key, text) {
 }
 
 export function render({model, view}) {
+  document.body.dataset.oneLabAtATime = true // so the keys for undo work anywhere in the page
   const actions = {
     download: ({filename, content}) => download(filename, `data:application/octet-stream;base64,${content}`),
     plots: ({filename}) => download(filename, plotsAsPicture()),

@@ -7,13 +7,14 @@ from typing import Any
 
 import panel as pn
 
-from dashboard.ui.components.base import Component, read
+from dashboard.ui.compat import Component
+from dashboard.ui.components import read
 
 
 class Browser(Component):
     """Panel's own Location would add a history entry for every edit, and so trap the Back button."""
 
-    _esm = read("browser.js")
+    JS = read("compat.js", "browser.js")
 
     def __init__(
         self,
@@ -43,9 +44,9 @@ class Browser(Component):
         self._ask("plots", filename=filename)
 
     def _ask(self, action: str, **details: Any) -> None:
-        self._send_msg(json.dumps({"action": action, **details}))
+        self.send(json.dumps({"action": action, **details}))
 
-    def _handle_msg(self, message: dict[str, Any]) -> None:
+    def receive(self, message: dict[str, Any]) -> None:
         pn.state.onload(lambda: self._receive(message))  # Panel drops updates that are made before the page has loaded
 
     def _receive(self, message: dict[str, Any]) -> None:

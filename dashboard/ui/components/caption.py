@@ -4,7 +4,7 @@ from typing import Any
 
 import param
 
-from dashboard.ui.components.base import Component
+from dashboard.ui.compat import Component
 
 
 class Caption(Component):
@@ -12,7 +12,7 @@ class Caption(Component):
 
     html = param.String()
 
-    _esm = """
+    JS = """
     export function render({model, el}) {
       const show = () => { el.innerHTML = model.html }
       model.on("html", show)

@@ -2,14 +2,15 @@
 
 import param
 
-from dashboard.ui.components.base import Component, read
+from dashboard.ui.compat import Component
+from dashboard.ui.components import read
 
 
 class Guide(Component):
     html = param.String()
 
-    _esm = read("guide.js")
-    _stylesheets = [read("guide.css")]  # noqa: RUF012
+    JS = read("guide.js")
+    CSS = read("guide.css")
 
     def __init__(self) -> None:
         super().__init__(margin=0, styles={"width": "100%"})

@@ -10,7 +10,7 @@ from bokeh.model import Model
 from bokeh.models import Plot
 from numpy.typing import DTypeLike
 
-from dashboard.ui.components.base import Component
+from dashboard.ui.compat import Component
 
 
 class Projector(Component):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import param
 
-from dashboard.ui.components.base import read
+from dashboard.ui.components import read
 from dashboard.ui.components.pictures import Projector, pack
 from dashboard.ui.figures import Picture
 
@@ -25,8 +25,8 @@ class Player(Projector):
     unit = param.String("Step", doc="What its counter counts.")
     pace = param.Integer(15, doc="The speed that it opens at, in steps a second.")
 
-    _esm = read("pictures.js", "player.js")
-    _stylesheets = [read("player.css")]  # noqa: RUF012
+    JS = read("compat.js", "pictures.js", "player.js")
+    CSS = read("player.css")
     _run = _serial = 0
 
     def load(

@@ -1,8 +1,5 @@
 export function render({model, view}) {
-  // In a notebook, Panel would hold every message back for 50 ms.
-  for (const root of view.model.document.roots()) {
-    if (root.type.endsWith("CommManager")) root.setv({debounce: 0}, {sync: false})
-  }
+  sendPromptly(view.model.document)
   const project = projector(view, model.plots)
   const show = () => model.picture && project(unpack(model.picture))
   model.on("picture", () => {

@@ -7,7 +7,7 @@ import panel as pn
 import param
 from bokeh.models import Plot
 
-from dashboard.ui.components.base import read
+from dashboard.ui.components import read
 from dashboard.ui.components.pictures import Projector, pack
 from dashboard.ui.figures import Picture
 
@@ -17,7 +17,7 @@ class Screen(Projector):
 
     picture = param.Dict(default=None)
 
-    _esm = read("pictures.js", "screen.js")
+    JS = read("compat.js", "pictures.js", "screen.js")
 
     def __init__(self, plots: Sequence[Plot], on_ready: Callable[[], None]) -> None:
         super().__init__(plots, width=0, height=0)
@@ -30,7 +30,7 @@ class Screen(Projector):
             self._waiting = picture
         self._send()
 
-    def _handle_msg(self, message: str) -> None:
+    def receive(self, message: str) -> None:
         if message == "ready":
             pn.state.onload(self._start)  # Panel drops updates that are made before the whole page has loaded
         else:
@@ -38,7 +38,7 @@ class Screen(Projector):
             self._send()
 
     def _start(self) -> None:
-        self._handle_msg("shown")
+        self.receive("shown")
         self._on_ready()
 
     def _send(self) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 from bokeh.models import Range1d
 
-from dashboard.ui import figures as style
+from dashboard.ui import figures, palette
 from dashboard.ui.figures import Extent, Picture, columns, source, span
 from model.arrays import Floats
 from model.bks import Explanation, LocalModel
@@ -12,14 +12,14 @@ from model.bks import Explanation, LocalModel
 class BeliefsPlot:
     def __init__(self) -> None:
         ranges = {"x_range": Range1d(0.1, 1), "y_range": Range1d(0, 1.08), "x_axis_type": "log"}
-        self.figure = plot = style.blank_figure(name="beliefs", x_axis_label="Width", **ranges)
+        self.figure = plot = figures.blank_figure(name="beliefs", x_axis_label="Width", **ranges)
         plot.yaxis.visible = plot.ygrid.visible = False
-        plot.xaxis.formatter, self._beliefs = style.plain_numbers(), source("width", "prior", "posterior")
-        for name, colour, dash in (("prior", style.PINK, "dashed"), ("posterior", style.BLUE, "solid")):
+        plot.xaxis.formatter, self._beliefs = figures.plain_numbers(), source("width", "prior", "posterior")
+        for name, colour, dash in (("prior", palette.PINK, "dashed"), ("posterior", palette.BLUE, "solid")):
             plot.varea("width", 0, name, source=self._beliefs, color=colour, alpha=0.2)
             plot.line("width", name, source=self._beliefs, color=colour, width=2.5, line_dash=dash)
-        self._present = style.add_rule(plot, dimension="height", line_color=style.GREEN, line_width=2)
-        style.to_top_layer(plot.renderers)
+        self._present = figures.add_rule(plot, dimension="height", line_color=palette.GREEN, line_width=2)
+        figures.to_top_layer(plot.renderers)
 
     def picture(self, local: Explanation, widths: Extent) -> Picture:
         # Finer around the learned width, where the posterior can be very sharp.
@@ -34,7 +34,7 @@ class BeliefsPlot:
         return {self._present: {"location": float(local.width[0])}}
 
     def blank(self) -> Picture:
-        return style.emptied(self._beliefs)
+        return figures.emptied(self._beliefs)
 
 
 def _peaked(log_density: Floats) -> Floats:

@@ -5,25 +5,26 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from bokeh.models import Range1d
 
-from dashboard.ui import figures as style
-from dashboard.ui.figures import BLUE, GREEN, GREY, ORANGE, VERMILION, Extent, Picture, columns, source, span
+from dashboard.ui import figures, palette
+from dashboard.ui.figures import Extent, Picture, columns, source, span
+from dashboard.ui.palette import BLUE, GREEN, GREY, ORANGE, VERMILION
 from model.arrays import Floats
 from model.bks import LocalFits, LocalModel
 
 BAND = 1.96  # SDs: 95% of new observations
-RIVAL_PENS = {"Stationary GP": (style.PINK, "solid"), "Fixed bandwidth": (GREEN, "dashed")}
+RIVAL_PENS = {"Stationary GP": (palette.PINK, "solid"), "Fixed bandwidth": (GREEN, "dashed")}
 
 
 class CurvePlots:
     def __init__(self) -> None:
         along_x = {"x_range": Range1d(), "min_border_left": 80, "min_border_right": 8}
-        self.fit = style.blank_figure(name="fit", **along_x, y_axis_label="y")
-        self.weights = style.blank_figure(name="weights", **along_x, y_range=Range1d(-0.06, 1.08))
-        self.widths = style.blank_figure(
+        self.fit = figures.blank_figure(name="fit", **along_x, y_axis_label="y")
+        self.weights = figures.blank_figure(name="weights", **along_x, y_range=Range1d(-0.06, 1.08))
+        self.widths = figures.blank_figure(
             name="widths", **along_x, y_range=Range1d(0.1, 1), y_axis_type="log", x_axis_label="x"
         )
         self.weights.yaxis.ticker, self.weights.xaxis.visible = [0, 0.5, 1], False
-        self.widths.yaxis.formatter = style.plain_numbers()
+        self.widths.yaxis.formatter = figures.plain_numbers()
 
         self._points, self._curve = source("x", "y"), source("x", "mean", "low", "high", "width")
         self._kernel, self._weights = source("x", "y"), source("x", "weight")
@@ -33,31 +34,31 @@ class CurvePlots:
         self.fit.scatter(source=self._members, size=7, color=ORANGE, fill_alpha="weight", line_color=None)
         self.fit.line("x", "mean", source=self._curve, color=BLUE, width=3)
         self.fit.multi_line(source=self._rivals, color="colour", line_dash="dash", line_width=2.5)
-        self._line = style.add_outlined_line(self.fit, VERMILION, 3)
+        self._line = figures.add_outlined_line(self.fit, VERMILION, 3)
 
         self.weights.varea("x", 0, "y", source=self._kernel, color=GREEN, alpha=0.14)
         self.weights.line(source=self._kernel, color=GREEN, width=2.5)
         self.weights.scatter("x", "weight", source=self._weights, size=5, color=ORANGE, alpha=0.8, line_color=None)
 
         self.widths.line("x", "width", source=self._curve, color=BLUE, width=2.5)
-        self._prior_width = style.add_rule(self.widths, dimension="width", line_color=style.PINK, line_width=2.5)
+        self._prior_width = figures.add_rule(self.widths, dimension="width", line_color=palette.PINK, line_width=2.5)
         self.figures = [self.fit, self.weights, self.widths]
         look = {"dimension": "height", "line_color": VERMILION, "line_width": 1.5}
-        self._queries = [style.add_rule(plot, **look) for plot in self.figures]
+        self._queries = [figures.add_rule(plot, **look) for plot in self.figures]
         # So that a slider repaints neither the axes nor the points.
-        style.to_top_layer(each for plot in self.figures for each in plot.renderers if each is not points)
+        figures.to_top_layer(each for plot in self.figures for each in plot.renderers if each is not points)
 
     def data(self, x: Floats, y: Floats, extents: tuple[Extent, Extent], labels: Sequence[str]) -> Picture:
         return {
             self.fit.x_range: span(*extents[0]),
             self.fit.y_range: span(*extents[1]),
-            self.widths.xaxis[0]: style.axis_label(labels[0]),
-            self.fit.yaxis[0]: style.axis_label(labels[1]),
+            self.widths.xaxis[0]: figures.axis_label(labels[0]),
+            self.fit.yaxis[0]: figures.axis_label(labels[1]),
             self._points: columns(x=x, y=y),
         }
 
     def blank(self) -> Picture:
-        return style.emptied(self._curve, self._kernel, self._line, self._members, self._weights, self._rivals)
+        return figures.emptied(self._curve, self._kernel, self._line, self._members, self._weights, self._rivals)
 
     def overall(self, along: Floats, fits: LocalFits, prior_width: float, widths: Extent) -> Picture:
         reach = BAND * fits.std

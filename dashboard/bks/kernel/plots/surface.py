@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from bokeh.models import Range1d
 
-from dashboard.ui import figures as style
+from dashboard.ui import figures, palette
 from dashboard.ui.figures import Extent, Picture, columns, source, span, strokes
 from model.arrays import Floats
 from model.bks import LocalModel
@@ -16,34 +16,34 @@ SHRINK = 1 / 3  # of the lattice's kernels, which would otherwise hide each othe
 
 class SurfacePlots:
     def __init__(self, rivals: Sequence[str]) -> None:
-        self.colours, ranges = style.ColourScale(nan_colour="#0000"), {"x_range": Range1d(), "y_range": Range1d()}
-        self.fit = plot = style.blank_figure(name="surface", x_axis_label="x₁", y_axis_label="x₂", **ranges)
-        self.others = {name: style.bare_figure(name=name, **ranges) for name in rivals}
-        self._images = {name: style.add_image(each, self.colours.mapper) for name, each in self.others.items()}
-        self._surface, self._points = style.add_image(plot, self.colours.mapper), source("x", "y", "target")
+        self.colours, ranges = figures.ColourScale(nan_colour="#0000"), {"x_range": Range1d(), "y_range": Range1d()}
+        self.fit = plot = figures.blank_figure(name="surface", x_axis_label="x₁", y_axis_label="x₂", **ranges)
+        self.others = {name: figures.bare_figure(name=name, **ranges) for name in rivals}
+        self._images = {name: figures.add_image(each, self.colours.mapper) for name, each in self.others.items()}
+        self._surface, self._points = figures.add_image(plot, self.colours.mapper), source("x", "y", "target")
         fill = {"field": "target", "transform": self.colours.mapper}
-        plot.scatter(source=self._points, size=5, fill_color=fill, line_color=style.INK, line_alpha=0.6)
+        plot.scatter(source=self._points, size=5, fill_color=fill, line_color=palette.INK, line_alpha=0.6)
         self._kernels, self._members, self._query = source("x", "y"), source("x", "y", "weight"), source("x", "y")
         plot.line(source=self._kernels, color="white", width=1.5, alpha=0.85)
         plot.scatter(
             source=self._members, size=9, fill_color=None, line_color="#ffb02e", line_alpha="weight", line_width=2
         )
-        self._kernel = style.add_outlined_line(plot, style.VERMILION, 3)
-        plot.scatter(source=self._query, marker="diamond", size=16, color=style.VERMILION, line_color="white")
-        style.to_top_layer(plot.renderers[3:])
+        self._kernel = figures.add_outlined_line(plot, palette.VERMILION, 3)
+        plot.scatter(source=self._query, marker="diamond", size=16, color=palette.VERMILION, line_color="white")
+        figures.to_top_layer(plot.renderers[3:])
         self.figures = [plot, self.colours.bar, *self.others.values()]
 
     def data(self, x: Floats, y: Floats, extents: tuple[Extent, Extent], labels: Sequence[str]) -> Picture:
-        return self.colours.set(*style.extent(np.percentile(y, [1, 99]))) | {
-            self.fit.xaxis[0]: style.axis_label(labels[0]),
-            self.fit.yaxis[0]: style.axis_label(labels[1]),
+        return self.colours.set(*figures.extent(np.percentile(y, [1, 99]))) | {
+            self.fit.xaxis[0]: figures.axis_label(labels[0]),
+            self.fit.yaxis[0]: figures.axis_label(labels[1]),
             self.fit.x_range: span(*extents[0]),
             self.fit.y_range: span(*extents[1]),
             self._points: columns(x=x[:, 0], y=x[:, 1], target=y),
         }
 
     def blank(self) -> Picture:
-        return style.emptied(self._surface, self._kernels, self._members, self._kernel, *self._images.values())
+        return figures.emptied(self._surface, self._kernels, self._members, self._kernel, *self._images.values())
 
     def overall(self, mean: Floats, extents: tuple[Extent, Extent], centres: Floats, widths: Floats, r: int) -> Picture:
         outlines = _outline(centres, SHRINK * widths, r)
@@ -51,7 +51,7 @@ class SurfacePlots:
 
     def rivals(self, means: Mapping[str, Floats], extents: tuple[Extent, Extent]) -> Picture:
         shown = {self._images[name]: _image(mean, extents) for name, mean in means.items()}
-        return style.emptied(*self._images.values()) | shown
+        return figures.emptied(*self._images.values()) | shown
 
     def step(self, x: Floats, weights: Floats, local: LocalModel) -> Picture:
         members = weights > 0.02
@@ -70,7 +70,7 @@ def lattice(extents: tuple[Extent, Extent], side: int) -> Floats:
 
 def _image(values: Floats, extents: tuple[Extent, Extent]) -> dict:
     (left, right), (bottom, top) = extents
-    return style.image(values.reshape(int(len(values) ** 0.5), -1), left, bottom, right - left, top - bottom)
+    return figures.image(values.reshape(int(len(values) ** 0.5), -1), left, bottom, right - left, top - bottom)
 
 
 def _outline(centres: Floats, widths: Floats, r: int) -> Floats:

@@ -6,21 +6,22 @@ import panel as pn
 import panel_material_ui as pmui
 
 from dashboard.bks.kernel.columns import usable_columns
-from dashboard.bks.kernel.state import OWN_DATA, KernelState
+from dashboard.bks.kernel.state import OWN_DATA, POINT_INPUTS, KernelState
+from dashboard.ui.bindings import Bindings
 from dashboard.ui.components.caption import Caption
 from dashboard.ui.layout import box, row
 
 NONE = "(none)"
 
 
-def column_picker(lab: KernelState) -> pn.Column:
+def column_picker(lab: KernelState, bind: Bindings) -> pn.Column:
     look = {"width": 170, "size": "small", "margin": (8, 0, 0, 0)}
     menus = [pmui.Select(label=label, options=[NONE], **look) for label in ("Input", "Second input", "Target")]
     report, following = Caption(14), False
     choices = row(*menus, gap="8px", width="auto")
     picker = row(choices, box(report, flex="1 1 300px", align_self="center"), gap="0 16px")
 
-    def follow(*_events: object) -> None:
+    def follow() -> None:
         nonlocal following
         picker.visible, choices.visible = lab.dataset == OWN_DATA, lab.table is not None
         report.html, following = _left_out(lab), True
@@ -41,8 +42,7 @@ def column_picker(lab: KernelState) -> pn.Column:
 
     for menu in menus:
         menu.param.watch(choose, "value")
-    lab.param.watch(follow, "points")
-    follow()
+    bind.follow(follow, *POINT_INPUTS)
     return picker
 
 

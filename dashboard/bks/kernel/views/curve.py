@@ -8,13 +8,15 @@ from bokeh.events import Pan, Tap
 
 from dashboard.bks.kernel.datasets import Dataset
 from dashboard.bks.kernel.plots.curve import CurvePlots
-from dashboard.bks.kernel.rivals import rival
-from dashboard.bks.kernel.state import KernelState, regressor_for
+from dashboard.bks.kernel.rivals import regressor_for, rival
+from dashboard.bks.kernel.state import KernelState
 from dashboard.bks.kernel.views.stage import Captions, KernelStage, View, extent
 from dashboard.bks.priors import Priors
 from dashboard.ui import layout
-from dashboard.ui.figures import BLUE, GREEN, ORANGE, PINK, VERMILION, Extent, Picture
+from dashboard.ui.bindings import Bindings
+from dashboard.ui.figures import Extent, Picture
 from dashboard.ui.layout import heading, key
+from dashboard.ui.palette import BLUE, GREEN, ORANGE, PINK, VERMILION
 from model.arrays import Floats
 from model.bks import LocalFits, LocalModel
 
@@ -27,9 +29,9 @@ class CurveStage(KernelStage):
         "Drag a slider and watch the fit follow. Click the top plot to add or remove a point; drag to move the query."
     )
 
-    def __init__(self, lab: KernelState, captions: Captions) -> None:
+    def __init__(self, lab: KernelState, bind: Bindings, captions: Captions) -> None:
         self._plots = plots = CurvePlots()
-        super().__init__(lab, captions, plots.figures, plots.figures)
+        super().__init__(lab, bind, captions, plots.figures, plots.figures)
         self._arrange(
             heading(f"{key('Fit and 95% band', BLUE)}, {key('local line', VERMILION)} and {key('its points', ORANGE)}"),
             layout.plot(plots.fit, height="calc(0.55 * var(--stage))"),
@@ -73,7 +75,7 @@ class CurveStage(KernelStage):
             lab.add_point(click.x, click.y)
 
     def _move_query(self, event: Any) -> None:
-        self._lab.query = float(np.clip(event.x, *self._extents()[0]))
+        self._lab.edit({"query": float(np.clip(event.x, *self._extents()[0]))}, gesture="query")
 
 
 @lru_cache(maxsize=16)  # moving the query leaves the curve as it is

@@ -15,15 +15,18 @@ from dashboard.bks.kernel import rivals
 from dashboard.bks.kernel.datasets import Dataset
 from dashboard.bks.kernel.plots.beliefs import BeliefsPlot
 from dashboard.bks.kernel.plots.curve import RIVAL_PENS
-from dashboard.bks.kernel.state import KernelState, regressor_for
+from dashboard.bks.kernel.rivals import regressor_for
+from dashboard.bks.kernel.state import POINT_INPUTS, KernelState
 from dashboard.bks.priors import Priors
 from dashboard.runtime.refresher import Refresher, await_or_say
-from dashboard.ui import layout
+from dashboard.ui import controls, layout
+from dashboard.ui.bindings import Bindings
 from dashboard.ui.components.caption import Caption
 from dashboard.ui.components.player import Player, Status
 from dashboard.ui.components.screen import Screen
-from dashboard.ui.figures import BLUE, GREEN, PINK, Extent, Picture, plain_numbers, readings
-from dashboard.ui.layout import SLIDER, box, heading, key, row
+from dashboard.ui.figures import Extent, Picture, plain_numbers, readings
+from dashboard.ui.layout import box, heading, key, row
+from dashboard.ui.palette import BLUE, GREEN, PINK
 from model.arrays import Floats
 from model.bks import Explanation, LocalModel
 
@@ -65,17 +68,17 @@ class KernelStage:
     n_inputs: int
     hint: str
 
-    def __init__(self, lab: KernelState, captions: Captions, figures: Sequence[Plot], played: Sequence[Plot]) -> None:
+    def __init__(
+        self, lab: KernelState, bind: Bindings, captions: Captions, figures: Sequence[Plot], played: Sequence[Plot]
+    ) -> None:
         self._lab, self._captions, self._beliefs, self._verdict = lab, captions, BeliefsPlot(), Caption(14)
         self._refresher, self._has_frames = Refresher(self._refresh), False
         self._screen = Screen([*figures, self._beliefs.figure], self._refresher.start)
         look = {"label": "EM iteration", "pace": 5, "sizing_mode": "stretch_width"}
         self._player = Player([*played, self._beliefs.figure], **look)
-        self._sliders = {name: self._slider(name) for name in ("query", "query_2")[: self.n_inputs]}
-        lab.param.watch(self._changed, ["points", "query", "query_2", "rivals", *Priors._fields])
-        lab.param.watch(self._show_query, ["points", *self._sliders])
+        self._sliders = [self._slider(bind, axis) for axis in range(self.n_inputs)]
+        bind.watch(self._changed, *lab.scene)
         captions.notice.say(self.hint)
-        self._show_query()
 
     def _extents(self) -> tuple[Extent, Extent]:
         raise NotImplementedError
@@ -93,7 +96,7 @@ class KernelStage:
     def _arrange(self, *main: Viewable) -> None:
         at_query = box(
             heading("<b>At the query</b>"),
-            *self._sliders.values(),
+            *self._sliders,
             heading(f"Width: {key('prior', PINK)}, {key('posterior', BLUE)} and {key('this step', GREEN)}"),
             layout.plot(self._beliefs.figure, height="calc(0.42 * var(--stage))"),
             self._verdict,
@@ -104,22 +107,22 @@ class KernelStage:
         plots = box(*main, self._player, self._screen, flex="1000 1 400px", gap="3px")
         self.layout = row(plots, at_query, gap="12px 24px", align_items="start")
 
-    def _slider(self, name: str) -> pmui.FloatSlider:
-        label = "Position x" if self.n_inputs == 1 else "Position x₁" if name == "query" else "Position x₂"
-        slider = layout.prompt(pmui.FloatSlider(label=label, format=plain_numbers(digits=4), **SLIDER))
-        slider.param.watch(lambda event: setattr(self._lab, name, event.new), "value")
-        return slider
+    def _slider(self, bind: Bindings, axis: int) -> pmui.FloatSlider:
+        def to_widget(place: float) -> dict[str, float]:
+            if not self._is_shown:
+                return {}
+            low, high = self._extents()[axis]
+            return {"start": low, "end": high, "step": (high - low) / 400, "value": place}
+
+        label = "Position x" if self.n_inputs == 1 else ("Position x₁", "Position x₂")[axis]
+        slider = pmui.FloatSlider(label=label, format=plain_numbers(digits=4), **controls.SLIDER)
+        return bind.two_way(slider, ("query", "query_2")[axis], to_widget, also=POINT_INPUTS)
 
     @property
     def _is_shown(self) -> bool:
         return self._lab.points.x.ndim == self.n_inputs
 
-    def _show_query(self, *_events: object) -> None:
-        if self._is_shown:
-            for (name, slider), (low, high) in zip(self._sliders.items(), self._extents(), strict=False):
-                slider.param.update(start=low, end=high, step=(high - low) / 400, value=getattr(self._lab, name))
-
-    def _changed(self, *_events: object) -> None:
+    def _changed(self) -> None:
         if self._has_frames:  # they are out of date, and would paint over the new picture
             self._has_frames = False
             self._player.load(Status(0), {}, [])
@@ -138,7 +141,7 @@ class KernelStage:
             )
         except ValueError as error:
             self._screen.project(self._data(view) | self._beliefs.blank())
-            captions.notice.say(str(error), warning=True)
+            captions.notice.say(warning=str(error))
             captions.rate.html = captions.errors.html = self._verdict.html = ""
             return
         self._screen.project(picture)

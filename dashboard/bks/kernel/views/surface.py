@@ -8,13 +8,15 @@ from bokeh.events import Pan, Tap
 
 from dashboard.bks.kernel.datasets import Dataset
 from dashboard.bks.kernel.plots.surface import SurfacePlots, lattice
-from dashboard.bks.kernel.rivals import rival
-from dashboard.bks.kernel.state import RIVALS, KernelState, regressor_for
+from dashboard.bks.kernel.rivals import RIVALS, regressor_for, rival
+from dashboard.bks.kernel.state import KernelState
 from dashboard.bks.kernel.views.stage import Captions, KernelStage, View, extent
 from dashboard.bks.priors import Priors
 from dashboard.ui import layout
-from dashboard.ui.figures import ORANGE, VERMILION, Extent, Picture
+from dashboard.ui.bindings import Bindings
+from dashboard.ui.figures import Extent, Picture
 from dashboard.ui.layout import box, heading, key, row, titled
+from dashboard.ui.palette import ORANGE, VERMILION
 from model.arrays import Floats
 from model.bks import LocalModel
 
@@ -26,9 +28,9 @@ class SurfaceStage(KernelStage):
     n_inputs = 2
     hint = "White outlines are the learned kernels, at a third of their size. Click or drag to move the query."
 
-    def __init__(self, lab: KernelState, captions: Captions) -> None:
+    def __init__(self, lab: KernelState, bind: Bindings, captions: Captions) -> None:
         self._plots = plots = SurfacePlots(list(RIVALS))
-        super().__init__(lab, captions, plots.figures, [plots.fit])
+        super().__init__(lab, bind, captions, plots.figures, [plots.fit])
         title = heading(f"<b>Fit</b>, {key('kernel', VERMILION)} and {key('its points', ORANGE)}")
         square = layout.plot(plots.fit, aspect_ratio="1", width="min(100%, var(--stage))")
         others = (
@@ -60,7 +62,7 @@ class SurfaceStage(KernelStage):
     def _move_query(self, event: Any) -> None:
         if self._is_shown:
             first, second = np.clip([event.x, event.y], *np.transpose(self._extents())).tolist()
-            self._lab.param.update(query=first, query_2=second)
+            self._lab.edit({"query": first, "query_2": second}, gesture="query")
 
 
 @lru_cache(maxsize=16)  # moving the query leaves the surface as it is

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from dashboard.ui import figures as style
+from dashboard.ui import figures, palette
 from dashboard.ui.figures import Picture, columns, source, span, strokes
 from model.arrays import Floats, Ints
 from model.irl import Grid
@@ -19,10 +19,10 @@ NUDGE = 0.035  # of the axes' reach: about one marker
 class CloudPlot:
     """The points have the surface's colours, unless they are given a scale of their own."""
 
-    def __init__(self, name: str, point_colours: style.ColourScale | None = None) -> None:
-        self.figure = plot = style.bare_figure(name=name)
-        self.colours = style.ColourScale(nan_colour=style.WALL)
-        self._surface, self._points = style.add_image(plot, self.colours.mapper), source("x", "y", "reward")
+    def __init__(self, name: str, point_colours: figures.ColourScale | None = None) -> None:
+        self.figure = plot = figures.bare_figure(name=name)
+        self.colours = figures.ColourScale(nan_colour=palette.WALL)
+        self._surface, self._points = figures.add_image(plot, self.colours.mapper), source("x", "y", "reward")
         fill = {"field": "reward", "transform": (point_colours or self.colours).mapper}
         plot.scatter(source=self._points, size=8, fill_color=fill, line_color="white", line_alpha=0.7)
 
@@ -33,7 +33,7 @@ class CloudPlot:
         """Without one, the ground is grey."""
         pixels = reach * (2 * (np.arange(SURFACE_PIXELS) + 0.5) / SURFACE_PIXELS - 1)
         heights = surface.on_grid(pixels, pixels) if surface else np.full((1, 1), np.nan)
-        return {self._surface: style.image(heights, -reach, -reach, 2 * reach, 2 * reach)}
+        return {self._surface: figures.image(heights, -reach, -reach, 2 * reach, 2 * reach)}
 
     def points(self, points: Floats, reward: Floats) -> Picture:
         return {self._points: columns(x=points[:, 0], y=points[:, 1], reward=reward)}
@@ -45,7 +45,7 @@ class CloudPlot:
         return self.points(points[order] + reach * nudges, reward[order])
 
     def blank(self) -> Picture:
-        return style.emptied(self._surface, self._points)
+        return figures.emptied(self._surface, self._points)
 
 
 class MeshPlot(CloudPlot):
@@ -56,7 +56,7 @@ class MeshPlot(CloudPlot):
         self._mesh, renderers = source("x", "y"), self.figure.renderers
         self.figure.line(source=self._mesh, color="white", alpha=0.5)
         renderers.insert(1, renderers.pop())  # under the points
-        self._paths = style.add_outlined_line(self.figure, "white", 2)
+        self._paths = figures.add_outlined_line(self.figure, "white", 2)
 
     def mesh(self, grid: Grid, latent: Floats, reward: Floats, paths: Sequence[Sequence[int]]) -> Picture:
         knots, lines = _net(*grid.shape)
@@ -67,7 +67,7 @@ class MeshPlot(CloudPlot):
         }
 
     def blank(self) -> Picture:
-        return super().blank() | style.emptied(self._mesh, self._paths)
+        return super().blank() | figures.emptied(self._mesh, self._paths)
 
 
 @lru_cache(maxsize=16)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from bokeh.models import Range1d
 
-from dashboard.ui import figures as style
+from dashboard.ui import figures, palette
 from dashboard.ui.figures import Picture, columns, source
 from model.arrays import Floats
 from model.irl.fitting import shares
@@ -15,12 +15,12 @@ MOST_BARS = 9
 
 class RelevancePlot:
     def __init__(self) -> None:
-        self.figure = plot = style.bare_figure(
+        self.figure = plot = figures.bare_figure(
             name="relevance", x_range=Range1d(-1.5, 1.3), y_range=Range1d(MOST_BARS - 0.5, -0.5)
         )
         self._bars = source("y", "name", "length", "share")
-        plot.hbar("y", 0.7, "length", source=self._bars, color=style.GREEN)
-        text = {"source": self._bars, "text_baseline": "middle", "text_font_size": "12px", "color": style.GREY}
+        plot.hbar("y", 0.7, "length", source=self._bars, color=palette.GREEN)
+        text = {"source": self._bars, "text_baseline": "middle", "text_font_size": "12px", "color": palette.GREY}
         plot.text(-0.04, "y", "name", text_align="right", **text)
         plot.text("length", "y", "share", x_offset=4, **text)
 
@@ -33,4 +33,4 @@ class RelevancePlot:
             yield {self._bars: columns(length=row / (longest or 1), share=[f"{each:.0%}" for each in row], **labels)}
 
     def blank(self) -> Picture:
-        return style.emptied(self._bars)
+        return figures.emptied(self._bars)

@@ -6,11 +6,11 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from dashboard.irl.own_task import OwnTask
-from dashboard.irl.reward.plots.board import Reel
 from dashboard.irl.reward.plots.latent import CloudPlot
+from dashboard.irl.reward.plots.reel import Reel
 from dashboard.irl.reward.plots.relevance import RelevancePlot
 from dashboard.irl.reward.plots.terms import TermsPlot
-from dashboard.ui import figures as style
+from dashboard.ui import figures, palette
 from dashboard.ui.figures import Panels, Picture, columns, source, span, strokes
 
 MOST_MOVES, SMALLEST_TILE, LARGEST_TILE = 4000, 0.014, 0.25  # the last two are shares of the plot's side
@@ -19,17 +19,17 @@ MOST_MOVES, SMALLEST_TILE, LARGEST_TILE = 4000, 0.014, 0.25  # the last two are 
 class TaskPlots:
     def __init__(self) -> None:
         self.latent, self.terms, self.relevance = CloudPlot("warp"), TermsPlot(), RelevancePlot()
-        self.states = plot = style.blank_figure(name="states")
+        self.states = plot = figures.blank_figure(name="states")
         plot.grid.visible = False
         self._tiles, self._moves = source("x", "y", "reward"), source("x", "y")
         fill = {"field": "reward", "transform": self.latent.colours.mapper}
-        plot.line(source=self._moves, color=style.GREY, width=2)
+        plot.line(source=self._moves, color=palette.GREY, width=2)
         self._tile = plot.rect("x", "y", 1, 1, source=self._tiles, color=fill).glyph
         plot.line(source=self._moves, color="white", alpha=0.6)
         self.figures = [plot, self.latent.figure, self.terms.figure, self.relevance.figure]
         self.still_figures = [plot, self.latent.colours.bar]
 
-    def scene(self, own: OwnTask) -> Picture:
+    def backdrop(self, own: OwnTask) -> Picture:
         points = own.coordinates[own.shown]
         spans = np.ptp(points, axis=0)
         spans = np.where(spans > 0, spans, 1.0) if not own.grid else np.full(2, spans.max() or 1.0)
@@ -51,7 +51,7 @@ class TaskPlots:
         }
 
     def blank(self) -> Picture:
-        return style.emptied(self._tiles) | self.latent.blank() | self.terms.blank() | self.relevance.blank()
+        return figures.emptied(self._tiles) | self.latent.blank() | self.terms.blank() | self.relevance.blank()
 
     def scales(self, reel: Reel) -> Picture:
         return (
@@ -61,7 +61,7 @@ class TaskPlots:
         )
 
     def frames(self, reel: Reel) -> Iterator[Picture]:
-        own = reel.scene
+        own = reel.case
         assert isinstance(own, OwnTask)
         (x, y), bars = (
             own.coordinates[own.shown].T,

@@ -5,25 +5,25 @@ from collections.abc import Sequence
 import numpy as np
 from bokeh.models import Range1d
 
-from dashboard.ui import figures as style
+from dashboard.ui import figures, palette
 from dashboard.ui.figures import Picture, columns, source, span
 from model.arrays import Floats
 
 PENS = {  # each line's colour, dash and width
-    "total": (style.GREY, "solid", 3.5),
-    "likelihood": (style.BLUE, "solid", 2),
-    "reward prior": (style.ORANGE, "dashed", 2),
-    "latent KL": (style.GREEN, "dotted", 2),
-    "latent noise": (style.PINK, "dashdot", 2),
-    "relevance prior": (style.VERMILION, "dotdash", 2),
+    "total": (palette.GREY, "solid", 3.5),
+    "likelihood": (palette.BLUE, "solid", 2),
+    "reward prior": (palette.ORANGE, "dashed", 2),
+    "latent KL": (palette.GREEN, "dotted", 2),
+    "latent noise": (palette.PINK, "dashdot", 2),
+    "relevance prior": (palette.VERMILION, "dotdash", 2),
 }
-OTHER_PEN = (style.VERMILION, "solid", 2)
+OTHER_PEN = (palette.VERMILION, "solid", 2)
 KEY_SHARE = 0.42  # of the plot's height, or of its width if the key is `beside` the curves
 
 
 class TermsPlot:
     def __init__(self, beside: bool = False) -> None:
-        self.figure = plot = style.blank_figure(name="terms", x_axis_label="Optimiser step")
+        self.figure = plot = figures.blank_figure(name="terms", x_axis_label="Optimiser step")
         plot.grid.visible, self._beside = False, beside
         key_left = 1 - 1 / KEY_SHARE if beside else 0
         plot.extra_x_ranges, plot.extra_y_ranges = {"key": Range1d(key_left, 1)}, {"key": Range1d(0, 1)}
@@ -36,7 +36,7 @@ class TermsPlot:
         plot.text(0.19, "y", "name", source=self._key, **text)
         plot.multi_line(source=self._curves, **pen)
         plot.text(0.98, "y", "gain", source=self._gains, text_align="right", **text)
-        style.to_top_layer(plot.renderers[-2:])
+        figures.to_top_layer(plot.renderers[-2:])
 
     def scales(self, names: Sequence[str], low: float, high: float, steps: int) -> Picture:
         across, up = (1 - KEY_SHARE, 0.94) if self._beside else (1, 0.94 - KEY_SHARE)
@@ -57,7 +57,7 @@ class TermsPlot:
         }
 
     def blank(self) -> Picture:
-        return style.emptied(self._curves, self._gains)
+        return figures.emptied(self._curves, self._gains)
 
     def _rows(self, names: Sequence[str]) -> list[float]:
         return [1 - (1 if self._beside else KEY_SHARE) * (row + 0.5) / max(len(names), 5) for row in range(len(names))]

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dashboard.irl.case import Scene
+from dashboard.irl.board_case import BoardCase
 from dashboard.irl.plots.board import BoardPlot
 from dashboard.irl.plots.heat import HeatPlot
 from dashboard.irl.plots.regret import RegretPlot
-from dashboard.irl.reward.plots.board import Reel, RewardPlots
+from dashboard.irl.reward.plots.board import RewardPlots
 from dashboard.irl.reward.plots.latent import CloudPlot
+from dashboard.irl.reward.plots.reel import Reel
 from dashboard.irl.reward.plots.relevance import RelevancePlot
 from dashboard.irl.reward.plots.terms import TermsPlot
-from dashboard.ui import figures as style
+from dashboard.ui import figures
 from dashboard.ui.figures import Panels, Picture
 
 
@@ -25,25 +26,25 @@ class WorldPlots(RewardPlots):
         super().__init__(BoardPlot(simulated=True), latent, TermsPlot(beside=True))
         self.figures += [self.regret.figure, self.relevance.figure]
         self.still_figures += [self.truth.figure, self.truth.colours.bar, self.inputs.figure]
-        style.add_marker(self.truth.figure, self.marker)
+        figures.add_marker(self.truth.figure, self.marker)
 
-    def scene(self, scene: Scene) -> Picture:
-        assert scene.world
-        truth, reach = scene.world.reward, 1.06 * abs(scene.plane).max()
+    def backdrop(self, case: BoardCase) -> Picture:
+        assert case.world
+        truth, reach = case.world.reward, 1.06 * abs(case.plane).max()
         return (
-            super().scene(scene)
-            | self.truth.scene(Scene(scene.grid, world=scene.world))
-            | self.truth.colours.set(*style.extent(truth))
-            | self.truth.heat(scene.grid, truth)
+            super().backdrop(case)
+            | self.truth.backdrop(BoardCase(case.grid, world=case.world))
+            | self.truth.colours.set(*figures.extent(truth))
+            | self.truth.heat(case.grid, truth)
             | self.inputs.scales(reach)
             | self.inputs.surface(None, reach)
-            | self.inputs.crowd(scene.plane, truth, reach)
+            | self.inputs.crowd(case.plane, truth, reach)
         )
 
-    def panels(self, scene: Scene) -> Panels:
+    def panels(self, case: BoardCase) -> Panels:
         return {
-            "Learned reward": (self.board.figure, self.board.colours.bar, scene.aspect),
-            "True reward": (self.truth.figure, self.truth.colours.bar, scene.aspect),
+            "Learned reward": (self.board.figure, self.board.colours.bar, case.aspect),
+            "True reward": (self.truth.figure, self.truth.colours.bar, case.aspect),
             "Input space": (self.inputs.figure, None, 1),
             "Latent layer": (self.latent.figure, None, 1),
             "Regret": (self.regret.figure, None, 2.6),

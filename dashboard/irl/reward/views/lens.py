@@ -3,14 +3,13 @@
 import asyncio
 from collections.abc import Callable
 
-import panel_material_ui as pmui
-
 from dashboard.irl.reward.lenses import LENSES, SHAPING, VISITS
 from dashboard.irl.reward.plots.board import RewardPlots
-from dashboard.irl.reward.state import RewardState
+from dashboard.irl.reward.state import FIT_INPUTS, RewardState
 from dashboard.runtime.jobs import Interest, Job
 from dashboard.runtime.refresher import Refresher
-from dashboard.ui import layout
+from dashboard.ui import controls, layout
+from dashboard.ui.bindings import Bindings
 from dashboard.ui.components.caption import Caption
 from dashboard.ui.components.player import Player
 
@@ -29,16 +28,17 @@ th { padding-right: 6px; font-weight: normal; color: #b9c0cc; }
 class LensView:
     """`words` are what there is to say about the look. `on_words` is called when they change."""
 
-    def __init__(self, lab: RewardState, plots: RewardPlots, player: Player, on_words: Callable[[], None]) -> None:
+    def __init__(
+        self, lab: RewardState, bind: Bindings, plots: RewardPlots, player: Player, on_words: Callable[[], None]
+    ) -> None:
         self._lab, self._plots, self._player, self._on_words = lab, plots, player, on_words
         self._refresher, self._loaded, self._said = Refresher(self._refresh), object(), ""
         self.card = Caption(size=14, stylesheets=[CARD])
-        slider = pmui.FloatSlider.from_param(lab.param.shaping, description="", **layout.SLIDER)
-        self._slider = layout.box(layout.prompt(slider), flex="1 1 130px", max_width="240px", padding="0 10px")
-        self.controls = [layout.hideable("lens", layout.select(lab.param.lens, 250)), self._slider]
-        lab.param.watch(self._refresher.request, ["shaping", "focus"])
-        lab.param.watch(self._reset, ["lens", "run"])
-        self._reset()
+        slider = controls.slider(bind, "shaping")
+        self._slider = layout.box(slider, flex="1 1 130px", max_width="240px", padding="0 10px")
+        self.controls = [layout.hideable("lens", controls.select(bind, "lens", 250)), self._slider]
+        bind.watch(self._refresher.request, "shaping", "focus")
+        bind.follow(self._reset, "lens", *FIT_INPUTS)
 
     @property
     def words(self) -> str:
@@ -53,7 +53,7 @@ class LensView:
     def _wanted(self) -> object:
         return self._lab.run, self._lab.shown_overlays
 
-    def _reset(self, *_events: object) -> None:
+    def _reset(self) -> None:
         self._slider.visible, self.card.html, self._loaded = self._lab.lens == SHAPING, "", None
         self._said = "Working that out…" if LENSES[self._lab.lens].look else ""
 
@@ -67,6 +67,6 @@ class LensView:
         except ValueError as error:
             look, self._said = None, f"That cannot be shown here. {error}"
         if look and loaded == self._wanted:
-            self._player.hold(self._plots.still(subject.scene, look, overlays))
+            self._player.hold(self._plots.still(subject.case, look, overlays))
             self._said, self.card.html = look.words, look.card and f"<section>{look.card}</section>"
         self._on_words()

@@ -1,21 +1,19 @@
 """The Reward lab on a map that one draws oneself."""
 
-from typing import Any
-
-import panel_material_ui as pmui
-
 from dashboard.irl.catalogue import METHODS
 from dashboard.irl.reward.plots.board import MapPlots
 from dashboard.irl.reward.state import RewardState
 from dashboard.irl.reward.views.board import BoardStage
 from dashboard.irl.run import Run
-from dashboard.ui import layout
-from dashboard.ui.layout import SLIDER, box, heading, row, titled
+from dashboard.ui import controls, layout
+from dashboard.ui.bindings import Bindings
+from dashboard.ui.components.number_field import NumberField
+from dashboard.ui.layout import box, heading, row, titled
 
 
 class MapStage(BoardStage):
-    def __init__(self, lab: RewardState, notice: layout.Notice) -> None:
-        super().__init__(lab, notice, plots := MapPlots())
+    def __init__(self, lab: RewardState, bind: Bindings, notice: layout.Notice) -> None:
+        super().__init__(lab, bind, notice, plots := MapPlots())
         self._title, self._latent_title, self._about = heading(), heading(), heading(size=12)
         shape = {"width": "min(100%, var(--stage) * var(--aspect, 1))", "aspect_ratio": "var(--aspect, 1)"}
         board = layout.plot(plots.board.figure, self._board, **shape)
@@ -34,8 +32,8 @@ class MapStage(BoardStage):
             layout.group(
                 "settings",
                 heading("<b>The map</b>"),
-                row(self._side_input("rows"), self._side_input("columns"), gap="12px"),
-                *(pmui.FloatSlider.from_param(lab.param[name], **SLIDER) for name in ("slip", "discount")),
+                row(self._side_input("rows"), self._side_input("columns"), gap="4px 12px", margin="4px 0"),
+                *(controls.slider(bind, name, explained=True) for name in ("slip", "discount")),
             ),
             flex="1 1 270px",
             gap="6px",
@@ -52,18 +50,16 @@ class MapStage(BoardStage):
         )
         self._about.object = METHODS[run.method].about
 
-    def _side_input(self, name: str) -> pmui.IntInput:
-        lab, (fewest, most) = self._lab, self._lab.param[name].bounds
-        look = {"width": 120, "size": "small", "margin": (8, 0)}
-        field = pmui.IntInput(label=name.capitalize(), value=getattr(lab, name), **look)
+    def _side_input(self, name: str) -> NumberField:
+        lab = self._lab
+        fewest, most = lab.param[name].bounds
 
-        def submit(typed: Any) -> None:
-            if typed.new is not None and fewest <= typed.new <= most:
-                setattr(lab, name, typed.new)
+        def submit(typed: str) -> None:
+            if typed.isdecimal() and fewest <= int(typed) <= most:
+                lab.edit({name: int(typed)})
             else:
-                field.value = getattr(lab, name)
                 lab.complaint = f"A board has {fewest} to {most} {name}, so it keeps the {field.value} that it had."
 
-        field.param.watch(submit, "value")
-        lab.param.watch(lambda changed: field.param.update(value=changed.new), name)
+        field = NumberField(name.capitalize(), (fewest, most), submit)
+        self._bind.follow(lambda: field.param.update(value=lab.scene[name]), name)
         return field

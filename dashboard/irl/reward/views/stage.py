@@ -6,13 +6,13 @@ from time import perf_counter
 
 import panel as pn
 
-from dashboard.irl.reward.plots.board import Reel, RewardPlots
-from dashboard.irl.reward.plots.task import TaskPlots
-from dashboard.irl.reward.state import RewardState
+from dashboard.irl.reward.plots.reel import Plots, Reel
+from dashboard.irl.reward.state import EXAMPLE, FIT_INPUTS, RewardState
 from dashboard.irl.run import Run
-from dashboard.runtime.jobs import gathered
+from dashboard.runtime.jobs import Interest, gathered
 from dashboard.runtime.refresher import Refresher
 from dashboard.ui import layout
+from dashboard.ui.bindings import Bindings
 from dashboard.ui.components.player import Player, Status
 from dashboard.ui.components.screen import Screen
 from model import irl
@@ -27,9 +27,13 @@ class Stage:
 
     layout: pn.Column
 
-    def __init__(self, lab: RewardState, notice: layout.Notice, plots: RewardPlots | TaskPlots) -> None:
-        self._lab, self._notice, self._plots, self._world = lab, notice, plots, lab.world
-        self._opening_run = lab.run if lab.drawing is lab.param.drawing.default else None
+    def __init__(self, lab: RewardState, bind: Bindings, notice: layout.Notice, plots: Plots) -> None:
+        self._lab = lab
+        self._bind = bind
+        self._notice = notice
+        self._plots = plots
+        self._world = lab.world
+        self._opening_run = lab.run if lab.drawing is EXAMPLE else None
         self._playing: Run | None = None  # in the player
         self._on_board: Run | None = None
         self._streamer = Refresher(self._stream)
@@ -38,10 +42,9 @@ class Stage:
 
     def _open(self, arranged: pn.Column) -> None:
         self.layout = arranged
-        self._lab.param.watch(self._streamer.request, ["run", "overlays", "rollout_start", "lens"])
-        self._lab.param.watch(self._show_words, ["run", "complaint", "tool", "overlays", "lens"])
-        self._show_scene()
-        self._show_words()
+        self._bind.watch(self._streamer.request, *FIT_INPUTS, "overlays", "rollout_start", "lens")
+        self._bind.follow(self._show_words, "revision", "complaint", "tool")
+        self._show_case()
 
     def _describe(self, run: Run) -> None:
         raise NotImplementedError
@@ -53,49 +56,57 @@ class Stage:
     def _is_shown(self) -> bool:
         return self._lab.world == self._world
 
-    def _show_scene(self) -> None:
+    def _show_case(self) -> None:
         if self._on_board is not self._lab.run and self._is_shown:
             self._on_board = self._lab.run
-            self._set_scene()
+            self._set_backdrop()
 
-    def _set_scene(self) -> None:
-        self._screen.project(self._plots.scene(self._lab.run.scene))  # type: ignore[arg-type]
+    def _set_backdrop(self) -> None:
+        self._screen.project(self._plots.backdrop(self._lab.run.case))
 
     def _loaded(self) -> None:
         """The player now has all of the present run."""
 
-    def _show_words(self, *_events: object) -> None:
+    def _say(self, problem: str) -> None:
+        self._notice.say("" if problem else self._hint(), warning=problem)
+
+    def _show_words(self) -> None:
         if self._is_shown:
-            self._notice.say(self._lab.problem or self._hint(), bool(self._lab.problem))
+            self._say(self._lab.problem)
             self._describe(self._lab.run)
 
     async def _stream(self) -> None:
         """Hand the present run's steps to the player, until it ends or something changes."""
-        run, sent_at, n_sent = self._lab.run, perf_counter(), 0
+        run = self._lab.run
+        interest = self._lab.interest
+        sent_at = perf_counter()
+        n_sent = 0
         finished = asyncio.wrap_future(run.future)
-        while self._is_shown and not self._streamer.stale and run.is_wanted:
+        while self._is_shown and not self._streamer.stale and not interest.has_lapsed:
             await asyncio.wait([finished], timeout=GLANCE)
             done, steps = finished.done(), run.steps
             is_overdue = perf_counter() - sent_at > PATIENCE
-            if run.is_wanted and (done or run.race or len(steps) > (1 if is_overdue else GROWTH) * n_sent + 1):
+            if not interest.has_lapsed and (
+                done or run.race or len(steps) > (1 if is_overdue else GROWTH) * n_sent + 1
+            ):
                 n_sent, sent_at = len(steps), perf_counter()
-                await self._load(run, steps, done)
+                await self._load(run, interest, steps, done)
                 self._show_words()
             elif is_overdue and not n_sent:
                 self._notice.say(layout.WAITING)
-            self._show_scene()
+            self._show_case()
             if done:
                 return
 
-    async def _load(self, run: Run, steps: list[irl.Step], done: bool) -> None:
+    async def _load(self, run: Run, interest: Interest, steps: list[irl.Step], done: bool) -> None:
         lab, plots, overlays = self._lab, self._plots, self._lab.shown_overlays
         status = Status(max(len(steps) - 1, 0), done, loop=run is self._opening_run, look=repr(overlays))
         if not steps:
-            self._show_scene()
+            self._show_case()
             self._player.load(status, {}, [], plots.blank())
             return
 
-        reel = Reel(run.scene, steps, overlays, done)
+        reel = Reel(run.case, steps, overlays, done)
         if overlays.heat == "visits":  # its scale needs a gradient for every step
             await asyncio.to_thread(reel.heat_scale)
         scales, coming, opening = plots.scales(reel), plots.frames(reel), []
@@ -103,9 +114,9 @@ class Stage:
             self._playing, opening = run, list(islice(coming, OPENING_FRAMES))
             self._player.load(status, scales, opening, plots.blank())
             await asyncio.sleep(HEAD_START)
-            self._show_scene()
-        rest = await gathered(coming, run.interest)
-        if rest is not None and run.is_wanted:
+            self._show_case()
+        rest = await gathered(coming, interest)
+        if rest is not None and not interest.has_lapsed:
             self._player.load(status, scales, opening + rest, plots.blank(), is_new=False)
             if done and overlays == lab.shown_overlays:
                 self._loaded()

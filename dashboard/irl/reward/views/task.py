@@ -6,14 +6,15 @@ from dashboard.irl.reward.plots.task import TaskPlots
 from dashboard.irl.reward.state import RewardState
 from dashboard.irl.reward.views.stage import Stage
 from dashboard.irl.run import Run
-from dashboard.ui import layout
+from dashboard.ui import controls, layout
+from dashboard.ui.bindings import Bindings
 from dashboard.ui.components.caption import Caption
 from dashboard.ui.layout import box, heading, row, titled
 
 
 class TaskStage(Stage):
-    def __init__(self, lab: RewardState, notice: layout.Notice) -> None:
-        super().__init__(lab, notice, plots := TaskPlots())
+    def __init__(self, lab: RewardState, bind: Bindings, notice: layout.Notice) -> None:
+        super().__init__(lab, bind, notice, plots := TaskPlots())
         self._verdict, square = Caption(size=14), {"width": "min(100%, var(--stage))", "aspect_ratio": "1"}
         states, latent = (layout.plot(figure, **square) for figure in (plots.states, plots.latent.figure))
         pair = row(
@@ -34,8 +35,9 @@ class TaskStage(Stage):
             self._verdict,
             flex="1 1 270px",
         )
-        main = box(pair, self._player, self._screen, flex="1000 1 640px", gap="6px")
-        self._open(row(main, side, gap="12px 24px", align_items="start", __stage="max(280px, 100vh - 220px)"))
+        edits = layout.hideable("tools", row(controls.undo_buttons(bind)))
+        main = box(edits, pair, self._player, self._screen, flex="1000 1 640px", gap="6px")
+        self._open(row(main, side, gap="12px 24px", align_items="start", __stage="max(280px, 100vh - 262px)"))
 
     def _hint(self) -> str:
         own = self._lab.own

@@ -10,7 +10,8 @@ from dashboard.irl.reward.plots.world import WorldPlots
 from dashboard.irl.reward.state import PATH_TOOLS, RewardState
 from dashboard.irl.reward.views.board import HINTS, BoardStage
 from dashboard.irl.run import Run
-from dashboard.ui import layout
+from dashboard.ui import controls, layout
+from dashboard.ui.bindings import Bindings
 from dashboard.ui.components.caption import Caption
 from dashboard.ui.layout import box, heading, hideable, row, titled
 
@@ -23,8 +24,8 @@ LATENT_TITLES = {
 
 
 class WorldStage(BoardStage):
-    def __init__(self, lab: RewardState, notice: layout.Notice) -> None:
-        super().__init__(lab, notice, plots := WorldPlots())
+    def __init__(self, lab: RewardState, bind: Bindings, notice: layout.Notice) -> None:
+        super().__init__(lab, bind, notice, plots := WorldPlots())
         self.hints = HINTS | {
             "path": f"{WORLDS[lab.world].about} White dots are the paths. Drag on the board to add your own.",
             "rollout": f"{WORLDS[lab.world].about} Click a cell to see where the learned policy goes from there.",
@@ -35,9 +36,9 @@ class WorldStage(BoardStage):
             self._tools(PATH_TOOLS),
             hideable("overlays", self._overlays),
             *self._lens.controls,
-            hideable("settings", layout.slider(lab.param.expert_paths, "Expert paths", flex="1 1 130px", **APART)),
-            hideable("settings", layout.slider(lab.param.size, "Size", flex="1 1 90px", **APART)),
-            hideable("settings", layout.button("New world", lab.new_world)),
+            hideable("settings", box(controls.slider(bind, "expert_paths"), flex="1 1 130px", **APART)),
+            hideable("settings", box(controls.slider(bind, "size"), flex="1 1 90px", **APART)),
+            hideable("settings", controls.button("New world", lab.new_world)),
             gap="4px 8px",
         )
         rows, columns = lab.grid.shape

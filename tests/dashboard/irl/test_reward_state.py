@@ -1,9 +1,12 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from dashboard import Drawing, RewardLab
 from dashboard.irl.catalogue import METHODS
-from dashboard.irl.reward.plots.board import MapPlots, Overlays, Reel
+from dashboard.irl.reward.overlays import Overlays
+from dashboard.irl.reward.plots.board import MapPlots
+from dashboard.irl.reward.plots.reel import Reel
 from dashboard.irl.reward.plots.world import WorldPlots
 from model import irl
 
@@ -104,33 +107,42 @@ def test_labs_share_no_state(lab):
     assert (len(RewardLab().paths), lab.overlays) == (3, [])
 
 
-def test_each_world_keeps_its_own_drawing_and_history(lab):
+def test_each_world_keeps_its_own_drawing(lab):
     lab.param.update(tool="wall", world="Binary world", method="MaxEnt", size=8, expert_paths=2)
-    assert (lab.paths, lab.can_undo, lab.tool, len(lab.demos)) == ([], False, "path", 2)
+    assert (lab.paths, lab.tool, len(lab.demos)) == ([], "path", 2)
     lab.stroke("path", [(0, 0), (0, 1)])
     lab.stroke("wall", [(5, 5)])
     assert "only paths" in lab.problem
     lab.world = "Your map"
-    assert (lab.paths, lab.can_undo, lab.true_reward) == ([tuple(ACROSS)], False, None)
+    assert (lab.paths, lab.true_reward) == ([tuple(ACROSS)], None)
     lab.world = "Binary world"
     assert (lab.paths, len(lab.demos)) == ([((0, 0), (0, 1))], 3)
-    lab.undo()
+    lab.clear()
     lab.expert_paths = 0
     assert lab.fit is None
     assert "Expert paths" in lab.problem
 
 
 @pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("world", RewardLab.param.world.objects)
+@pytest.mark.parametrize("world", RewardLab().offered_worlds)
 def test_the_last_frame_is_the_librarys_reward(world, method):
     lab = RewardLab(world=world, method=method, size=8, expert_paths=3, seed=1, overlays=["policy", "rollout"])
     expected = irl.fit(METHODS[method].model, lab.task, lab.demos, seed=1).reward
     np.testing.assert_array_equal(lab.fit.reward, expected)
     plots = MapPlots() if lab.true_reward is None else WorldPlots()
-    reel = Reel(lab.run.scene, lab.run.steps[-3:], Overlays(True, False, lab.rollout_cell), done=True)
+    reel = Reel(lab.case, lab.run.steps[-3:], Overlays(True, lab.rollout_cell), done=True)
     shown, is_open = list(plots.frames(reel))[-1][plots.states]["data"], ~lab.grid.walls.ravel()
     np.testing.assert_array_equal(shown["reward"][is_open], expected[is_open])
     assert np.isfinite([shown["latent_x"], shown["latent_y"]]).all()
+
+
+def test_features_can_be_named_by_a_tables_columns(lab):
+    lab.set_task(lab.task, feature_names=pd.Index(["east", "north"]))
+    assert lab.case.feature_names == ("east", "north")
+
+
+def test_no_reading_outlives_its_fit():
+    assert WorldPlots().blank()["readings"]["regret"] == "…"
 
 
 def test_a_path_against_the_traffic_is_refused():

@@ -1,7 +1,6 @@
 """Scenes, links, uploads and downloads, without a browser."""
 
 import io
-import json
 import zlib
 from base64 import urlsafe_b64encode
 from pathlib import Path
@@ -10,12 +9,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dashboard import ArmLab, CompareLab, Drawing, KernelLab, RewardLab
+from dashboard import Drawing, KernelLab, RewardLab
 from dashboard.saving import links
 from model import irl, read_table
 from tests import scenes
+from tests.dashboard.test_scenes import follow_link, screen
 
-FIXTURES = Path(__file__).parents[1] / "fixtures"
 RING = irl.MDP(np.stack([np.eye(6), np.roll(np.eye(6), 1, 1)], 1))
 HOSTILE = '=1+"</script><b>\n'
 
@@ -73,32 +72,13 @@ def test_a_file_a_link_and_the_script_all_give_the_same_fit(make, tmp_path, monk
     from_file, from_link, names = type(lab)(), type(lab)(), {}
     lab.save("reward-scene.json")
     from_file.open("reward-scene.json")
-    with links.FORMAT.decoded(links.content(links.fragment([lab.snapshot()]))) as saved:
-        from_link.restore(saved["scenes"][0])
+    follow_link(links.fragment(lab.codec, lab.scene), from_link)
     for other in (from_file, from_link):
-        assert json.loads(other.scene_file()) == json.loads(lab.scene_file())
+        assert screen(other) == screen(lab)
         np.testing.assert_array_equal(result(other), result(lab))
     lab.export("fit.py")
     exec(Path("fit.py").read_text("utf-8"), names)
     np.testing.assert_allclose(names["fit"].reward if "fit" in names else names["mean"], result(lab), atol=1e-12)
-
-
-@pytest.mark.parametrize(
-    "lab", [lambda: ArmLab(movements=50, a0=2), lambda: CompareLab(size=8, seed=4, expert_paths=1)]
-)
-def test_the_other_labs_keep_their_settings(lab):
-    first, second = lab(), lab()
-    second.seed = 9
-    second.open(first.scene_file())
-    assert second.snapshot() == first.snapshot()
-
-
-def test_scenes_of_version_1_open_whole():
-    reward, kernels = RewardLab(), KernelLab()
-    for lab in (reward, kernels):
-        lab.open(path := FIXTURES / f"{lab.lab_name}-scene-1.json")
-        assert json.loads(lab.scene_file()) == json.loads(path.read_text("utf-8"))
-    assert (reward.world, reward.task.mdp.n_states, len(kernels.x), kernels.y[-1]) == ("Your task", 6, 250, 5)
 
 
 @pytest.mark.parametrize(
@@ -110,7 +90,7 @@ def test_scenes_of_version_1_open_whole():
         ('"world": "Your map"', '"world": "/etc/passwd"', "world"),
         ("[1, 1], ", "[9, 9], ", "A path jumps"),
         ("[0, 6]", "[0, 1e3]", "whole numbers"),
-        ('"version": 1', '"version": 7', "version 7"),
+        ('"version": 2', '"version": 7', "version 7"),
         ('"lab": "reward"', '"lab": "arm"', "for the arm lab"),
         ('"drawings"', '"doodles"', "lacks 'drawings'"),
         ("\n}", "", "cut short"),
@@ -135,16 +115,9 @@ def test_opening_a_scene_or_a_map_can_be_undone():
         assert lab.drawing == before
 
 
-def test_a_link_holds_only_what_is_on_screen():
-    kernels, rewards = KernelLab(np.arange(6) + 0.125, np.arange(6)), ring_lab()
-    kernels.dataset, rewards.world = "Peak", "Your map"
-    assert kernels.snapshot(on_screen=True)["points"] == {}
-    assert rewards.snapshot(on_screen=True)["own"] is None
-
-
 def test_bad_links():
     whole, swollen = (
-        links.fragment([RewardLab().snapshot()]),
+        links.fragment(RewardLab.codec, RewardLab().scene),
         urlsafe_b64encode(zlib.compress(bytes(21_000_000))).decode(),
     )
     for fragment, message in (
@@ -154,7 +127,7 @@ def test_bad_links():
         ("A" * 10**6 + "A", "limit"),
     ):
         with pytest.raises(ValueError, match=message):
-            links.content(fragment)
+            follow_link(fragment, RewardLab())
 
 
 def test_a_map_then_features_then_demonstrations_are_what_the_library_reads():
@@ -192,7 +165,7 @@ def test_a_table_with_dates_and_bad_rows():
 
 
 def download(lab, suffix):
-    return next(make() for name, make in lab.downloads().values() if name.endswith(suffix))
+    return next(each.make() for each in lab.downloads() if each.filename.endswith(suffix))
 
 
 def test_the_tables_hold_the_results_and_no_formula():

@@ -3,7 +3,7 @@ import pytest
 
 from dashboard import Drawing, RewardLab
 from dashboard.irl.reward.lenses import LENSES, VISITS
-from dashboard.irl.reward.plots.board import Reel
+from dashboard.irl.reward.plots.reel import Reel
 from model import irl
 
 LOOKS = [name for name, lens in LENSES.items() if lens.look]
@@ -29,7 +29,7 @@ def test_excess_visits_are_the_slope_of_the_likelihood():
     lab = RewardLab(lens=VISITS)
     step, nudge = lab.fit.history[3], 1e-5 * np.eye(256)[5 * 16 + 11]
     up, down = (irl.log_likelihood(lab.task.mdp, lab.demos, step.reward + sign * nudge)[0] for sign in (1, -1))
-    heats = Reel(lab.run.scene, lab.fit.history, lab.shown_overlays, True).heats
+    heats = Reel(lab.case, lab.fit.history, lab.shown_overlays, True).heats
     assert heats[3, 5 * 16 + 11] == pytest.approx((up - down) / 2e-5, rel=1e-3)
 
 
@@ -40,6 +40,14 @@ def test_a_click_explains_a_linear_reward_by_its_coefficients():
     assert look.target == (8, 6) and len(lab.paths) == 3
     for name, coefficient in zip(("x", "y", "water"), lab.fit.coefficients, strict=True):
         assert f"{coefficient:+.2g}" in look.card.partition(f"<td>{name}<")[2].partition("<tr>")[0]
+
+
+def test_value_and_a_lens_take_turns():
+    lab = RewardLab(overlays=["value", "policy"])
+    lab.lens = "Uncertainty"
+    assert lab.overlays == ["policy"]
+    lab.overlays = ["value"]
+    assert (lab.lens, lab.shown_overlays.heat) == ("Reward", "value")
 
 
 def test_a_saved_scene_keeps_its_lens():

@@ -1,10 +1,12 @@
 import time
 from threading import Event
 from types import SimpleNamespace
+from weakref import WeakValueDictionary
 
 import pytest
 
 from dashboard import RewardLab
+from dashboard.irl.run import RunSlot
 from dashboard.runtime import jobs
 from dashboard.runtime.jobs import Interest, Job
 
@@ -41,7 +43,7 @@ def test_a_job_that_never_pauses_loses_its_place():
 
 def test_work_waits_for_a_tab_to_connect_and_stops_when_it_closes():
     interest, session = Interest(), SimpleNamespace(connection_count=0)
-    interest._context = SimpleNamespace(session=session)
+    interest._visit = SimpleNamespace(session=session)
     for session.connection_count, has_lapsed in ((0, False), (1, False), (0, True)):
         assert interest.has_lapsed == has_lapsed
 
@@ -51,7 +53,8 @@ def test_an_error_reaches_the_caller_and_is_not_shared():
     assert isinstance(job.future.exception(30), ZeroDivisionError) and not job.share(Interest())
 
 
-def test_equal_scenes_share_a_fit_that_outlasts_either_visitor():
+def test_equal_scenes_share_a_fit_that_outlasts_either_visitor(monkeypatch):
+    monkeypatch.setattr(RunSlot, "shared", WeakValueDictionary())
     scene = {"world": "Binary world", "size": 8, "seed": 77}
     one, other = RewardLab(**scene), RewardLab(**scene)
     assert one.run.future is other.run.future
@@ -59,9 +62,11 @@ def test_equal_scenes_share_a_fit_that_outlasts_either_visitor():
     assert len(one.fit.demos) == 3 and len(other.fit.demos) == 16 and other.fit.stop_reason != "cancelled"
 
 
-def test_a_cancelled_fit_is_never_reused():
+def test_a_cancelled_fit_is_never_reused(monkeypatch):
+    monkeypatch.setattr(RunSlot, "shared", WeakValueDictionary())
     lab = RewardLab(world="Object world", size=8, seed=78)
     abandoned, lab.method = lab.run, "MaxEnt"
+    assert lab.fit
     abandoned.future.result(60)
     lab.method = "DGP-IRL"
     assert lab.fit.stop_reason != "cancelled"

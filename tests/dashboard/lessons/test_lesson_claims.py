@@ -13,7 +13,7 @@ from dashboard.bks.arm.view import EAGERNESS, LONGEST_CHASE
 from dashboard.bks.kernel import rivals
 from dashboard.irl.planning.plots import PlanningPlots
 from dashboard.irl.reward.lenses import LENSES
-from dashboard.irl.reward.plots.board import Reel
+from dashboard.irl.reward.plots.reel import Reel
 from dashboard.lessons.state import BUILT_IN
 from model import irl
 from model.bks import arm
@@ -46,7 +46,10 @@ def moves(lab):
     return lab.sweeps[-1].policy.argmax(1).reshape(12, 12)
 
 
-@claim("Value spreads by at most one cell a sweep, and the arrows turn towards a reward only once it has reached them.")
+@claim(
+    "Value spreads by at most one cell an iteration, "
+    "and the arrows turn towards a reward only once it has reached them."
+)
 def _(lab, do):
     do()
     distance = cdist(lab.grid.cells, np.argwhere(lab.reward), "cityblock").min(1)
@@ -101,7 +104,7 @@ def _(lab, do):
     "Along the paths, the colours fade as the policy comes to match them."
 )
 def _(lab, do):
-    heats, star = Reel(lab.run.scene, lab.fit.history, lab.shown_overlays, True).heats, lab.grid.state(STAR)
+    heats, star = Reel(lab.run.case, lab.fit.history, lab.shown_overlays, True).heats, lab.grid.state(STAR)
     assert heats[0].argmax() == star and lab.fit.history[1].reward[star] > 0
     along = np.setdiff1d(np.flatnonzero(lab.demos.counts(lab.task.mdp).any(1)), star)
     assert abs(heats[-1, along]).mean() < 0.7 * abs(heats[0, along]).mean()
@@ -166,7 +169,7 @@ def _(lab, do):
 @claim("The colours that are mixed in the input space come apart in the latent layer, and regret falls below 0.05.")
 def _(lab, do):
     do()
-    truth, reel = lab.true_reward.ravel(), Reel(lab.run.scene, lab.fit.history, lab.shown_overlays, True)
+    truth, reel = lab.true_reward.ravel(), Reel(lab.run.case, lab.fit.history, lab.shown_overlays, True)
 
     def like_their_neighbours(points):
         return np.mean(truth[np.argsort(cdist(points, points), 1)[:, 1:6]] == truth[:, None])

@@ -29,10 +29,27 @@ def test_requests_during_a_refresh_become_one_more():
     assert runs == [0, 1]
 
 
+def test_a_request_survives_a_refresh_that_raises():
+    async def refresh():
+        runs.append(len(runs))
+        if len(runs) == 1:
+            refresher.request()
+            raise ZeroDivisionError
+
+    async def session():
+        refresher.start()
+        while len(runs) < 2:
+            await asyncio.sleep(0.01)
+
+    runs, refresher = [], Refresher(refresh)
+    asyncio.run(asyncio.wait_for(session(), 10))
+    assert runs == [0, 1]
+
+
 def test_a_slow_browser_gets_only_the_newest_picture():
     screen, target = Screen([], on_ready=list), source("x")
     for x in range(20):
         screen.project({target: columns(x=[x])})
     assert '"x":[0]' in screen.picture["layout"]
-    screen._handle_msg("shown")
+    screen.receive("shown")
     assert '"x":[19]' in screen.picture["layout"]

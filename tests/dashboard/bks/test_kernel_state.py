@@ -31,7 +31,7 @@ def test_edits_survive_a_look_at_other_data_until_reset():
     assert len(lab.x) == 7
     lab.reset_points()
     assert lab.y.tolist() == [0, 1, 4, 9, 16, 25]
-    assert "Your data" not in KernelLab().param.dataset.objects
+    assert "Your data" not in KernelLab().offered_datasets
 
 
 def test_too_few_points_are_kept_and_explained():

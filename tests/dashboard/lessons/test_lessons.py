@@ -1,13 +1,11 @@
-import json
 import re
-from pathlib import Path
 
 import pytest
 
 from dashboard import KernelLab, LessonLab, PlanningLab
-from dashboard.lessons.lab import LessonView
 from dashboard.lessons.reader import read_lesson
-from dashboard.lessons.state import BUILT_IN
+from dashboard.lessons.shelf import BUILT_IN
+from dashboard.lessons.view import LessonView
 from dashboard.saving import links
 
 LESSON = r"""
@@ -83,7 +81,7 @@ def test_a_lessons_text_runs_no_script_and_fetches_nothing():
 def test_a_shared_link_can_be_a_scene():
     kernel = KernelLab(dataset="Sine", a0=9)
     kernel.add_point(0, 5)
-    link = "http://localhost:5006/dashboard?lab=kernel" + links.fragment([kernel.snapshot()])
+    link = "http://localhost:5006/dashboard?lab=kernel" + links.fragment(kernel.codec, kernel.scene)
     step = 'title = "b"\ndo = "c"\nnotice = "d"\nanswer = { a0 = 2 }'
     lessons = LessonLab(f'title = "a"\nlab = "kernel"\nscene = "{link}"\n[[step]]\n{step}'.encode())
     lessons.show_answer()
@@ -128,7 +126,7 @@ def test_painting_adds_up_and_survives_undo_and_a_file():
 @pytest.mark.parametrize(
     "second", [LESSON.replace("Round the wall", "Edited"), BUILT_IN["planning"].text], ids=["same lab", "other"]
 )
-def test_a_file_replaces_the_one_opened_before_while_it_is_on_show(second):
+def test_a_second_file_opens_while_the_first_is_on_show(second):
     lessons = LessonLab(LESSON.encode())
     view = LessonView(lessons)
     lessons.lab.slip = 0.3
@@ -142,8 +140,21 @@ def test_without_the_menu_a_lesson_is_the_only_one():
     assert LessonLab(lesson="deep", step=4, hide=["menu"]).neighbour(1) is None
 
 
-@pytest.mark.parametrize(("name", "title"), [("lessons", "Value goes round walls"), ("own-lesson", "Round the wall")])
-def test_scenes_of_version_1_open_whole(name, title):
-    lessons, path = LessonLab(), Path(__file__).parents[1] / "fixtures" / f"{name}-scene-1.json"
-    lessons.open(path)
-    assert lessons.current.title == title and json.loads(lessons.scene_file()) == json.loads(path.read_bytes())
+def test_each_step_has_its_own_undo():
+    lessons = LessonLab()
+    lessons.lab.stroke("penalty", [(0, 0)])
+    lessons.go("planning", 2)
+    assert not lessons.lab.can_undo
+    lessons.go("planning", 1)
+    lessons.lab.undo()
+    assert lessons.lab.scene == lessons.current.scene and not lessons.lab.can_undo
+
+
+def test_show_me_and_a_new_version_of_the_file_can_be_undone():
+    lessons = LessonLab(LESSON.encode())
+    lessons.lab.discount = 0.7
+    for replace_work in (lessons.show_answer, lambda: lessons.open(LESSON.replace("Look.", "See.").encode())):
+        replace_work()
+        assert lessons.lab.discount == 0.9
+        lessons.lab.undo()
+        assert lessons.lab.discount == 0.7

@@ -1,0 +1,20 @@
+"""The Arm lab: an arm learns its Jacobian by kernel shaping, and moves beside one that knows it."""
+
+import panel as pn
+
+from dashboard.bks.arm.state import ArmState
+from dashboard.bks.arm.view import ArmView
+from dashboard.lab import Lab
+from dashboard.saving.scenes import Codec
+
+SETTINGS = ("movements", "sensor_noise", "seed", "a0", "width", "noise", "r", "method", "target_x", "target_y", "task")
+
+
+class ArmLab(ArmState, Lab):
+    """Display it, move its sliders, and read `jacobian` and `motion`."""
+
+    codec = Codec("arm", SETTINGS)
+    readings = ("movements", "error", *(f"J{row}{column}" for row in "12" for column in "123"))
+
+    def __panel__(self) -> pn.Column:
+        return ArmView(self).layout

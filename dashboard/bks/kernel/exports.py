@@ -1,0 +1,29 @@
+"""The Kernel lab's results as files."""
+
+from dashboard.bks.kernel.state import KernelState
+from dashboard.saving import scripts, tables
+
+
+def table(lab: KernelState) -> bytes:
+    points = lab.points
+    regressor = lab.regressor
+    fits = regressor.local_fits(points.inputs)
+    columns = list(zip(points.labels, [*points.inputs.T, points.y], strict=True))
+    columns += [("prediction", fits.mean), ("std", fits.std), ("outlier_score", regressor.outlier_scores_)]
+    for name, block in (("slope", fits.slope), ("width", fits.width)):
+        columns += [(f"{name}_{number}", each) for number, each in enumerate(block.T, 1)]
+    return tables.as_csv(columns)
+
+
+def script(lab: KernelState) -> bytes:
+    points = lab.points
+    arguments = ", ".join(f"{name}={value!r}" for name, value in lab.priors._asdict().items())
+    lines = [
+        f"names = {list(points.labels)!r}",
+        f"X = np.transpose({scripts.literal(points.inputs.T.tolist())})",
+        f"y = np.array({scripts.literal(points.y.tolist())})\n",
+        f"regressor = bks.BKSRegressor({arguments}).fit(X, y)",
+        "mean, std = regressor.predict(X, return_std=True)",
+        "print(mean)",
+    ]
+    return scripts.script("import numpy as np\n\nfrom model import bks", lines)

@@ -1,0 +1,81 @@
+"""A drawn map or a simulated world, and the demonstrations in it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from dashboard.irl.case import feature_plane
+from model import irl
+from model.arrays import Bools, Floats
+from model.irl.worlds.grid import Cell
+
+Path = tuple[Cell, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class BoardCase:
+    """Without a `world` it is a drawn map, which has no true reward and no expert."""
+
+    grid: irl.Grid
+    drawn: Sequence[Path] = ()
+    world: irl.World | None = None
+    expert_paths: int = 0
+    seed: int = 0  # of the expert's paths
+
+    shown = slice(None)  # of the states
+
+    @property
+    def task(self) -> irl.Task:
+        return (self.world or self.grid).task
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        return self.world.feature_names if self.world else ("x", "y", *self.grid.terrain)
+
+    @cached_property
+    def paths(self) -> list[Path]:
+        return [path for path in self.drawn if all(map(self.grid.is_open, path))]
+
+    @cached_property
+    def path_states(self) -> list[list[int]]:
+        return [[self.grid.state(cell) for cell in path] for path in self.paths]
+
+    @property
+    def left_out(self) -> list[Path]:
+        """Those under a wall, or off the board."""
+        return [path for path in self.drawn if path not in self.paths]
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.paths and not self.expert_paths
+
+    @cached_property
+    def demos(self) -> irl.Demos:
+        if not self.world:
+            return self.grid.demos(self.paths)
+        sampled = self.world.demos(self.expert_paths, seed=self.seed).paths if self.expert_paths else ()
+        return irl.Demos([*sampled, *map(self.world.trace, self.paths)])
+
+    @property
+    def aspect(self) -> float:
+        return self.grid.shape[1] / self.grid.shape[0]
+
+    @property
+    def walls(self) -> Bools:
+        return self.grid.walls.ravel()
+
+    @property
+    def coordinates(self) -> Floats:
+        return centres(self.grid, self.grid.cells)
+
+    @cached_property
+    def plane(self) -> Floats:
+        return feature_plane(self.task)
+
+
+def centres(grid: irl.Grid, cells: Sequence[Cell] | np.ndarray) -> Floats:
+    """The (n, 2) x and y of n cells, from the bottom left."""
+    row, column = np.reshape(cells, (-1, 2)).T
+    return np.column_stack([column, grid.shape[0] - 1.0 - row])

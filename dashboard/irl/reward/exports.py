@@ -1,0 +1,96 @@
+"""The Reward lab's results as files."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from dashboard.irl.board_case import BoardCase
+from dashboard.irl.catalogue import METHODS, WORLDS, Code
+from dashboard.irl.reward.lenses import LENSES
+from dashboard.irl.reward.plots.board import MapPlots
+from dashboard.irl.reward.plots.reel import Plots, Reel
+from dashboard.irl.reward.plots.task import TaskPlots
+from dashboard.irl.reward.plots.world import WorldPlots
+from dashboard.irl.reward.state import MAP, OWN, RewardState
+from dashboard.saving import scripts, slides, tables
+from model import irl
+
+
+def table(lab: RewardState) -> bytes:
+    fit = _fitted(lab)
+    case = lab.case
+    soft = irl.soft_value_iteration(fit.task.mdp, fit.reward)
+    columns = {"state": np.arange(len(case.walls)), "x": case.coordinates[:, 0], "y": case.coordinates[:, 1]}
+    for name, block in {"reward": fit.reward, "value": soft.value, "policy": soft.policy, "latent": fit.latent}.items():
+        if block is not None and block.ndim == 1:
+            columns[name] = block
+        elif block is not None:
+            columns |= {f"{name}_{number}": each for number, each in enumerate(block.T)}
+    return tables.as_csv((name, column[~case.walls]) for name, column in columns.items())
+
+
+def script(lab: RewardState) -> bytes:
+    _fitted(lab)
+    case = lab.case
+    if not isinstance(case, BoardCase):
+        imports = "from dashboard import RewardLab\n"
+        setup = ["lab = RewardLab()", "lab.open('reward-scene.json')", "task, demos = lab.task, lab.demos"]
+    elif case.world:
+        world = WORLDS[lab.world].code(lab.size, lab.seed)
+        imports = world.imports
+        setup = _world_lines(case, world)
+    else:
+        imports = "import numpy as np\n\n"
+        setup = _map_lines(case)
+    model = METHODS[lab.method].code()
+    fitting = [f"fit = irl.fit({model.call}, task, demos, seed={lab.seed})", "print(fit, fit.reward)"]
+    return scripts.script(f"{imports}{model.imports}from model import irl", [*setup, *fitting])
+
+
+def run_slides(lab: RewardState) -> bytes:
+    _fitted(lab)
+    run = lab.run
+    plots: Plots = MapPlots() if lab.world == MAP else TaskPlots() if lab.world == OWN else WorldPlots()
+    panels = plots.panels(run.case)
+    overlays = replace(lab.shown_overlays, heat="reward") if LENSES[lab.lens].look else lab.shown_overlays
+    reel = Reel(run.case, run.steps, overlays, done=True)
+    still = plots.backdrop(run.case) | plots.scales(reel)
+    return slides.slides(f"{lab.method}: {lab.world}", panels, still, list(plots.frames(reel)))
+
+
+def _fitted(lab: RewardState) -> irl.Fit:
+    if (fit := lab.fit) is None:
+        raise ValueError("There is no fit yet, since there are no demonstrations.")
+    return fit
+
+
+def _paths_line(case: BoardCase) -> str:
+    paths = "".join(f"    {scripts.literal(list(path))},\n" for path in case.paths)
+    return f"paths = [\n{paths}]  # drawn, as (row, column)"
+
+
+def _world_lines(case: BoardCase, world: Code) -> list[str]:
+    expert = f"*world.demos({case.expert_paths}, seed={case.seed}).paths, " if case.expert_paths else ""
+    return [
+        _paths_line(case),
+        f"world = {world.call}",
+        "task = world.task",
+        f"demos = irl.Demos([{expert}*map(world.trace, paths)])",
+    ]
+
+
+def _map_lines(case: BoardCase) -> list[str]:
+    def layer(values: np.ndarray) -> str:
+        return f"layer({scripts.literal(np.flatnonzero(values).tolist())})"
+
+    grid = case.grid
+    terrain = "".join(f"    {name!r}: {layer(values)},\n" for name, values in grid.terrain.items())
+    return [
+        _paths_line(case),
+        f"\n\ndef layer(cells):\n    return np.isin(range({grid.walls.size}), cells).reshape{grid.shape}\n\n",
+        f"walls = {layer(grid.walls)}",
+        f"terrain = {{\n{terrain}}}",
+        f"grid = irl.Grid(*{grid.shape}, walls, terrain, slip={grid.slip}, discount={grid.discount})",
+        "task = grid.task",
+        "demos = grid.demos(paths)",
+    ]

@@ -1,0 +1,103 @@
+"""The numbers behind a run's frames."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+from bokeh.models import Plot
+
+from dashboard.irl.board_case import BoardCase
+from dashboard.irl.case import Case
+from dashboard.irl.reward.overlays import Overlays
+from dashboard.irl.reward.plots.terms import gains_since_start
+from dashboard.ui import figures, palette
+from dashboard.ui.figures import Panels, Picture
+from model import irl
+from model.arrays import Floats
+from model.irl.likelihood import Likelihood
+
+LEAST_REACH = 2.1  # of the latent axes. The unwarped grid reaches 1.7.
+STEP_READINGS = (
+    "step", "total", "likelihood", "reward_prior", "latent_KL", "latent_noise", "relevance_prior",
+    "spread", "precision", "regret",
+)  # fmt: skip
+LOOK_READINGS = ("uncertainty", "expected_loss", "reward_change", "policy_change")
+READINGS = (*STEP_READINGS, *LOOK_READINGS)
+PALETTES = {"reward": palette.REWARD, "value": palette.VALUE, "visits": palette.SIGNED}
+
+
+class Reel:
+    """A fit that is not `done` gets room to grow."""
+
+    def __init__(self, case: Case, steps: Sequence[irl.Step], overlays: Overlays, done: bool) -> None:
+        self.case, self.steps, self.overlays, self._room = case, steps, overlays, 1.0 if done else 1.5
+        numbers = [
+            [step.reward.reshape(len(step.value), -1)[case.shown].mean(1), step.value[case.shown]] for step in steps
+        ]
+        masked = np.where(case.walls[case.shown], np.nan, numbers)
+        self.rewards, self.values = masked[:, 0], masked[:, 1]
+        self.latents = np.array([self._latent(step) for step in steps])
+        held = self.latents if case.task.spatial else self.latents[-1]  # a cloud can start far wider than it ends
+        self.reach = max(float(1.04 * abs(held).max()), float(np.quantile(abs(self.latents[0]), 0.9)), LEAST_REACH)
+        self.terms, self.gains = gains_since_start([step.terms for step in steps])
+        self.last_step = max(len(steps) - 1, 1 if done else 100)
+
+    @property
+    def board(self) -> BoardCase:
+        assert isinstance(self.case, BoardCase)
+        return self.case
+
+    @cached_property
+    def heats(self) -> Floats:
+        if self.overlays.heat == "visits":
+            return self._excess_visits()
+        return self.values if self.overlays.heat == "value" else self.rewards
+
+    def extent(self, values: Floats) -> tuple[float, float]:
+        return figures.extent(values, self._room)
+
+    def heat_scale(self) -> tuple[float, float, Sequence[str]]:
+        if self.overlays.heat != "visits":
+            return *self.extent(self.heats), PALETTES[self.overlays.heat]
+        reach = float(np.nanquantile(abs(self.heats), 0.99)) or 1.0  # where paths stop, it would drown the rest
+        return -reach, reach, PALETTES["visits"]
+
+    def readings(self, index: int) -> Picture:
+        step = self.steps[index]
+        numbers = {name.replace(" ", "_"): f"{value:.1f}" for name, value in step.terms.items()}
+        if step.latent is not None and "lambda" in step.parameters:
+            numbers |= {"spread": f"{step.latent.std():.2f}", "precision": f"{np.exp(step.parameters['lambda']):,.1f}"}
+        numbers |= {"step": str(step.index), "total": f"{step.objective:.1f}"}
+        return figures.readings(**dict.fromkeys(STEP_READINGS, "–") | numbers)
+
+    def _excess_visits(self) -> Floats:
+        likelihood, gradients = Likelihood(self.case.task.mdp, self.case.demos, 1e-6), []
+        for step in self.steps:
+            likelihood.value = step.value
+            gradients.append(likelihood(step.reward)[1])
+        return np.where(self.case.walls, np.nan, gradients)
+
+    def _latent(self, step: irl.Step) -> Floats:
+        """Along an axis that the model lacks, states stay where they are among the inputs."""
+        if step.surface is None or step.latent is None:
+            return self.case.plane[self.case.shown]
+        return np.where(np.isinf(step.surface.widths), self.case.plane[self.case.shown], step.latent[self.case.shown])
+
+
+class Plots(Protocol):
+    """The figures for one kind of case. The player paints `figures`; `still_figures` change between edits."""
+
+    figures: list[Plot]
+    still_figures: list[Plot]
+
+    def backdrop(self, case: Any) -> Picture:
+        """What does not depend on the fit."""
+
+    def panels(self, case: Any) -> Panels: ...
+
+    def blank(self) -> Picture: ...
+
+    def scales(self, reel: Reel) -> Picture: ...
+
+    def frames(self, reel: Reel) -> Iterator[Picture]: ...

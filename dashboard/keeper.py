@@ -1,0 +1,72 @@
+"""Holds a visitor's labs, and keeps their scenes in the tab's storage, so that a reload brings them back."""
+
+import asyncio
+from collections.abc import Callable, Iterable
+
+from dashboard.history import History
+from dashboard.lab import Lab
+from dashboard.labs import LABS
+from dashboard.saving import scenes
+from dashboard.saving.scenes import Saved
+from dashboard.saving.storage import Storage
+
+
+class Keeper:
+    """A lab is built, and its stored scene is read, when it is first needed."""
+
+    def __init__(self, on_change: Callable[[], None], warn: Callable[[str], None]) -> None:
+        self.touched: set[str] = set()  # the labs that are no longer as they open
+        self._labs: dict[str, Lab] = {}
+        self._unsaved: set[str] = set()
+        self._storage: Storage | None = None
+        self._on_change = on_change
+        self._warn = warn
+
+    @property
+    def unread(self) -> dict[str, str]:
+        return self._storage.unread if self._storage else {}
+
+    def lab(self, kind: str) -> Lab:
+        if kind not in self._labs:
+            lab = self._labs[kind] = LABS[kind].load()()
+            lab.param.watch(lambda _event: self._note_change(kind), "revision")
+            self._restore(lab)
+        return self._labs[kind]
+
+    def attach(self, storage: Storage) -> None:
+        """Call once the browser has said what it holds."""
+        self._storage = storage
+        for lab in self._labs.values():
+            self._restore(lab)
+
+    async def save(self) -> None:
+        while self._storage and self._unsaved:
+            lab = self._labs[self._unsaved.pop()]
+            entries = await asyncio.to_thread(self._storage.entries_for, lab.codec, lab.scene)
+            self.warn_of_full(self._storage.keep(entries))
+
+    def warn_of_full(self, keys: Iterable[str]) -> None:
+        kinds = {key.split()[0] for key in keys} & LABS.keys()
+        if titles := " and ".join(LABS[kind].tab for kind in sorted(kinds)):
+            self._warn(
+                f"This tab has no room for all the data under {titles}, so a reload would lose some. "
+                "To keep them, choose All my work under Save or share."
+            )
+
+    def _note_change(self, kind: str) -> None:
+        self.touched.add(kind)
+        self._unsaved.add(kind)
+        self._on_change()
+
+    def _restore(self, lab: Lab) -> None:
+        def start_from(saved: Saved) -> None:
+            lab.resume(History(lab.settled(lab.scene, scenes.rebuild(lab.codec, saved, lab.scene))))
+
+        if self._storage is None or lab.codec.kind not in self._storage:
+            return
+        title = LABS[lab.codec.kind].tab
+        try:
+            if not self._storage.read(lab.codec, start_from):
+                self._warn(f"Some of your data under {title} could not be kept over the reload. Open their file again.")
+        except ValueError as error:
+            self._warn(f"Your work under {title} could not be read back, and is set aside in Save or share. {error}")

@@ -1,0 +1,65 @@
+"""What a lab adds to its state: it can be displayed, saved, opened and exported."""
+
+import os
+from collections.abc import Callable, Mapping
+from typing import ClassVar, NamedTuple
+
+from dashboard.saving import scenes
+from dashboard.saving.scenes import Codec
+from dashboard.state import LabState
+from dashboard.ui.compat import Displayable
+from model import files
+
+
+class Download(NamedTuple):
+    label: str
+    filename: str
+    make: Callable[[], bytes]
+
+
+class Lab(LabState, Displayable):
+    """Each method hands over to the plain functions in a lab's `files` and `exports` modules."""
+
+    codec: ClassVar[Codec]
+    readings: ClassVar[tuple[str, ...]] = ()  # the numbers that its pictures carry, for a lesson's equations
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the whole scene, with the drawings and data that are not on screen. To share it, use `export`."""
+        files.write_atomically(path, self.scene_file())
+
+    def open(self, source: files.Source) -> str:
+        """Open a saved scene, or data that this lab can use, as one edit. Returns what there is to say about it."""
+        content = files.read_bytes(source)
+        if not scenes.is_json(content):
+            return self.open_data(content)
+        with scenes.FORMAT.decoded(content) as saved:
+            if saved["lab"] == self.codec.kind:
+                self.restore(saved)
+                return "The scene is open."
+        raise ValueError(f"This scene is for the {saved['lab']!s:.20} lab, and this is the {self.codec.kind} lab.")
+
+    def export(self, path: str | os.PathLike[str]) -> None:
+        """Write the download that has this suffix. It holds only what is on screen."""
+        offered = {os.path.splitext(download.filename)[1]: download for download in self.downloads()}
+        suffix = os.path.splitext(path)[1].lower()
+        if suffix not in offered:
+            raise ValueError(f"This lab exports {', '.join(offered)}, not {suffix!r}.")
+        files.write_atomically(path, offered[suffix].make())
+
+    def scene_file(self, on_screen: bool = False) -> bytes:
+        scene = self.codec.on_screen(self.scene) if on_screen else self.scene
+        return scenes.FORMAT.encode(scenes.describe(self.codec, scene))
+
+    def restore(self, saved: Mapping) -> None:
+        """Open what `scenes.describe` gave. Drawings and data that it does not mention stay."""
+        self.edit(scenes.rebuild(self.codec, saved, self.scene))
+
+    def downloads(self) -> list[Download]:
+        filename = f"{self.codec.kind}-scene.json"
+        return [Download("Scene, to open later (JSON)", filename, lambda: self.scene_file(True)), *self.results()]
+
+    def results(self) -> list[Download]:
+        return []
+
+    def open_data(self, content: bytes) -> str:
+        raise ValueError("This is no saved scene. Open data in the Reward lab or the Kernel lab.")

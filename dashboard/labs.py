@@ -1,0 +1,28 @@
+"""The one table of labs."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from dashboard.lab import Lab
+
+
+class Entry(NamedTuple):
+    class_name: str
+    package: str
+    tab: str = ""  # its title in the served page, if it has a tab there
+    in_lessons: bool = True
+
+    def load(self) -> "type[Lab]":
+        """A lab is imported when it is first used, so that a page opens without the other labs' libraries."""
+        return getattr(import_module(f"dashboard.{self.package}.lab"), self.class_name)
+
+
+LABS = {  # by the name that links, files and lessons use
+    "planning": Entry("PlanningLab", "irl.planning"),
+    "reward": Entry("RewardLab", "irl.reward", "Reward lab"),
+    "compare": Entry("CompareLab", "irl.compare", "Compare", in_lessons=False),
+    "kernel": Entry("KernelLab", "bks.kernel", "Kernel lab"),
+    "arm": Entry("ArmLab", "bks.arm", "Arm lab"),
+    "lessons": Entry("LessonLab", "lessons", "Lessons", in_lessons=False),
+}

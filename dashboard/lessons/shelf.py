@@ -1,0 +1,38 @@
+"""The lessons on offer: ours, and a lecturer's in the folder that WARPGLASS_LESSONS names."""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from dashboard.lessons.reader import Lesson, read_lesson
+
+
+def _paths_in(folder: str | Path) -> dict[str, Path]:
+    """By the name in a link: the file's, without the number that orders it."""
+    paths = sorted(path for path in Path(folder).iterdir() if path.suffix.lower() == ".toml" and path.name[0] != ".")
+    return {re.sub(r"^\d+[-_ ]", "", path.stem).lower(): path for path in paths}
+
+
+BUILT_IN = {
+    name: replace(read_lesson(path), is_shelved=True) for name, path in _paths_in(Path(__file__).parent).items()
+}
+
+
+def read_shelf() -> tuple[dict[str, Lesson], list[str]]:
+    """The lessons by name, and what is wrong with the files that were left out.
+
+    The folder is read at every visit, so that a reload shows a lecturer's edits.
+    """
+    lessons = dict(BUILT_IN)
+    problems = []
+    folder = os.environ.get("WARPGLASS_LESSONS")
+    if folder and not os.path.isdir(folder):
+        problems.append("WARPGLASS_LESSONS names no folder.")
+    elif folder:
+        for name, path in _paths_in(folder).items():
+            try:
+                lessons[name] = replace(read_lesson(path), is_shelved=True)
+            except (ValueError, OSError) as error:
+                problems.append(f"{path.name} was left out. {getattr(error, 'strerror', error)}")
+    return lessons, problems

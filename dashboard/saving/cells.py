@@ -1,0 +1,44 @@
+"""A user's table inside a scene: its cells as they were understood, so that no later reader can change them."""
+
+import math
+from numbers import Integral, Real
+from operator import index
+from typing import Any
+
+import pandas as pd
+
+from dashboard.saving.scenes import Saved
+from model.formats import Content
+from model.tables import Table
+
+
+def describe_table(table: Table) -> Content:
+    frame = table.frame
+    columns = [[name, [_describe_cell(cell) for cell in column.tolist()]] for name, column in frame.items()]
+    return {"rows": [_describe_cell(row) for row in frame.index.tolist()], "columns": columns, "doubts": table.doubts}
+
+
+def rebuild_table(saved: Saved) -> Table:
+    rows = [_rebuild_cell(row) for row in saved["rows"]]
+    columns = {str(name): pd.Series(map(_rebuild_cell, cells), rows) for name, cells in saved["columns"]}
+    return Table(pd.DataFrame(columns), {str(name): str(doubt) for name, doubt in saved["doubts"].items()})
+
+
+def _describe_cell(cell: Any) -> Any:
+    if isinstance(cell, float) and math.isfinite(cell):  # by far the commonest
+        return cell
+    if pd.isna(cell) is True:
+        return None
+    if isinstance(cell, pd.Timestamp):
+        return {"date": cell.isoformat()}
+    if isinstance(cell, pd.Timedelta):
+        return {"nanoseconds": cell.value}
+    if isinstance(cell, Integral) or (isinstance(cell, Real) and math.isfinite(cell)):
+        return cell
+    return str(cell)
+
+
+def _rebuild_cell(cell: Any) -> Any:
+    if not isinstance(cell, dict):
+        return cell
+    return pd.Timestamp(cell["date"]) if "date" in cell else pd.Timedelta(index(cell["nanoseconds"]))

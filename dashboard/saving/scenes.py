@@ -1,0 +1,45 @@
+"""Scenes as JSON. docs/saving.md describes the format. Each lab's `files` module has the codec for its own part."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from dashboard.saving.migrations import scene_2
+from dashboard.state import Scene
+from model.formats import Content, Format
+
+FORMAT = Format("scene", migrations=(scene_2,))
+Saved = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Codec:
+    """How one lab's scenes are written and read. The defaults suit a lab that has only settings."""
+
+    kind: str
+    settings: tuple[str, ...]  # the keys under "settings"
+    describe_content: Callable[[Scene], Content] = lambda scene: {}
+    rebuild_content: Callable[[Saved, Scene], Scene] = lambda saved, present: {}  # gives changes to `present`
+
+    on_screen: Callable[[Scene], Scene] = lambda scene: scene  # leaves out what cannot be seen
+    own_data: Callable[[Scene], str] = lambda scene: ""  # says what of the user's is on screen
+    for_reload: Callable[[Scene], Scene] = lambda scene: scene  # leaves out what the server will supply afresh
+    bulky: tuple[str, ...] = ()  # content that is stored by itself, so that it is not written at every edit
+
+    preset_keys: tuple[str, ...] = ()  # what a lesson can give besides settings
+    from_preset: Callable[[Saved], Content] = lambda preset: {}  # gives what `describe_content` would
+
+
+def describe(codec: Codec, scene: Scene) -> Content:
+    settings = {name: scene[name] for name in codec.settings}
+    return {"lab": codec.kind, "settings": settings, **codec.describe_content(scene)}
+
+
+def rebuild(codec: Codec, saved: Saved, present: Scene) -> Scene:
+    """The changes that turn `present` into the saved scene."""
+    settings = {name: saved["settings"][name] for name in codec.settings}
+    return {**settings, **codec.rebuild_content(saved, present)}
+
+
+def is_json(content: bytes) -> bool:
+    return content.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{")

@@ -1,0 +1,92 @@
+"""What a reload needs, as entries of text in the tab's own storage.
+
+Each lab's scene has an entry, and each bulky part of it another, so one that is damaged or finds no room costs only
+itself. An entry that cannot be read is set aside under a new key, and never overwritten.
+"""
+
+import json
+from collections.abc import Callable, Mapping
+from itertools import count
+from typing import Any
+
+from dashboard.saving import scenes
+from dashboard.saving.links import pack, unpack
+from dashboard.saving.scenes import Codec, Saved
+from dashboard.state import Scene
+from model.formats import as_json
+
+SET_ASIDE = "unread"
+MOST_UNPACKED = 200_000_000  # bytes
+LONGEST_ENTRY = 5_000_000  # characters, which is about all that a browser allows a tab
+
+
+class Storage:
+    """`write` passes entries on to the browser, where empty text removes one."""
+
+    def __init__(self, entries: Mapping[str, str], write: Callable[[dict[str, str]], None]) -> None:
+        self._entries = dict(entries)
+        self._write = write
+        self._stored_parts: dict[str, object] = {}  # by key, the bulky content that is already there
+
+    def __contains__(self, kind: str) -> bool:
+        return kind in self._entries
+
+    @property
+    def unread(self) -> dict[str, str]:
+        return {key: text for key, text in self._entries.items() if key.startswith(SET_ASIDE)}
+
+    def entries_for(self, codec: Codec, scene: Scene) -> dict[str, str]:
+        """Those that have to be written to keep this scene. It can be slow, and can run on a thread."""
+        scene = codec.for_reload(scene)
+        light = scenes.describe(codec, {**scene, **dict.fromkeys(codec.bulky)})
+        parts = [name for name in codec.bulky if scene[name] is not None]
+        entries = {codec.kind: pack(scenes.FORMAT.encode(light | {"parts": parts}))}
+        for name in codec.bulky:
+            key = f"{codec.kind} {name}"
+            if scene[name] is not self._stored_parts.get(key, ...):
+                part = scenes.describe(codec, scene)[name]
+                entries[key] = "" if part is None else pack(as_json(part).encode())
+                self._stored_parts[key] = scene[name]
+        return entries
+
+    def keep(self, entries: Mapping[str, str]) -> list[str]:
+        """Returns the keys of those that are too long to try."""
+        too_long = [key for key, text in entries.items() if len(text) > LONGEST_ENTRY]
+        self._write({**entries, **dict.fromkeys(too_long, "")})
+        return too_long
+
+    def read(self, codec: Codec, restore: Callable[[Saved], None]) -> bool:
+        """Hands a lab's stored scene to `restore`, and returns whether all its parts were there.
+
+        If the scene cannot be used, it is set aside and a ValueError says why.
+        """
+        try:
+            content = self._unpacked(codec.kind)
+            parts = {name: self._part(f"{codec.kind} {name}") for name in codec.bulky if name in content["parts"]}
+            with scenes.FORMAT.decoded(json.dumps(content | parts).encode()) as saved:
+                restore(saved)
+        except (ValueError, KeyError, TypeError) as error:
+            self._set_aside(codec.kind, *(f"{codec.kind} {name}" for name in codec.bulky))
+            raise ValueError(str(error)) from None
+        return None not in parts.values()
+
+    def _part(self, key: str) -> Any:
+        try:
+            return self._unpacked(key)
+        except (ValueError, KeyError):
+            self._set_aside(key)
+            return None
+
+    def _unpacked(self, key: str) -> Any:
+        text = self._entries[key]
+        try:
+            return json.loads(unpack(text, MOST_UNPACKED))
+        except (ValueError, RecursionError):
+            raise ValueError("What this tab had stored is damaged.") from None
+
+    def _set_aside(self, *keys: str) -> None:
+        for key in filter(self._entries.__contains__, keys):
+            names = (f"{SET_ASIDE} {number} {key}" for number in count(1))
+            new_key = next(name for name in names if name not in self._entries)
+            self._entries[new_key] = self._entries.pop(key)
+            self._write({key: "", new_key: self._entries[new_key]})

@@ -1,0 +1,66 @@
+"""Ties one view to a lab's state, in both directions."""
+
+from collections.abc import Callable, Collection
+from typing import Any
+
+import panel_material_ui as pmui
+
+from dashboard.state import LabState
+from dashboard.ui.compat import W, prompt
+
+
+class Bindings:
+    """The lab holds these weakly, so they last as long as the view's frame does."""
+
+    def __init__(self, lab: LabState) -> None:
+        self.lab = lab
+        self._callbacks: list[tuple[Callable[[], object], frozenset[str]]] = []
+        lab.followers.add(self)
+
+    def watch(self, callback: Callable[[], object], *names: str) -> None:
+        """Call it whenever any of these parameters has changed."""
+        self._callbacks.append((callback, frozenset(names)))
+
+    def follow(self, callback: Callable[[], object], *names: str) -> None:
+        """The same, and call it now too."""
+        self.watch(callback, *names)
+        callback()
+
+    def tell(self, changed: Collection[str]) -> None:
+        for callback, names in list(self._callbacks):
+            if not names.isdisjoint(changed):
+                callback()
+
+    def two_way(
+        self,
+        widget: W,
+        name: str,
+        to_widget: Callable[[Any], dict[str, Any]] = lambda value: {"value": value},
+        to_lab: Callable[[Any], Any] = lambda value: value,
+        also: Collection[str] = (),
+    ) -> W:
+        """Let a widget show and set a parameter. `to_widget` gives its properties, which may depend on `also`."""
+        gesture = name if isinstance(widget, pmui.FloatSlider | pmui.IntSlider) else ""
+        is_passing = False  # a change is on its way in one direction, and must not come back
+
+        def pass_on(change: Callable[[], object]) -> None:
+            nonlocal is_passing
+            if not is_passing:
+                is_passing = True
+                try:
+                    change()
+                finally:
+                    is_passing = False
+
+        def show() -> None:
+            widget.param.update(to_widget(getattr(self.lab, name)))
+
+        def set_in_lab() -> None:
+            if name in self.lab.scene:
+                self.lab.edit({name: to_lab(widget.value)}, gesture)
+            else:
+                setattr(self.lab, name, to_lab(widget.value))
+
+        self.follow(lambda: pass_on(show), name, *also)
+        widget.param.watch(lambda _event: pass_on(set_in_lab), "value")
+        return prompt(widget)

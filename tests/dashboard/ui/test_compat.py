@@ -1,0 +1,85 @@
+"""Each reach into Panel's privates still does what it is there for."""
+
+import re
+from pathlib import Path
+from types import SimpleNamespace
+
+import panel as pn
+import panel_material_ui as pmui
+import param
+from bokeh.document import Document
+from bokeh.server.session import ServerSession
+from panel.models.esm import DataEvent
+
+import dashboard
+from dashboard.ui import compat
+from dashboard.ui.components.upload import Upload
+
+
+class Echo(compat.Component):
+    count = param.Integer()
+
+    JS = "export function render() { /* ours */ }"
+    CSS = "b { color: red }"
+
+    def receive(self, message):
+        self.send(message * 2)
+
+
+def test_a_component_has_its_script_and_style_and_is_never_echoed():
+    model = Echo().get_root(Document())
+    assert "/* ours */" in model.esm and Echo.CSS in model.stylesheets
+    assert model.data.syncable is False
+
+
+def test_a_component_receives_and_sends(monkeypatch):
+    sent = []
+    monkeypatch.setattr(Echo, "_send_event", lambda _self, _kind, data: sent.append(data))
+    Echo()._process_event(DataEvent(model=None, data="a"))
+    assert sent == ["aa"]
+
+
+def test_a_box_is_never_echoed():
+    assert compat.Box().get_root(Document()).syncable is False
+
+
+def test_a_prompt_widget_has_no_delay():
+    assert pmui.FloatSlider()._debounce > 0 == compat.prompt(pmui.FloatSlider())._debounce
+
+
+def test_a_page_stops_following_the_busy_flag():
+    usual, ours = pmui.Page(), pmui.Page()
+    compat.ignore_busy_state(ours)
+    assert "busy" in usual._param__private.refs and "busy" not in ours._param__private.refs
+
+
+def test_an_upload_reports_how_it_ended():
+    heard = []
+    upload = Upload(lambda *file: heard.append(file), heard.append)
+    upload._handle_msg({"status": "error", "error": "too large"})
+    upload._handle_msg({"status": "initializing", "type": "status", "total_chunks": 10**6})
+    assert len(heard) == 2 and all("over 50 MB" in why for why in heard)
+    assert "_handle_msg" in vars(pmui.FileInput) or any(
+        "_handle_msg" in vars(each) for each in pmui.FileInput.mro()[:3]
+    )
+
+
+def test_a_visit_is_connected_while_its_session_has_a_socket():
+    assert isinstance(ServerSession.connection_count, property)
+    assert compat.is_connected(SimpleNamespace(session=SimpleNamespace(connection_count=1)))
+    assert not compat.is_connected(compat.current_visit())
+
+
+def test_a_lab_displays_with_no_set_up(monkeypatch):
+    calls = []
+    monkeypatch.setattr(pn, "extension", lambda **options: calls.append(options))
+    monkeypatch.setattr(pn.viewable.Viewer, "_repr_mimebundle_", lambda *_: "shown")
+    assert dashboard.PlanningLab()._repr_mimebundle_() == "shown" and calls == [{"inline": True}]
+
+
+def test_no_other_module_reaches_into_privates():
+    reach = re.compile(
+        r"(?<!self)(?<!cls)(?<!super\(\))\._(?!_|asdict|fields|replace)\w+|\b_(esm|stylesheets|handle_msg)\b"
+    )
+    sources = [path for path in Path(dashboard.__file__).parent.rglob("*.py") if path.name != "compat.py"]
+    assert [path.name for path in sources if reach.search(path.read_text("utf-8"))] == []
