@@ -69,7 +69,7 @@ class Page:
         self._tabs = pmui.RadioButtonGroup(options=options, value=asked if asked in TITLES else "reward", **look)
         self._slots = {kind: pn.Column(sizing_mode="stretch_width", margin=(4, 16, 0, 16)) for kind in TITLES}
         self._saver = Refresher(self._save)
-        self._keeper = Keeper(self._saver.request, self._warn)
+        self._keeper = Keeper(self._follow_change, self._warn)
         self._browser = Browser(self._arrive, self._follow_link, self._keeper.warn_of_full)
         self._message = Notice()
         self._dialog = box()
@@ -78,7 +78,9 @@ class Page:
         header = [self._tabs, upload, pmui.Button(label="Save or share", on_click=self._share, **ACTION)]
         compat.prompt(self._tabs).param.watch(self._switch, "value")
         self._say()
-        self._hide_as_asked(header)
+        self._header = header
+        self._hidden: list[str] = []
+        self._hide_as_asked()
         self._go_to_asked_lesson()
         self._switch()
         self.frame = pmui.Page(
@@ -99,15 +101,20 @@ class Page:
     def _lessons(self) -> Any:
         return self._keeper.lab("lessons")
 
-    def _hide_as_asked(self, header: list[Any]) -> None:
+    def _hide_as_asked(self) -> None:
         with self._reporting():
             hidden = _argument("hide").replace(",", " ").split()
             for slot in self._slots.values():
                 slot.styles = hiding(hidden)
-            for control in header:
-                control.visible = "menu" not in hidden
+            self._hidden = hidden
             if self._tabs.value == "lessons":
                 self._lessons.hide = hidden
+
+    def _show_header(self) -> None:
+        """Unless the link hides it, or the step of a lesson that is on screen."""
+        by_lesson = self._lessons.current.hide if self._tabs.value == "lessons" else ()
+        for control in self._header:
+            control.visible = "menu" not in (*self._hidden, *by_lesson)
 
     def _go_to_asked_lesson(self) -> None:
         with self._reporting():
@@ -122,6 +129,10 @@ class Page:
                 slot.visible = kind == self._tabs.value
                 if slot.visible and not slot.objects:
                     slot.append(self._keeper.lab(kind))
+        self._follow_change()
+
+    def _follow_change(self) -> None:
+        self._show_header()
         self._saver.request()
 
     def _say(self, text: str = "", warning: str = "") -> None:

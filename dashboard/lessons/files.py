@@ -49,7 +49,7 @@ def _rebuild(saved: Saved, present: Scene) -> Scene:
 
 def _adopt(name: str, text: str, lessons: dict[str, Lesson]) -> str:
     """The saved lesson's name among `lessons`. The folder's version of it is the newer, and wins."""
-    lesson = read_lesson(text.encode())
+    lesson = read_lesson(text.encode(), proofread=False)
     known = lessons.get(name)
     if known and known.is_shelved and (known.title, known.lab) == (lesson.title, lesson.lab):
         return name

@@ -1,29 +1,51 @@
 """From the few settings that a lesson names to a whole scene."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Sequence
 from typing import Any
 
 import param
 
 from dashboard.lab import Lab
-from dashboard.saving import scenes
+from dashboard.lessons.forms import checked_table
+from dashboard.saving import links, scenes
 from dashboard.saving.scenes import Saved
 from dashboard.state import Scene
 
 
-def scene_of(lab: type[Lab], preset: Mapping[str, Any], linked: Saved | None = None) -> Scene:
-    """A link's scene, or else an empty lab, with the preset's changes."""
+def scene_of(lab: type[Lab], layers: Sequence[Any], proofread: bool = True) -> Scene:
+    """Each layer is a table of changes, or a link from Save or share, which replaces all before it."""
     codec = lab.codec
-    known = codec.settings if linked else (*codec.settings, *codec.preset_keys)
-    if unknown := set(preset) - set(known):
-        raise ValueError(f"This scene has no {min(unknown)!r:.40}. It has {', '.join(known)}.")
+    linked: Saved | None = None
+    preset: dict[str, Any] = {}
+    for layer in layers:
+        if isinstance(layer, str):
+            linked = _linked(lab, layer)
+            preset = {}
+        else:
+            preset |= checked_table(layer, (), codec.settings if linked else (*codec.settings, *codec.preset_keys))
+
     blank = lab.default_scene()
     changes = {name: _as_value(preset[name], lab.param[name]) for name in codec.settings if name in preset}
     if linked is None:
         lab.settled(blank, changes)  # refuses bad settings before they are used to build the content
         settings = {name: changes.get(name, blank[name]) for name in codec.settings}
-        linked = {"settings": settings, **codec.from_preset({**preset, **settings})}
+        linked = {"settings": settings, **codec.from_preset(preset | settings)}
+        if proofread:
+            codec.proofread_preset(preset | settings)
     return lab.settled(blank, scenes.rebuild(codec, {**linked, "settings": linked["settings"] | changes}, blank))
+
+
+def _linked(lab: type[Lab], link: str) -> Saved:
+    if not re.search(r"#scene=|^\s*eJ", link):  # the second is how a packed scene begins
+        raise ValueError(
+            f"It must be a table of changes to the lab's settings, or a link from Save or share. It is {link!r:.60}."
+        )
+    with links.decoded(link) as content:
+        saved_scenes = {saved["lab"]: saved for saved in content["scenes"]}
+    if lab.codec.kind not in saved_scenes:
+        raise ValueError(f"The link has no scene for the {lab.codec.kind} lab.")
+    return saved_scenes[lab.codec.kind]
 
 
 def _as_value(value: Any, parameter: param.Parameter) -> Any:

@@ -1,7 +1,7 @@
 """Reads a lesson's file, and checks all of it before any is shown."""
 
 import tomllib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,16 +10,15 @@ from typing import Any
 
 from dashboard.lab import Lab
 from dashboard.labs import LABS
-from dashboard.lessons import markup
-from dashboard.lessons.presets import scene_of
-from dashboard.saving import links
-from dashboard.saving.scenes import Saved
+from dashboard.lessons import markup, presets
+from dashboard.lessons.forms import checked_strings, checked_table
 from dashboard.state import Scene
 from dashboard.ui.hiding import hiding
 from model import files
 
 KINDS = [kind for kind, entry in LABS.items() if entry.in_lessons]
-MOST_BYTES, MOST_STEPS = 500_000, 50
+MOST_BYTES = 500_000
+MOST_STEPS = 50
 
 
 @dataclass(frozen=True)
@@ -40,79 +39,81 @@ class Lesson:
     is_shelved: bool = False  # whether the server offers it, and not a file or a link
 
 
-def read_lesson(source: files.Source) -> Lesson:
-    return _parse(files.as_text(files.read_bytes(source, MOST_BYTES)))
+class LessonError(ValueError):
+    """It names the part of the file that is at fault."""
+
+
+def read_lesson(source: files.Source, proofread: bool = True) -> Lesson:
+    """To `proofread` is to refuse what could be shown but cannot be meant, such as terrain off the board.
+
+    That is for a lesson's author. A student's saved scene opens without it.
+    """
+    return _parse(files.as_text(files.read_bytes(source, MOST_BYTES)), proofread)
 
 
 @lru_cache(maxsize=32)
-def _parse(text: str) -> Lesson:
+def _parse(text: str, proofread: bool) -> Lesson:
     with _blaming("The lesson"):
-        lesson = _table(tomllib.loads(text), ("title", "lab", "step"), ("scene", "hide"))
-        if (lab := str(lesson["lab"]).lower()) not in KINDS:
-            raise ValueError(f"lab must be one of {', '.join(KINDS)}, not {lab!r:.40}.")
+        lesson = checked_table(tomllib.loads(text), ("title", "lab", "step"), ("scene", "hide"))
+        kind = str(lesson["lab"]).lower()
+        if kind not in KINDS:
+            raise ValueError(f"lab must be one of {', '.join(KINDS)}, not {kind!r:.40}.")
         if not isinstance(lesson["step"], list) or not 0 < len(lesson["step"]) <= MOST_STEPS:
             raise ValueError(f"It needs 1 to {MOST_STEPS} steps, each under [[step]].")
+        _hidden(lesson)
     steps = []
     for number, step in enumerate(lesson["step"], 1):
         with _blaming(f"Step {number}"):
-            steps.append(_step(step, lesson, LABS[lab].load()))
-    return Lesson(str(lesson["title"]), lab, tuple(steps), text)
+            steps.append(_step(step, number, lesson, LABS[kind].load(), proofread))
+    return Lesson(lesson["title"], kind, tuple(steps), text)
 
 
-def _step(given: Any, lesson: Mapping[str, Any], lab: type[Lab]) -> Step:
-    step = _table(given, ("title", "do", "notice"), ("text", "equations", "scene", "answer", "hide"))
-    hide = tuple(name.lower() for name in _strings(step.get("hide", lesson.get("hide", []))))
-    hiding(hide)
-    equations = "".join(markup.equation(line, lab.readings) for line in _strings(step.get("equations", [])))
-    html = f"<header><h2>{escape(step['title'])}</h2>{markup.prose(step.get('text', ''))}</header>" + "".join(
+def _step(given: Any, number: int, lesson: Mapping[str, Any], lab: type[Lab], proofread: bool) -> Step:
+    step = checked_table(given, ("title", "do", "notice"), ("text", "equations", "scene", "answer", "hide"))
+    lines = checked_strings(step.get("equations", []), "equations")
+    equations = "".join(markup.equation(line, lab.readings, proofread) for line in lines)
+    header = f"<header><h2>{escape(step['title'])}</h2>{markup.prose(step.get('text', ''))}</header>"
+    sections = "".join(
         f'<section class="{part}"><h3>{part.capitalize()}</h3>{markup.prose(step[part])}</section>'
         for part in ("do", "notice")
     )
-    layers = lesson.get("scene", {}), step.get("scene", {})
-    answer = _scene(lab, *layers, step["answer"]) if "answer" in step else None
-    return Step(
-        step["title"], f"<article>{html}<figure>{equations}</figure></article>", _scene(lab, *layers), answer, hide
-    )
+    html = f"<article>{header}{sections}<figure>{equations}</figure></article>"
+
+    layers = {"The lesson's scene": lesson.get("scene", {}), f"Step {number}'s scene": step.get("scene", {})}
+    scene = _scene(lab, layers, proofread)
+    answer = _scene(lab, layers | {f"Step {number}'s answer": step["answer"]}, proofread) if "answer" in step else None
+    return Step(step["title"], html, scene, answer, _hidden(step if "hide" in step else lesson))
 
 
-def _scene(lab: type[Lab], *layers: Any) -> Scene:
-    """Each layer is a table of changes, or a link from Save or share, which replaces all before it."""
-    linked, preset = None, dict[str, Any]()
-    for layer in layers:
-        if isinstance(layer, str):
-            linked, preset = _linked(lab, layer), {}
-        else:
-            preset |= {name.lower(): value for name, value in layer.items()}
-    return scene_of(lab, preset, linked)
+def _scene(lab: type[Lab], layers: dict[str, Any], proofread: bool) -> Scene:
+    """Each layer changes those before it. A fault is laid at the first layer that already has it."""
+
+    def fault_of(count: int) -> str:
+        try:
+            presets.scene_of(lab, list(layers.values())[:count], proofread)
+        except (ValueError, TypeError, AttributeError, KeyError) as error:
+            return str(error)
+        return ""
+
+    try:
+        return presets.scene_of(lab, list(layers.values()), proofread)
+    except (ValueError, TypeError, AttributeError, KeyError) as error:
+        culprit = next(name for count, name in enumerate(layers, 1) if fault_of(count) == str(error))
+        with _blaming(culprit):
+            raise
 
 
-def _linked(lab: type[Lab], link: str) -> Saved:
-    with links.decoded(link) as saved:
-        scenes = {scene["lab"]: scene for scene in saved["scenes"]}
-    if lab.codec.kind not in scenes:
-        raise ValueError(f"The link has no scene for the {lab.codec.kind} lab.")
-    return scenes[lab.codec.kind]
-
-
-def _table(given: Any, needed: Collection[str], optional: Collection[str]) -> dict[str, Any]:
-    table = {name.lower(): value for name, value in given.items()}
-    if unknown := set(table) - {*needed, *optional}:
-        raise ValueError(f"{min(unknown)!r:.40} is not one of {', '.join([*needed, *optional])}.")
-    if missing := [name for name in needed if name not in table]:
-        raise ValueError(f"It lacks {missing[0]!r}.")
-    for name in set(table) & {"title", "text", "do", "notice"}:
-        if not isinstance(table[name], str):
-            raise ValueError(f"{name} must be text in quotes.")
-    return table
-
-
-def _strings(given: Any) -> list[str]:
-    return [str(each) for each in (given if isinstance(given, list) else [given])]
+def _hidden(table: Mapping[str, Any]) -> tuple[str, ...]:
+    names = tuple(name.lower() for name in checked_strings(table.get("hide", []), "hide"))
+    hiding(names)  # refuses unknown ones
+    return names
 
 
 @contextmanager
 def _blaming(place: str) -> Iterator[None]:
     try:
         yield
+    except LessonError:
+        raise
     except (ValueError, TypeError, AttributeError, KeyError, RecursionError) as error:
-        raise ValueError(f"{place} cannot be used: {error!s:.400}") from None
+        raise LessonError(f"{place} cannot be used: {error!s:.400}") from None

@@ -1,8 +1,10 @@
 """The lessons on offer: ours, and a lecturer's in the folder that WARPGLASS_LESSONS names."""
 
+import logging
 import os
 import re
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from dashboard.lessons.reader import Lesson, read_lesson
@@ -10,8 +12,13 @@ from dashboard.lessons.reader import Lesson, read_lesson
 
 def _paths_in(folder: str | Path) -> dict[str, Path]:
     """By the name in a link: the file's, without the number that orders it."""
-    paths = sorted(path for path in Path(folder).iterdir() if path.suffix.lower() == ".toml" and path.name[0] != ".")
-    return {re.sub(r"^\d+[-_ ]", "", path.stem).lower(): path for path in paths}
+    paths = [path for path in Path(folder).iterdir() if path.suffix.lower() == ".toml" and path.name[0] != "."]
+    return {re.sub(r"^\d+[-_ ]", "", path.stem).lower(): path for path in sorted(paths, key=_natural_order)}
+
+
+def _natural_order(path: Path) -> str:
+    """So that 10 comes after 7."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), path.name.lower())
 
 
 BUILT_IN = {
@@ -35,4 +42,11 @@ def read_shelf() -> tuple[dict[str, Lesson], list[str]]:
                 lessons[name] = replace(read_lesson(path), is_shelved=True)
             except (ValueError, OSError) as error:
                 problems.append(f"{path.name} was left out. {getattr(error, 'strerror', error)}")
+    for problem in problems:
+        _tell_the_lecturer(problem)
     return lessons, problems
+
+
+@lru_cache(maxsize=1000)  # once, however many students arrive
+def _tell_the_lecturer(problem: str) -> None:
+    logging.getLogger("warpglass").warning(problem)

@@ -24,14 +24,11 @@ class LessonView:
         self._back = controls.button("Back", partial(self._move, -1), "outlined")
         self._next = controls.button("Next", partial(self._move, 1), "contained")
         self._answer = controls.button("Show me", state.show_answer)
-        problems = layout.Notice()
-        if state.problems:
-            problems.say(warning="\n".join(state.problems))
         buttons = row(
             self._back, self._next, self._answer, controls.button("Reset", state.reset), gap="6px", width="auto"
         )
         bar = row(self._chooser, buttons, gap="6px 12px")
-        text = box(bar, problems, self._guide, flex="1 1 clamp(310px, 22.5vw, 450px)", gap="4px")
+        text = box(bar, self._guide, flex="1 1 clamp(310px, 22.5vw, 450px)", gap="4px")
         self._parts = row(text, self._slot, gap="8px 20px", align_items="start")
         bind = Bindings(state)
         self.layout = layout.lab_frame(bind, self._parts)

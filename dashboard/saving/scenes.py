@@ -28,6 +28,7 @@ class Codec:
 
     preset_keys: tuple[str, ...] = ()  # what a lesson can give besides settings
     from_preset: Callable[[Saved], Content] = lambda preset: {}  # gives what `describe_content` would
+    proofread_preset: Callable[[Saved], None] = lambda preset: None  # refuses what could not be seen
 
 
 def describe(codec: Codec, scene: Scene) -> Content:

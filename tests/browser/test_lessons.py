@@ -4,7 +4,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 from dashboard.lessons.shelf import BUILT_IN
-from tests.browser.driver import PATIENCE, LabPage, RewardPage
+from tests.browser.driver import PATIENCE, LabPage, RewardPage, upload
 from tests.dashboard.lessons.test_lessons import LESSON
 
 
@@ -82,3 +82,6 @@ def test_a_lesson_file_opens_from_any_tab(page, url):
     )
     expect(page.get_by_role("heading", name="Round the wall")).to_be_visible(timeout=PATIENCE)
     expect(reading(page, "likelihood")).to_have_text(re.compile(r"−\d"), timeout=PATIENCE)
+    expect(page.get_by_text("Save or share")).to_be_visible()
+    upload(page, "b.toml", LESSON.replace("[scene]", 'hide = ["menu"]\n[scene]').encode())
+    expect(page.get_by_text("Save or share")).to_be_hidden(timeout=PATIENCE)

@@ -67,6 +67,18 @@ def _from_preset(preset: Saved) -> Content:
     return {"drawings": {world: _describe_drawing(drawing)}, "own": None}
 
 
+def _proofread_preset(preset: Saved) -> None:
+    for kind in ("walls", *TERRAINS):
+        for top, left, *rest in preset.get(kind, ()):
+            if preset["world"] != MAP:
+                raise ValueError(f"{kind} can be painted only on {MAP}, and the world is {preset['world']}.")
+            if top >= preset["rows"] or left >= preset["columns"]:
+                raise ValueError(
+                    f"{kind} has the block {[top, left, *rest]}, which is wholly off the board. "
+                    f"Rows run from 0 to {preset['rows'] - 1}, and columns from 0 to {preset['columns'] - 1}."
+                )
+
+
 def _describe_drawing(drawing: Drawing) -> Content:
     terrain = {kind: sorted(cell for cell, each in drawing.terrain.items() if each == kind) for kind in TERRAINS}
     return {"paths": drawing.paths, "walls": drawing.walls, "terrain": terrain}
@@ -106,4 +118,5 @@ CODEC = Codec(
     bulky=("own",),
     preset_keys=("paths", "walls", *TERRAINS),
     from_preset=_from_preset,
+    proofread_preset=_proofread_preset,
 )

@@ -52,13 +52,22 @@ def test_letter_case_and_encoding_do_not_matter(encoding):
         ('do = "Look."', "", "lacks 'do'"),
         ("[[step]]", "[step]", "each under [[step]]"),
         ("rows = 6", "rows = 600", "at most 64"),
-        ("rows", "height", "no 'height'"),
+        ("rows", "height", "The lesson's scene cannot be used: 'height' is not one of"),
         ("MaxEnt", "Deep", "Deep"),
         ("[0, 6]", "[0, 3]", "is a wall"),
         ("[5, 5]", "[0, 0, 9999, 9999]", "that a board can hold"),
         ("likelihood", "luck", "no value 'luck'"),
         (r"\frac", r"\frax", r"unknown command, \frax"),
         (r"'\frac{L}{2} = \value{likelihood}'", r'"\frac{L}{2}"', "single quotes"),
+        ("[[5, 5]]", "[5, 5, 5, 6]", "The lesson's scene cannot be used: water must be a list of blocks"),
+        ("[[5, 5]]", "[[6, 0, 9, 9]]", "water has the block [6, 0, 9, 9], which is wholly off the board"),
+        ("[[[0, 0], [0, 6]]]", "[[0, 0], [0, 6]]", "Step 1's scene cannot be used: paths must be a list of paths"),
+        ("{ slip = 0.2 }", '"It goes round."', "Step 1's answer cannot be used: It must be a table of changes"),
+        ("{ slip = 0.2 }", "{ slip = 2 }", "Step 1's answer cannot be used: Number parameter"),
+        ("{ slip = 0.2 }", "[1]", "Step 1's answer cannot be used: It must be a table"),
+        ("{L}{2} =", "{L}{2}} =", "a brace without its partner"),
+        (r"\frac{L}{2} = \value{likelihood}", r"\frac{L}", "lacks an argument"),
+        (r"\frac{L}{2}", "$L$", "no dollar signs"),
         ("[scene]", 'hide = ["all"]\n[scene]', "'all' cannot be hidden"),
     ],
 )
@@ -88,16 +97,24 @@ def test_a_shared_link_can_be_a_scene():
     assert (lessons.lab.dataset, lessons.lab.a0, lessons.lab.y[-1]) == ("Sine", 2, 5)
 
 
-def test_a_folder_adds_lessons_and_a_saved_one_opens_without_it(tmp_path, monkeypatch):
+def test_a_folder_adds_lessons_and_a_saved_one_opens_without_it(tmp_path, monkeypatch, caplog):
+    (tmp_path / "10-more.toml").write_text(LESSON)
     (tmp_path / "7-Ponds.TOML").write_text(LESSON)
     (tmp_path / "broken.toml").write_text("title =")
     with monkeypatch.context() as patch:
         patch.setenv("WARPGLASS_LESSONS", str(tmp_path))
         lessons = LessonLab(lesson="ponds")
     assert len(lessons.problems) == 1 and lessons.problems[0].startswith("broken.toml was left out")
+    assert caplog.messages == lessons.problems and list(lessons.lessons)[6:] == ["ponds", "more"]
     lessons.lab.discount, elsewhere = 0.7, LessonLab()
     elsewhere.open(lessons.scene_file())
     assert elsewhere.current.title == "Round the wall" and elsewhere.lab.discount == 0.7
+
+
+def test_a_saved_scene_opens_though_its_lesson_would_not_pass_proofreading():
+    lessons = LessonLab()
+    lessons.open(LessonLab(LESSON.encode()).scene_file().replace(b"[[5, 5]]", b"[[9, 9]]"))
+    assert lessons.lab.drawing.terrain == {(9, 9): "water"}
 
 
 def test_going_back_finds_a_step_as_it_was_left():
