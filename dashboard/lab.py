@@ -17,6 +17,14 @@ class Download(NamedTuple):
     make: Callable[[], bytes]
 
 
+def script_download(filename: str, make: Callable[[], bytes]) -> Download:
+    return Download("Script that reproduces it (Python)", filename, make)
+
+
+def slides_download(filename: str, make: Callable[[], bytes]) -> Download:
+    return Download("The run with its player, for slides (HTML)", filename, make)
+
+
 class Lab(LabState, Displayable):
     """Each method hands over to the plain functions in a lab's `files` and `exports` modules."""
 

@@ -7,6 +7,7 @@ import param
 from dashboard.state import Scene
 
 POSITIVE = (1e-9, 1e9)
+WIDEST = 50  # the end of the slider for the width
 VERSIONS = {"Our EM": "local", "Our EM + GP": "gp", "Published EM": "published"}
 
 
@@ -28,7 +29,7 @@ def a0_parameter() -> param.Number:
 
 
 def width_parameter() -> param.Number:
-    return param.Number(3.0, bounds=POSITIVE, softbounds=(0.7, 50), label="Width (× a global width)")
+    return param.Number(3.0, bounds=POSITIVE, softbounds=(0.7, WIDEST), label="Width (× a global width)")
 
 
 def noise_parameter() -> param.Number:

@@ -9,7 +9,7 @@ import numpy as np
 from dashboard.irl.case import feature_plane
 from model import irl
 from model.arrays import Bools, Floats
-from model.irl.worlds.grid import Cell
+from model.irl.worlds.grid import MOVE_NAMES, Cell
 
 Path = tuple[Cell, ...]
 
@@ -33,6 +33,10 @@ class BoardCase:
     @property
     def feature_names(self) -> tuple[str, ...]:
         return self.world.feature_names if self.world else ("x", "y", *self.grid.terrain)
+
+    @property
+    def action_names(self) -> Sequence[str]:
+        return self.world.action_names if self.world else MOVE_NAMES
 
     @cached_property
     def paths(self) -> list[Path]:

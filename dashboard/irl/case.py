@@ -1,5 +1,6 @@
 """A case is what gets fitted: a task and its demonstrations, with what the plots need to show them."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
@@ -26,6 +27,9 @@ class Case(Protocol):
 
     @property
     def feature_names(self) -> tuple[str, ...]: ...
+
+    @property
+    def action_names(self) -> Sequence[str]: ...
 
     @property
     def grid(self) -> irl.Grid | None: ...

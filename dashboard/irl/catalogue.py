@@ -31,10 +31,10 @@ class Offer:
     def model(self) -> RewardModel:
         return self._make(**self._options)
 
-    def code(self, *world: int) -> Code:
-        """For a method or, given its size and seed, a world."""
-        numbers = (self._stretch * world[0], world[1]) if world else ()
-        arguments = [*map(str, numbers), *(f"{name}={value!r}" for name, value in self._options.items())]
+    def code(self, size: int | None = None, seed: int | str = 0) -> Code:
+        """For a method or, given its size and its seed or a variable's name, a world."""
+        arguments = [] if size is None else [str(self._stretch * size), str(seed)]
+        arguments += [f"{name}={value!r}" for name, value in self._options.items()]
         imports = "" if self._name.split(".")[0] in irl.__all__ else f"import {self._make.__module__}\n"
         return Code(imports, f"irl.{self._name}({', '.join(arguments)})")
 

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from dashboard.irl.case import feature_plane
 from model import irl
 from model.arrays import Bools, Floats, Ints, finite
+from model.irl.worlds.grid import MOVE_NAMES
 
 MOST_STATES, MOST_SHOWN = 256**2, 64**2
 
@@ -54,6 +55,10 @@ class OwnTask:
 
     def with_demos(self, demos: irl.Demos) -> Self:
         return replace(self, given=demos)
+
+    @property
+    def action_names(self) -> Sequence[str]:
+        return MOVE_NAMES if self.grid else [str(action) for action in range(self.task.mdp.n_actions)]
 
     @property
     def is_empty(self) -> bool:

@@ -1,7 +1,9 @@
 """Python that reproduces a lab's results. Users' text enters only through `repr`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from textwrap import fill
+
+import numpy as np
 
 
 def script(imports: str, lines: Iterable[str]) -> bytes:
@@ -12,3 +14,8 @@ def script(imports: str, lines: Iterable[str]) -> bytes:
 def literal(numbers: list) -> str:
     """Nested lists of numbers, wrapped to the width of a page."""
     return fill(repr(numbers), 112, subsequent_indent="    ", break_on_hyphens=False)
+
+
+def keywords(arguments: Mapping[str, object]) -> str:
+    plain = {name: value.item() if isinstance(value, np.generic) else value for name, value in arguments.items()}
+    return ", ".join(f"{name}={value!r}" for name, value in plain.items())

@@ -11,6 +11,8 @@ def as_csv(columns: Iterable[tuple[str, Any]]) -> bytes:
 
     names, values = zip(*columns, strict=True)
     table = pd.DataFrame(dict(enumerate(values)))
+    for name in table.select_dtypes(exclude=["number", "bool", "datetime"]):
+        table[name] = table[name].astype(object).map(lambda cell: _as_text(cell) if isinstance(cell, str) else cell)
     header = [_as_text(str(name)) for name in names]
     return table.to_csv(index=False, header=header, quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig")
 

@@ -11,6 +11,7 @@ from dashboard.ui.compat import Box
 from dashboard.ui.components.caption import Caption
 from dashboard.ui.palette import ACCENT
 
+IN_PICTURE = {"__in_picture": "yes"}  # the text inside such a box goes into the PNG of the plots
 WAITING = "Working… (The very first start also compiles the solver, which adds a few seconds.)"
 
 
@@ -73,15 +74,16 @@ def heading(text: str = "", size: int = 15) -> pn.pane.HTML:
     return pn.pane.HTML(text, margin=0, styles={"font-size": f"{size}px"})
 
 
-def key(text: str, colour: str) -> str:
-    """Words in the colour of what they name on a plot."""
-    return f'<b style="color:{colour}">{text}</b>'
+def plot_title(text: str = "") -> pn.Column:
+    return box(heading(text), **IN_PICTURE)
 
 
 def titled(title: Viewable, content: Viewable, colour_bar: LayoutDOM | None = None, **css: str) -> pn.Column:
     bars = [plot(colour_bar, height="36px", flex="0 10 220px", min_width="110px")] if colour_bar else []
     look = {"flex_flow": "row nowrap", "max_width": "var(--stage)", "min_height": "36px" if bars else "24px"}
-    return box(row(title, *bars, justify_content="space-between", **look), content, **css or {"width": "100%"})
+    return box(
+        row(title, *bars, justify_content="space-between", **look), content, **IN_PICTURE, **css or {"width": "100%"}
+    )
 
 
 def progress(text: str, share: float) -> str:

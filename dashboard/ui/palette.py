@@ -19,3 +19,8 @@ REWARD = Viridis256
 VALUE = Magma256
 DOUBT = Cividis256
 SIGNED = interp_palette(["#8fd0ff", "#2b6fb0", "#262b35", "#b8650f", "#ffc46b"], 255)  # dark at 0, for white paths
+
+
+def key(text: str, colour: str) -> str:
+    """Words in the colour of what they name on a plot, as HTML."""
+    return f'<b style="color:{colour}">{text}</b>'

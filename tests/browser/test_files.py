@@ -9,9 +9,10 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from dashboard import ArmLab, KernelLab, PlanningLab
 from model import irl
 from tests.browser import driver
-from tests.browser.driver import PATIENCE, KernelPage, RewardPage, download, pixels, upload
+from tests.browser.driver import PATIENCE, KernelPage, LabPage, RewardPage, download, pixels, upload
 
 MARKUP = "<img src=x onerror=boom()>"
 
@@ -40,6 +41,7 @@ def test_a_drawing_survives_a_reload_a_link_a_file_and_an_export(page, url, chro
     picture = np.asarray(Image.open(io.BytesIO(download(page, "Plots (PNG)"))).convert("RGB"))
     assert picture.shape[1] > 1200
     assert (abs(picture.astype(int) - (0xFD, 0xE7, 0x25)).max(2) < 12).sum() > 1000  # the goal's yellow
+    assert (picture[50:85, :170].max(2) < 120).sum() > 200  # the board's heading
     (slides := tmp_path / "run.html").write_bytes(download(page, "for slides"))
 
     with driver.visitor(chromium) as other:
@@ -109,3 +111,23 @@ def test_a_table_in_the_kernel_lab(page, url):
     assert len(json.loads(download(page, "Scene, to open later"))["own"]["y"]) == 899
     page.reload()
     expect(page.get_by_text("899 points.")).to_be_visible(timeout=PATIENCE)
+
+
+@pytest.mark.parametrize(
+    ("make", "scrubber", "figure", "column"),
+    [
+        (lambda: KernelLab(2000 + np.arange(40) / 4, np.sin(np.arange(40) / 5)), "EM iteration", "fit", "mean"),
+        (lambda: KernelLab(dataset="Cross"), "EM iteration", "surface", "weight"),
+        (ArmLab, "Time step", "learned", "trail"),
+        (PlanningLab, "Iteration", "board", "value"),
+    ],
+)
+def test_every_player_exports_slides(page, tmp_path, make, scrubber, figure, column):
+    make().export(path := tmp_path / "run.html")
+    page.goto(path.as_uri())
+    page.get_by_label(scrubber).press("End", timeout=PATIENCE)
+    lab = LabPage(page)
+    lab.painted()
+    assert np.ptp(lab.data(figure, column)) > 0.3 and pixels(page.locator(".plot").first).std() > 5
+    if figure == "fit":  # years keep their fractions
+        np.testing.assert_array_equal(lab.data("fit", "y", "x"), 2000 + np.arange(40) / 4)

@@ -1,10 +1,13 @@
 """The Arm lab: an arm learns its Jacobian by kernel shaping, and moves beside one that knows it."""
 
+from functools import partial
+
 import panel as pn
 
+from dashboard.bks.arm import exports
 from dashboard.bks.arm.state import ArmState
 from dashboard.bks.arm.view import ArmView
-from dashboard.lab import Lab
+from dashboard.lab import Download, Lab, script_download, slides_download
 from dashboard.saving.scenes import Codec
 
 SETTINGS = ("movements", "sensor_noise", "seed", "a0", "width", "noise", "r", "method", "target_x", "target_y", "task")
@@ -18,3 +21,9 @@ class ArmLab(ArmState, Lab):
 
     def __panel__(self) -> pn.Column:
         return ArmView(self).layout
+
+    def results(self) -> list[Download]:
+        return [
+            script_download("arm_motion.py", partial(exports.script, self)),
+            slides_download("arm-run.html", partial(exports.run_slides, self)),
+        ]

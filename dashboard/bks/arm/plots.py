@@ -1,15 +1,18 @@
 """A three-link arm, its hand's trail, and the Jacobian that steers it."""
 
+from typing import Any, ClassVar
+
 import numpy as np
 from bokeh.models import Range1d
 
-from dashboard.bks.arm.state import XS, YS
+from dashboard.bks.arm.state import XS, YS, Training, figure_of_eight, learned
 from dashboard.ui import figures, palette
-from dashboard.ui.figures import Picture, columns, source, strokes
+from dashboard.ui.figures import Picture, columns, readings, source, strokes
 from model.arrays import Floats
 from model.bks import arm
 
 ARROW_SCALE, MOST_DOTS = 0.35, 1500  # radians
+TITLES = f"{palette.key('Learned', palette.BLUE)} Jacobian", f"{palette.key('Analytic', palette.ORANGE)} Jacobian"
 
 
 class ArmPlot:
@@ -41,3 +44,32 @@ class ArmPlot:
             self._arrows: strokes(joints[-1] + ARROW_SCALE * np.stack([0 * jacobian.T, jacobian.T], 1)),
             self._target: columns(x=target[:1], y=target[1:]),
         }
+
+
+class ArmPlots:
+    """The arm with the learned Jacobian, and then the one with the analytic."""
+
+    PLAYER: ClassVar[dict[str, Any]] = {"label": "Time step", "pace": 30}
+    aspect = float(np.ptp(XS) / np.ptp(YS))
+
+    def __init__(self) -> None:
+        self.arms = [ArmPlot("learned", palette.BLUE), ArmPlot("analytic", palette.ORANGE)]
+        self.figures = [each.figure for each in self.arms]
+
+    def backdrop(self, training: Training, with_route: bool) -> Picture:
+        nothing = np.empty((0, 2))
+        route = arm.figure_of_eight() if with_route else nothing
+        return self.arms[0].backdrop(learned(training).seen, route) | self.arms[1].backdrop(nothing, route)
+
+    def eight(self, training: Training) -> list[Picture]:
+        """A frame for each time step."""
+        motions = figure_of_eight(training), figure_of_eight(None)
+        frames = [jacobian_readings(jacobian) for jacobian in motions[0].jacobians]
+        for plot, motion in zip(self.arms, motions, strict=True):
+            for index, frame in enumerate(frames):
+                frame |= plot.frame(motion.angles[: index + 1], motion.jacobians[index], motion.targets[index])
+        return frames
+
+
+def jacobian_readings(jacobian: Floats) -> Picture:
+    return readings(**{f"J{row + 1}{column + 1}": f"{each:+.2f}" for (row, column), each in np.ndenumerate(jacobian)})

@@ -9,7 +9,7 @@ import numpy as np
 import panel as pn
 from bokeh.events import Pan, Tap
 
-from dashboard.bks.arm.plots import ArmPlot
+from dashboard.bks.arm.plots import TITLES, ArmPlots, jacobian_readings
 from dashboard.bks.arm.state import EIGHT, XS, YS, ArmState, Skill, Training, figure_of_eight, learned
 from dashboard.runtime.refresher import Refresher, await_or_say
 from dashboard.ui import controls, layout
@@ -18,8 +18,8 @@ from dashboard.ui.components.caption import Caption
 from dashboard.ui.components.player import Player, Status
 from dashboard.ui.components.screen import Screen
 from dashboard.ui.figures import Picture, readings
-from dashboard.ui.layout import box, heading, key, row, titled
-from dashboard.ui.palette import BLUE, GREEN, ORANGE
+from dashboard.ui.layout import box, heading, row, titled
+from dashboard.ui.palette import GREEN, key
 from model.arrays import Floats
 from model.bks import arm
 
@@ -37,12 +37,15 @@ class ArmView:
     """Its lists hold the learned controller and then the analytic one."""
 
     def __init__(self, lab: ArmState) -> None:
-        self._lab, self._plots = lab, [ArmPlot("learned", BLUE), ArmPlot("analytic", ORANGE)]
-        self._trails: list[deque[Floats]] = [deque([arm.REST], TRAIL) for _ in self._plots]
-        self._captions, self._notice = [Caption(), Caption()], layout.Notice()
-        figures, self._refresher = [plot.figure for plot in self._plots], Refresher(self._refresh)
+        self._lab = lab
+        self._plots = ArmPlots()
+        self._trails: list[deque[Floats]] = [deque([arm.REST], TRAIL) for _ in self._plots.arms]
+        self._captions = [Caption(), Caption()]
+        self._notice = layout.Notice()
+        self._refresher = Refresher(self._refresh)
+        figures = self._plots.figures
         self._screen = Screen(figures, self._refresher.start)
-        self._player = Player(figures, label="Time step", pace=30, sizing_mode="stretch_width")
+        self._player = Player(figures, sizing_mode="stretch_width", **self._plots.PLAYER)
         bind = Bindings(lab)
         self.layout = self._arrange(bind)
         for figure in figures:
@@ -52,11 +55,10 @@ class ArmView:
         self._notice.say(HINT)
 
     def _arrange(self, bind: Bindings) -> pn.Column:
-        shape = {"aspect_ratio": str(np.ptp(XS) / np.ptp(YS))}
-        titles = key("Learned", BLUE) + " Jacobian", key("Analytic", ORANGE) + " Jacobian"
+        shape = {"aspect_ratio": str(self._plots.aspect)}
         arms = (
             titled(heading(title), box(layout.plot(plot.figure, **shape), caption, width="100%"), flex="1 1 240px")
-            for title, plot, caption in zip(titles, self._plots, self._captions, strict=True)
+            for title, plot, caption in zip(TITLES, self._plots.arms, self._captions, strict=True)
         )
         sliders = [controls.log_slider(bind, name) for name in ("movements", "sensor_noise", "a0", "width", "noise")]
         side = box(
@@ -89,27 +91,21 @@ class ArmView:
     async def _refresh(self) -> None:
         training, is_eight = self._lab.training, self._lab.task == EIGHT
         skill = await await_or_say(partial(learned, training), lambda: self._notice.say(layout.WAITING))
-        route, nothing = arm.figure_of_eight(), np.empty((0, 2))
-        backdrop = self._plots[0].backdrop(skill.seen, route if is_eight else nothing)
-        backdrop |= self._plots[1].backdrop(nothing, route if is_eight else nothing)
+        backdrop = self._plots.backdrop(training, with_route=is_eight)
         await (self._play_eight(training, backdrop) if is_eight else self._chase(training, skill, backdrop))
 
     async def _play_eight(self, training: Training, backdrop: Picture) -> None:
         motions = await await_or_say(
             lambda: [figure_of_eight(training), figure_of_eight(None)], lambda: self._notice.say(layout.WAITING)
         )
-        frames: list[Picture] = [{} for _ in motions[0].targets]
-        for plot, caption, motion in zip(self._plots, self._captions, motions, strict=True):
+        frames = await asyncio.to_thread(self._plots.eight, training)
+        for caption, motion in zip(self._captions, motions, strict=True):
             truths = np.array([arm.true_jacobian(angles) for angles in motion.angles])
             wrong = np.linalg.norm(motion.jacobians - truths) / np.linalg.norm(truths)
             caption.html = (
                 f"Tracking error <b>{motion.error / arm.FIGURE_WIDTH:.2%}</b> of the figure's width. "
                 f"The Jacobian is {wrong:.1%} off."
             )
-            for index, frame in enumerate(frames):
-                frame |= plot.frame(motion.angles[: index + 1], motion.jacobians[index], motion.targets[index])
-        for frame, jacobian in zip(frames, motions[0].jacobians, strict=True):
-            frame |= _entries(jacobian)
         backdrop |= readings(
             error=f"{100 * motions[0].error / arm.FIGURE_WIDTH:.2f}", movements=str(training.movements)
         )
@@ -125,7 +121,7 @@ class ArmView:
         while patience and lab.task != EIGHT and lab.training == training:
             target, previous, picture, moved = np.array([lab.target_x, lab.target_y]), target, Picture(), 0.0
             for plot, caption, trail, jacobian in zip(
-                self._plots, self._captions, self._trails, jacobians, strict=True
+                self._plots.arms, self._captions, self._trails, jacobians, strict=True
             ):
                 believed = jacobian(trail[-1])
                 trail.append(arm.step(trail[-1], believed, EAGERNESS * (target - arm.hand(trail[-1]))))
@@ -135,10 +131,6 @@ class ArmView:
                 caption.html = (
                     f"The hand is <b>{gap:.2f}</b> from the target.{' A joint is at its limit.' * int(limit)}"
                 )
-            self._screen.project(picture | _entries(skill.jacobian(self._trails[0][-1])))
+            self._screen.project(picture | jacobian_readings(skill.jacobian(self._trails[0][-1])))
             patience = LONGEST_CHASE if (target != previous).any() else patience - 1 if moved > STILL else 0
             await asyncio.sleep(TICK)
-
-
-def _entries(jacobian: Floats) -> Picture:
-    return readings(**{f"J{row + 1}{column + 1}": f"{each:+.2f}" for (row, column), each in np.ndenumerate(jacobian)})

@@ -7,7 +7,7 @@ import panel as pn
 from dashboard.bks.kernel import exports, files
 from dashboard.bks.kernel.state import KernelState
 from dashboard.bks.kernel.views.frame import frame
-from dashboard.lab import Download, Lab
+from dashboard.lab import Download, Lab, script_download, slides_download
 
 
 class KernelLab(KernelState, Lab):
@@ -21,8 +21,9 @@ class KernelLab(KernelState, Lab):
 
     def results(self) -> list[Download]:
         return [
-            Download("Predictions at the points (CSV)", "predictions.csv", partial(exports.table, self)),
-            Download("Script that reproduces the fit (Python)", "kernel_fit.py", partial(exports.script, self)),
+            Download("Predictions for each row (CSV)", "predictions.csv", partial(exports.table, self)),
+            script_download("kernel_fit.py", partial(exports.script, self)),
+            slides_download("kernel-run.html", partial(exports.run_slides, self)),
         ]
 
     def open_data(self, content: bytes) -> str:

@@ -1,12 +1,13 @@
 """The Compare lab: three methods on the same demonstrations, in the world that they learned in and in others."""
 
+from functools import partial
+
 import panel as pn
 
-from dashboard.irl.compare import files
+from dashboard.irl.compare import exports, files
 from dashboard.irl.compare.state import CompareState
 from dashboard.irl.compare.view import CompareView
-from dashboard.lab import Download, Lab
-from dashboard.saving.tables import as_csv
+from dashboard.lab import Download, Lab, script_download
 
 
 class CompareLab(CompareState, Lab):
@@ -18,4 +19,7 @@ class CompareLab(CompareState, Lab):
         return CompareView(self).layout
 
     def results(self) -> list[Download]:
-        return [Download("The sweep's rows (CSV)", "sweep.csv", lambda: as_csv(self.table.items()))]
+        return [
+            Download("The sweep's rows (CSV)", "sweep.csv", partial(exports.table, self)),
+            script_download("compare_fits.py", partial(exports.script, self)),
+        ]

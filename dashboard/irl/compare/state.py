@@ -66,11 +66,16 @@ class CompareState(LabState):
         return {method: runs[method].future.result() for method in RIVALS}
 
     @property
+    def shown_seed(self) -> int:
+        """That of the world on screen."""
+        return DERIVED_SEEDS + self.seed + self.elsewhere if self.elsewhere else self.seed
+
+    @property
     def case(self) -> BoardCase:
         """The world on screen."""
         if not self.elsewhere:
             return cast(BoardCase, self.runs[RIVALS[0]].case)
-        return catalogue.simulated(self.world, self.size, DERIVED_SEEDS + self.seed + self.elsewhere, 0)
+        return catalogue.simulated(self.world, self.size, self.shown_seed, 0)
 
     @property
     def sweep(self) -> Sweep | None:

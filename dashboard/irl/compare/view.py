@@ -73,7 +73,7 @@ class CompareView:
             gap="6px",
         )
         chart = layout.plot(self._chart.figure, height="clamp(210px, 100vh - 562px, 400px)")
-        titled_chart = box(self._chart_title, chart, flex="2 1 440px")
+        titled_chart = box(self._chart_title, chart, flex="2 1 440px", **layout.IN_PICTURE)
         sweep = row(titled_chart, side, gap="8px 24px", align_items="start", margin_top="4px")
         return layout.lab_frame(bind, toolbar, self._notice, self._grid, sweep, self._screen)
 

@@ -1,6 +1,7 @@
 """A painted reward, beside the value and the policy after each iteration."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from dashboard.ui import figures, palette
 from dashboard.ui.figures import Picture, columns, source
 from model.arrays import Floats
 from model.irl import Grid, SoftSolution
+
+TITLES = "<b>Reward</b> that you paint", "<b>Value</b> gained, and <b>policy</b>"
+PLAYER: dict[str, Any] = {"label": "Iteration", "unit": "Iteration", "pace": 5}
 
 
 class PlanningPlots:

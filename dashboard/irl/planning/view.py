@@ -4,7 +4,7 @@ import asyncio
 
 import panel as pn
 
-from dashboard.irl.planning.plots import PlanningPlots
+from dashboard.irl.planning.plots import PLAYER, TITLES, PlanningPlots
 from dashboard.irl.planning.state import COAT, SIDE, PlanningState
 from dashboard.runtime.refresher import Refresher
 from dashboard.ui import controls, layout
@@ -22,7 +22,7 @@ class PlanningView:
     def __init__(self, lab: PlanningState) -> None:
         self._lab, self._plots, self._notice = lab, PlanningPlots(), layout.Notice()
         plots, refresher = self._plots, Refresher(self._refresh)
-        self._player = Player(plots.figures, label="Iteration", unit="Iteration", pace=5, sizing_mode="stretch_width")
+        self._player = Player(plots.figures, sizing_mode="stretch_width", **PLAYER)
         self._board = Board(plots.painted.pixels, plots.states, plots.marker, self._on_stroke, rows=SIDE, columns=SIDE)
         bind = Bindings(lab)
         parts = self._notice, *self._arrange(bind), self._player, Screen([], refresher.start)
@@ -44,8 +44,8 @@ class PlanningView:
         square = {"width": "min(100%, var(--stage))", "aspect_ratio": "1"}
         left, right = layout.plot(painted.figure, self._board, **square), layout.plot(planned.figure, **square)
         pair = row(
-            titled(heading("<b>Reward</b> that you paint"), left, painted.colours.bar, flex="1 1 300px"),
-            titled(heading("<b>Value</b> gained, and <b>policy</b>"), right, planned.colours.bar, flex="1 1 300px"),
+            titled(heading(TITLES[0]), left, painted.colours.bar, flex="1 1 300px"),
+            titled(heading(TITLES[1]), right, planned.colours.bar, flex="1 1 300px"),
             gap="8px 20px",
             __stage="max(280px, 100vh - 260px)",
         )

@@ -20,12 +20,17 @@ def table(lab: RewardState) -> bytes:
     fit = _fitted(lab)
     case = lab.case
     soft = irl.soft_value_iteration(fit.task.mdp, fit.reward)
-    columns = {"state": np.arange(len(case.walls)), "x": case.coordinates[:, 0], "y": case.coordinates[:, 1]}
-    for name, block in {"reward": fit.reward, "value": soft.value, "policy": soft.policy, "latent": fit.latent}.items():
-        if block is not None and block.ndim == 1:
+    columns: dict[str, np.ndarray] = {"state": np.arange(len(case.walls))}
+    if case.grid:
+        columns |= {"row": case.grid.cells[:, 0], "column": case.grid.cells[:, 1]}
+    columns |= {"x": case.coordinates[:, 0], "y": case.coordinates[:, 1]}
+    for name, block in {"reward": fit.reward, "value": soft.value, "policy": soft.policy}.items():
+        if block.ndim == 1:
             columns[name] = block
-        elif block is not None:
-            columns |= {f"{name}_{number}": each for number, each in enumerate(block.T)}
+        else:
+            columns |= {f"{name}_{move}": each for move, each in zip(case.action_names, block.T, strict=True)}
+    if fit.latent is not None:
+        columns |= {f"latent_{number}": each for number, each in enumerate(fit.latent.T)}
     return tables.as_csv((name, column[~case.walls]) for name, column in columns.items())
 
 
@@ -33,15 +38,15 @@ def script(lab: RewardState) -> bytes:
     _fitted(lab)
     case = lab.case
     if not isinstance(case, BoardCase):
-        imports = "from dashboard import RewardLab\n"
-        setup = ["lab = RewardLab()", "lab.open('reward-scene.json')", "task, demos = lab.task, lab.demos"]
+        imports = "import numpy as np\n\n" if case.grid else "import numpy as np\nfrom scipy import sparse\n\n"
+        setup = [*(_grid_lines(case.grid) if case.grid else _task_lines(case.task)), _demos_line(case.demos)]
     elif case.world:
         world = WORLDS[lab.world].code(lab.size, lab.seed)
         imports = world.imports
         setup = _world_lines(case, world)
     else:
         imports = "import numpy as np\n\n"
-        setup = _map_lines(case)
+        setup = [*_grid_lines(case.grid), _paths_line(case), "demos = grid.demos(paths)"]
     model = METHODS[lab.method].code()
     fitting = [f"fit = irl.fit({model.call}, task, demos, seed={lab.seed})", "print(fit, fit.reward)"]
     return scripts.script(f"{imports}{model.imports}from model import irl", [*setup, *fitting])
@@ -79,18 +84,40 @@ def _world_lines(case: BoardCase, world: Code) -> list[str]:
     ]
 
 
-def _map_lines(case: BoardCase) -> list[str]:
-    def layer(values: np.ndarray) -> str:
-        return f"layer({scripts.literal(np.flatnonzero(values).tolist())})"
+def _demos_line(demos: irl.Demos) -> str:
+    paths = "".join(f"    {scripts.literal(path.tolist())},\n" for path in demos.paths)
+    return f"demos = irl.Demos([\n{paths}])  # as (state, action)"
 
-    grid = case.grid
+
+def _grid_lines(grid: irl.Grid) -> list[str]:
+    def layer(values: np.ndarray) -> str:
+        if np.isin(values, (0, 1)).all():
+            return f"layer({scripts.literal(np.flatnonzero(values).tolist())})"
+        return f"np.array({scripts.literal(values.tolist())})"
+
     terrain = "".join(f"    {name!r}: {layer(values)},\n" for name, values in grid.terrain.items())
     return [
-        _paths_line(case),
-        f"\n\ndef layer(cells):\n    return np.isin(range({grid.walls.size}), cells).reshape{grid.shape}\n\n",
+        f"\ndef layer(cells):\n    return np.isin(range({grid.walls.size}), cells).reshape{grid.shape}\n\n",
         f"walls = {layer(grid.walls)}",
         f"terrain = {{\n{terrain}}}",
         f"grid = irl.Grid(*{grid.shape}, walls, terrain, slip={grid.slip}, discount={grid.discount})",
         "task = grid.task",
-        "demos = grid.demos(paths)",
+    ]
+
+
+def _task_lines(task: irl.Task) -> list[str]:
+    mdp = task.mdp
+    entries = mdp.transitions.tocoo()
+    arrays = {
+        "chances": entries.data,
+        "state_actions": entries.row,
+        "next_states": entries.col,
+        "available": mdp.available,
+        "terminal": mdp.terminal,
+        "features": task.features,
+    }
+    return [
+        *(f"{name} = np.array({scripts.literal(array.tolist())})" for name, array in arrays.items()),
+        f"transitions = sparse.csr_array((chances, (state_actions, next_states)), {entries.shape})",
+        f"task = irl.Task(irl.MDP(transitions, {mdp.discount}, available, terminal), features, {task.spatial})",
     ]

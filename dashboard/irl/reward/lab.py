@@ -8,7 +8,7 @@ from dashboard.irl.reward import exports, files
 from dashboard.irl.reward.plots.reel import READINGS
 from dashboard.irl.reward.state import RewardState
 from dashboard.irl.reward.views.frame import frame
-from dashboard.lab import Download, Lab
+from dashboard.lab import Download, Lab, script_download, slides_download
 
 
 class RewardLab(RewardState, Lab):
@@ -23,10 +23,8 @@ class RewardLab(RewardState, Lab):
     def results(self) -> list[Download]:
         return [
             Download("Reward, policy and latent layer (CSV)", "reward.csv", partial(exports.table, self)),
-            Download("Script that reproduces the fit (Python)", "reward_fit.py", partial(exports.script, self)),
-            Download(
-                "The run with its player, for slides (HTML)", "reward-run.html", partial(exports.run_slides, self)
-            ),
+            script_download("reward_fit.py", partial(exports.script, self)),
+            slides_download("reward-run.html", partial(exports.run_slides, self)),
         ]
 
     def open_data(self, content: bytes) -> str:

@@ -1,14 +1,36 @@
-// Every plot on show, where it stands, as one picture.
+// Each word of the plots' headings and captions, with its box and its style.
+function* wordsInPicture(node) {
+  if (node.nodeType === Node.TEXT_NODE && node.parentElement?.checkVisibility()) {
+    const style = getComputedStyle(node.parentElement)
+    if (style.getPropertyValue("--in-picture") !== "yes") return
+    for (const {0: word, index} of node.data.matchAll(/\S+/g)) {
+      const range = new Range()
+      range.setStart(node, index)
+      range.setEnd(node, index + word.length)
+      yield {word, style, box: range.getBoundingClientRect()}
+    }
+  }
+  for (const child of [...node.childNodes, ...(node.shadowRoot?.childNodes ?? [])]) yield* wordsInPicture(child)
+}
+
+// Every plot on show, where it stands and with its heading, as one picture.
 function plotsAsPicture() {
-  const plots = visiblePlots()
-  const boxes = plots.map((plot) => plot.el.getBoundingClientRect())
-  const [left, top] = ["left", "top"].map((side) => Math.min(...boxes.map((box) => box[side])))
-  const [right, bottom] = ["right", "bottom"].map((side) => Math.max(...boxes.map((box) => box[side])))
+  const MARGIN = 8
+  const plots = visiblePlots().map((plot) => ({canvas: plot.export().canvas, box: plot.el.getBoundingClientRect()}))
+  const words = [...wordsInPicture(document.body)]
+  const boxes = [...plots, ...words].map(({box}) => box)
+  const [left, top] = ["left", "top"].map((side) => Math.min(...boxes.map((box) => box[side])) - MARGIN)
+  const [right, bottom] = ["right", "bottom"].map((side) => Math.max(...boxes.map((box) => box[side])) + MARGIN)
   const size = {width: (right - left) * devicePixelRatio, height: (bottom - top) * devicePixelRatio}
   const pen = Object.assign(document.createElement("canvas"), size).getContext("2d")
   Object.assign(pen, {fillStyle: getComputedStyle(document.body).backgroundColor}).fillRect(0, 0, size.width, size.height)
   pen.scale(devicePixelRatio, devicePixelRatio)
-  plots.forEach((plot, i) => pen.drawImage(plot.export().canvas, boxes[i].x - left, boxes[i].y - top, boxes[i].width, boxes[i].height))
+  pen.translate(-left, -top)
+  for (const {canvas, box} of plots) pen.drawImage(canvas, box.x, box.y, box.width, box.height)
+  for (const {word, style, box} of words) {
+    Object.assign(pen, {font: `${style.fontWeight} ${style.fontSize} ${style.fontFamily}`, fillStyle: style.color})
+    pen.fillText(word, box.x, box.y + pen.measureText(word).fontBoundingBoxAscent)
+  }
   return pen.canvas.toDataURL()
 }
 

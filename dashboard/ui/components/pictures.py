@@ -1,7 +1,7 @@
 """Sends pictures to the browser. `pictures.js` is the other half."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,13 +22,15 @@ class Projector(Component):
         super().__init__(plots=[plot.id for plot in plots], margin=0, **params)
 
 
-def pack(content: Any, dtype: DTypeLike = np.float64) -> dict[str, Any]:
+def pack(
+    content: Any, dtype: DTypeLike = np.float64, convert: Callable[[np.ndarray], np.ndarray] = np.asarray
+) -> dict[str, Any]:
     """Replace models by their ids, and move all arrays into one buffer: in a notebook each costs messages."""
     arrays, size = [np.zeros(1)], 1
 
     def place(array: np.ndarray) -> dict[str, Any]:
         nonlocal size
-        arrays.append(array.ravel())
+        arrays.append(convert(array).ravel())
         size += array.size
         return {"offset": size - array.size, "shape": array.shape}
 

@@ -15,7 +15,8 @@ from model.arrays import Floats, Ints, finite
 from model.irl.mdp import MDP, Demos, Task, checked_discount
 
 Cell = tuple[int, int]  # (row, column), from the top left
-MOVES = ((0, 0), (0, 1), (1, 0), (0, -1), (-1, 0))  # the actions: stay, right, down, left, up
+MOVES = ((0, 0), (0, 1), (1, 0), (0, -1), (-1, 0))  # the actions
+MOVE_NAMES = ("stay", "right", "down", "left", "up")
 # Stays added to a path's end: without them the likelihood never sees that it stopped. Paths on a large grid have
 # more moves, so they get more stays.
 FEWEST_STAYS, CELLS_PER_STAY = 5, 3

@@ -16,7 +16,7 @@ from model.irl.worlds.grid import Cell, Grid, as_cells, slippery
 from model.irl.worlds.world import World
 
 LANES, SPEEDS = 3, 4  # speed v covers v cells a step, so 0 keeps pace with the traffic
-ACTIONS = ((0, 0), (-1, 0), (1, 0), (0, -1), (0, 1))  # changes of (lane, speed): hold, left, right, slower, faster
+ACTIONS = ((0, 0), (-1, 0), (1, 0), (0, -1), (0, 1))  # changes of (lane, speed)
 VEHICLES, POLICE = 40 / 64, 6 / 64  # per cell of road
 SPEED_REWARDS, FINE, LIMIT, POLICE_RANGE = (-10.0, 0.0, 10.0, 30.0), -50.0, 1, 2
 
@@ -25,6 +25,7 @@ SPEED_REWARDS, FINE, LIMIT, POLICE_RANGE = (-10.0, 0.0, 10.0, 30.0), -50.0, 1, 2
 class Highway(World):
     destinations: Ints  # (S, A): where each action leads if it does not slip
 
+    action_names = ("hold", "left", "right", "slower", "faster")
     arrows, bands = ACTIONS, tuple(f"speed {speed}" for speed in reversed(range(SPEEDS)))
 
     def speeding(self, reward: ArrayLike) -> float:

@@ -12,7 +12,7 @@ from model.irl.mdp import Demos, Task
 from model.irl.metrics import Referee
 from model.irl.planning import soft_value_iteration
 from model.irl.rollouts import sample_demos
-from model.irl.worlds.grid import MOVES, Cell, Grid
+from model.irl.worlds.grid import MOVE_NAMES, MOVES, Cell, Grid
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,6 +26,7 @@ class World:
     objects: Mapping[str, Bools]
     demo_length: int = 8
 
+    action_names: ClassVar[Sequence[str]] = MOVE_NAMES
     arrows: ClassVar[Sequence[Cell]] = MOVES  # which way each action points on the board
     bands: ClassVar[Sequence[str]] = ()  # the names of equal groups of rows, if the board has any
 

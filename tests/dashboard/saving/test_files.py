@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dashboard import Drawing, KernelLab, RewardLab
+from dashboard import ArmLab, CompareLab, Drawing, KernelLab, PlanningLab, RewardLab
 from dashboard.saving import links
 from model import irl, read_table
 from tests import scenes
@@ -52,6 +52,12 @@ def highway_lab():
     return lab
 
 
+def tracks_lab():
+    lab = RewardLab(method="MaxEnt")
+    lab.open(b"t,x,y\n0,100.5,7.25\n1,131.5,18.25")
+    return lab
+
+
 def result(lab):
     return lab.fit.reward if isinstance(lab, RewardLab) else lab.regressor.predict(lab.points.inputs)
 
@@ -60,6 +66,7 @@ MAKERS = [
     *(lambda seed=seed: drawn_lab(seed) for seed in range(4)),
     highway_lab,
     lambda: ring_lab(method="GPIRL"),
+    tracks_lab,
     edited_kernels,
     table_lab,
 ]
@@ -76,6 +83,7 @@ def test_a_file_a_link_and_the_script_all_give_the_same_fit(make, tmp_path, monk
     for other in (from_file, from_link):
         assert screen(other) == screen(lab)
         np.testing.assert_array_equal(result(other), result(lab))
+    Path("reward-scene.json").unlink()  # a script needs no other file
     lab.export("fit.py")
     exec(Path("fit.py").read_text("utf-8"), names)
     np.testing.assert_allclose(names["fit"].reward if "fit" in names else names["mean"], result(lab), atol=1e-12)
@@ -164,6 +172,21 @@ def test_a_table_with_dates_and_bad_rows():
     assert lab.columns == ["Date", "Level"]
 
 
+def run_script(lab):
+    names = {}
+    exec(download(lab, ".py"), names)
+    return names
+
+
+def test_the_other_labs_scripts_give_what_is_on_screen():
+    arm, planning = ArmLab(movements=60, a0=np.float64(2), seed=3), PlanningLab(slip=0.1)
+    compare = CompareLab(world="Binary world", size=8, expert_paths=1, seed=2)
+    planning.stroke("wall", [(3, 8)])
+    assert run_script(arm)["motion"].error == arm.motion.error
+    np.testing.assert_array_equal(run_script(planning)["iterations"][-1].value, planning.sweeps[-1].value)
+    np.testing.assert_array_equal(run_script(compare)["fits"]["GPIRL"].reward, compare.fits["GPIRL"].reward)
+
+
 def download(lab, suffix):
     return next(each.make() for each in lab.downloads() if each.filename.endswith(suffix))
 
@@ -175,6 +198,8 @@ def test_the_tables_hold_the_results_and_no_formula():
         table[["reward", "latent_1"]].T, [lab.fit.reward[table.state], lab.fit.latent[table.state, 1]]
     )
     np.testing.assert_allclose(table.filter(like="policy").sum(axis=1), 1)
+    assert table.set_index(["row", "column"]).reward.unstack().to_numpy() == pytest.approx(lab.reward, nan_ok=True)
+    assert list(table.filter(like="policy")) == [f"policy_{move}" for move in ("stay", "right", "down", "left", "up")]
     assert len(table) == (~lab.grid.walls).sum()
     kernels = table_lab()
     table = pd.read_csv(io.BytesIO(download(kernels, ".csv")))

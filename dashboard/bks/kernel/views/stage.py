@@ -1,34 +1,29 @@
 """The Kernel lab's plots, kept up with its state, and the player that steps through the EM at the query."""
 
 import asyncio
-from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import panel as pn
 import panel_material_ui as pmui
-from bokeh.models import Plot
 from panel.viewable import Viewable
 
 from dashboard.bks.kernel import rivals
-from dashboard.bks.kernel.datasets import Dataset
-from dashboard.bks.kernel.plots.beliefs import BeliefsPlot
 from dashboard.bks.kernel.plots.curve import RIVAL_PENS
+from dashboard.bks.kernel.plots.painters import BELIEFS_TITLE, PLAYER, Painter, Sitting
 from dashboard.bks.kernel.rivals import regressor_for
 from dashboard.bks.kernel.state import POINT_INPUTS, KernelState
-from dashboard.bks.priors import Priors
 from dashboard.runtime.refresher import Refresher, await_or_say
 from dashboard.ui import controls, layout
 from dashboard.ui.bindings import Bindings
 from dashboard.ui.components.caption import Caption
 from dashboard.ui.components.player import Player, Status
 from dashboard.ui.components.screen import Screen
-from dashboard.ui.figures import Extent, Picture, plain_numbers, readings
-from dashboard.ui.layout import box, heading, key, row
-from dashboard.ui.palette import BLUE, GREEN, PINK
-from model.arrays import Floats
-from model.bks import Explanation, LocalModel
+from dashboard.ui.figures import plain_numbers
+from dashboard.ui.layout import box, heading, row
+from dashboard.ui.palette import BLUE, key
+from model.bks import Explanation
 
 ABOUT = {
     "local": "Bayesian Kernel Shaping (BKS) with Warpglass's changes: a separate local model at every point.",
@@ -41,7 +36,7 @@ READING = (
     "<p>Press play to watch the EM settle at the query. Then raise a0 until the prior wins.</p>"
 )
 OVERRULED = 1.5  # the ratio of widths from which the data are said to overrule the prior
-REST, MOST_PLAYED_POINTS = 0.3, 2000  # the player gets its frames after so many seconds without a change
+REST = 0.3  # the player gets its frames after so many seconds without a change
 
 
 class Captions(NamedTuple):
@@ -51,54 +46,32 @@ class Captions(NamedTuple):
     about: Caption
 
 
-class View(NamedTuple):
-    """What to draw, fixed at one moment."""
-
-    points: Dataset
-    priors: Priors
-    query: Floats
-    rivals: tuple[str, ...]
-    extents: tuple[Extent, Extent]  # across and up
-
-
 class KernelStage:
-    """A subclass draws the fit, for its number of inputs."""
+    """A subclass arranges the plots, for its number of inputs."""
 
     layout: pn.Column
     n_inputs: int
     hint: str
 
-    def __init__(
-        self, lab: KernelState, bind: Bindings, captions: Captions, figures: Sequence[Plot], played: Sequence[Plot]
-    ) -> None:
-        self._lab, self._captions, self._beliefs, self._verdict = lab, captions, BeliefsPlot(), Caption(14)
-        self._refresher, self._has_frames = Refresher(self._refresh), False
-        self._screen = Screen([*figures, self._beliefs.figure], self._refresher.start)
-        look = {"label": "EM iteration", "pace": 5, "sizing_mode": "stretch_width"}
-        self._player = Player([*played, self._beliefs.figure], **look)
+    def __init__(self, lab: KernelState, bind: Bindings, captions: Captions, painter: Painter) -> None:
+        self._lab = lab
+        self._captions = captions
+        self._painter = painter
+        self._verdict = Caption(14)
+        self._refresher = Refresher(self._refresh)
+        self._has_frames = False
+        self._screen = Screen(painter.figures, self._refresher.start)
+        self._player = Player(painter.played, sizing_mode="stretch_width", **PLAYER)
         self._sliders = [self._slider(bind, axis) for axis in range(self.n_inputs)]
         bind.watch(self._changed, *lab.scene)
         captions.notice.say(self.hint)
-
-    def _extents(self) -> tuple[Extent, Extent]:
-        raise NotImplementedError
-
-    def _data(self, view: View) -> Picture:
-        """The points, with no fit."""
-        raise NotImplementedError
-
-    def _overall(self, view: View, widths: Extent) -> Picture:
-        raise NotImplementedError
-
-    def _step(self, view: View, local: LocalModel, rows: slice) -> Picture:
-        raise NotImplementedError
 
     def _arrange(self, *main: Viewable) -> None:
         at_query = box(
             heading("<b>At the query</b>"),
             *self._sliders,
-            heading(f"Width: {key('prior', PINK)}, {key('posterior', BLUE)} and {key('this step', GREEN)}"),
-            layout.plot(self._beliefs.figure, height="calc(0.42 * var(--stage))"),
+            layout.plot_title(BELIEFS_TITLE),
+            layout.plot(self._painter.beliefs.figure, height="calc(0.42 * var(--stage))"),
             self._verdict,
             layout.hideable("notes", heading(READING, size=13)),
             flex="100 1 230px",
@@ -111,7 +84,7 @@ class KernelStage:
         def to_widget(place: float) -> dict[str, float]:
             if not self._is_shown:
                 return {}
-            low, high = self._extents()[axis]
+            low, high = self._painter.extents(self._lab)[axis]
             return {"start": low, "end": high, "step": (high - low) / 400, "value": place}
 
         label = "Position x" if self.n_inputs == 1 else ("Position x₁", "Position x₂")[axis]
@@ -132,78 +105,50 @@ class KernelStage:
         if not self._is_shown:
             return
         lab, captions = self._lab, self._captions
-        view = View(lab.points, lab.priors, lab.query_point, tuple(lab.rivals), self._extents())
-        captions.about.html = f"{ABOUT[lab.method]} {view.points.credit}"
-        captions.errors.html = "Measuring errors…" if view.rivals else ""
+        sitting = self._painter.sitting(lab)
+        captions.about.html = f"{ABOUT[lab.method]} {sitting.points.credit}"
+        captions.errors.html = "Measuring errors…" if sitting.rivals else ""
         try:
             picture, local = await await_or_say(
-                partial(self._compute, view), lambda: captions.notice.say(layout.WAITING)
+                partial(self._painter.whole, sitting), lambda: captions.notice.say(layout.WAITING)
             )
         except ValueError as error:
-            self._screen.project(self._data(view) | self._beliefs.blank())
+            self._screen.project(self._painter.points_only(sitting) | self._painter.beliefs.blank())
             captions.notice.say(warning=str(error))
             captions.rate.html = captions.errors.html = self._verdict.html = ""
             return
         self._screen.project(picture)
-        self._describe(view, local)
+        self._describe(sitting, local)
         if await self._refresher.stays_fresh(REST):  # what follows would slow a slider down
-            captions.errors.html = await asyncio.to_thread(_errors, view)
-            await self._load_player(view, local)
+            captions.errors.html = await asyncio.to_thread(_errors, sitting)
+            await self._load_player(sitting, local)
 
-    def _compute(self, view: View) -> tuple[Picture, Explanation]:
-        regressor = regressor_for(view.points, view.priors)
-        local, expected = regressor.explain(view.query), float(regressor.prior_width_[0])
-        pilot = expected / view.priors.width
-        widths = (
-            min(0.3 * pilot, 0.8 * expected, 0.8 * local.width[0]),
-            1.5 * max(regressor.max_width_[0], expected, self._lab.param.width.softbounds[1] * pilot, local.width[0]),
-        )
-        picture = self._data(view) | self._overall(view, widths) | self._beliefs.picture(local, widths)
-        return picture | self._frame(view, slice(None), local), local
-
-    def _frame(self, view: View, rows: slice, local: LocalModel) -> Picture:
-        numbers = readings(
-            a0=f"{float(f'{view.priors.a0:.2g}'):g}", power=str(2 * local.r), width=f"{local.width[0]:.3g}",
-            prior_width=f"{regressor_for(view.points, view.priors).prior_width_[0]:.3g}",
-            support=f"{local.weights.sum():.0f}", level=f"{local.level:.2f}", slope=f"{local.slope[0]:.2f}",
-            last_weight=f"{local.weights[-1]:.3f}",
-        )  # fmt: skip
-        return self._step(view, local, rows) | self._beliefs.step(local) | numbers
-
-    def _describe(self, view: View, local: Explanation) -> None:
-        regressor = regressor_for(view.points, view.priors)
+    def _describe(self, sitting: Sitting, local: Explanation) -> None:
+        regressor = regressor_for(sitting.points, sitting.priors)
         expected, along = regressor.prior_width_[0], " along x₁" * (self.n_inputs == 2)
         self._captions.notice.say(self.hint)
         self._captions.rate.html = f"So <b>b0 = {regressor.b0_[0]:.3g}</b>: a width near {expected:.3g}{along}"
         self._verdict.html = _verdict(expected, local.width[0], along, local.weights.sum())
 
-    async def _load_player(self, view: View, local: Explanation) -> None:
-        frame = partial(self._frame, view, slice(None, None, -(-len(view.points.y) // MOST_PLAYED_POINTS)))
-        frames = await asyncio.to_thread(lambda: list(map(frame, local.steps)))
+    async def _load_player(self, sitting: Sitting, local: Explanation) -> None:
+        frames = await asyncio.to_thread(self._painter.frames, sitting, local)
         if not self._refresher.stale:
             self._has_frames = True
             self._player.load(Status(len(frames) - 1, wait=True), {}, frames)
 
 
-def extent(original: Floats, edited: Floats, room: float) -> Extent:
-    """An axis that holds still under edits."""
-    margin = room * np.ptp(original) or 1.0
-    low, high = original.min() - margin, original.max() + margin
-    return float(edited.min(initial=low)), float(edited.max(initial=high))
-
-
-def _errors(view: View) -> str:
-    if not view.rivals:
+def _errors(sitting: Sitting) -> str:
+    if not sitting.rivals:
         return ""
-    ours = rivals.error(view.points, view.priors)
+    ours = rivals.error(sitting.points, sitting.priors)
     if np.isnan(ours):
         return f"Errors need at least {rivals.FEWEST_POINTS} points."
     lines = [
-        "RMS error " + ("from the truth" if view.points.truth else "on held-out points"),
+        "RMS error " + ("from the truth" if sitting.points.truth else "on held-out points"),
         f"{key('BKS', BLUE)} {ours:.3g}",
     ]
-    for name in view.rivals:
-        theirs = rivals.error(view.points, name)
+    for name in sitting.rivals:
+        theirs = rivals.error(sitting.points, name)
         lines.append(f"{key(name, RIVAL_PENS[name][0])} {theirs:.3g} ({theirs / (ours or np.nan):.2f}× BKS's)")
     return "<br>".join(lines)
 

@@ -18,7 +18,7 @@ GRADIENT = (
     "gradient: it pushes the reward up where orange, and down where blue."
 )
 CARD = """
-:host { position: absolute; inset: 0 0 auto; pointer-events: none; z-index: 2; }
+:host { position: absolute; inset: 0 0 auto; pointer-events: none; z-index: 2; --in-picture: no; }
 section { padding: 6px 8px; background: #14181fe8; color: white; }
 table { width: 100%; text-align: left; border-spacing: 0; }
 th { padding-right: 6px; font-weight: normal; color: #b9c0cc; }

@@ -25,7 +25,7 @@ class MapStage(BoardStage):
             align_items="start",
         )
         side = box(
-            heading("<b>The objective</b>: change since step 0"),
+            layout.plot_title("<b>The objective</b>: change since step 0"),
             layout.plot(plots.terms.figure, height="clamp(250px, 100vh - 520px, 400px)"),
             layout.hideable("notes", self._about),
             layout.group("overlays", heading("<b>Show on the board</b>"), self._overlays),

@@ -20,7 +20,9 @@ class TaskStage(Stage):
         pair = row(
             titled(heading("<b>Reward</b> of each state"), states, plots.latent.colours.bar, flex="1 1 300px"),
             box(
-                row(heading("<b>Latent layer D</b>, or else the features"), min_height="36px"), latent, flex="1 1 300px"
+                row(heading("<b>Latent layer D</b>, or else the features"), min_height="36px", **layout.IN_PICTURE),
+                latent,
+                flex="1 1 300px",
             ),
             gap="8px 20px",
             align_items="start",

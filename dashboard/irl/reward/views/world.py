@@ -72,7 +72,11 @@ class WorldStage(BoardStage):
 
 
 def _square(title: Viewable, figure: object, *overlays: Viewable) -> pn.Column:
-    return box(row(title, min_height="36px"), layout.plot(figure, *overlays, aspect_ratio="1"), width="100%")
+    return box(
+        row(title, min_height="36px", **layout.IN_PICTURE),
+        layout.plot(figure, *overlays, aspect_ratio="1"),
+        width="100%",
+    )
 
 
 def _pair(*panels: pn.Column, basis: str = "45%") -> pn.Column:
