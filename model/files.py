@@ -1,5 +1,6 @@
 """Reading users' files within a limit, and writing ours whole or not at all."""
 
+import io
 import os
 import secrets
 from pathlib import Path
@@ -25,12 +26,17 @@ def check_size(size: int, most: int, what: str) -> None:
 
 
 def as_text(content: bytes) -> str:
+    return open_text(content).read()
+
+
+def open_text(content: bytes) -> "io.TextIOWrapper[io.BytesIO]":
+    """A stream of the text, without a byte-order mark, and with every line ending as "\\n"."""
     from bs4 import UnicodeDammit
 
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup if content else ""
-    if text is None or "\0" in text:
+    decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
+    if decoded.unicode_markup is None or "\0" in decoded.unicode_markup:
         raise ValueError("This is not a text file.")
-    return text
+    return io.TextIOWrapper(io.BytesIO(decoded.markup), decoded.original_encoding or "utf-8", errors="replace")
 
 
 def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:

@@ -1,68 +1,206 @@
-"""From columns of text to numbers and dates."""
+"""From a column's cells to numbers, dates, times or truth values.
 
+A column arrives in pieces, so that a long one never exists as Python strings all at once. A piece is an array of
+numbers that are already parsed, of text, or of a workbook's typed cells. An empty cell is NaN or "".
+"""
+
+import datetime as dt
+import math
 import re
-import warnings
+from collections import Counter
+from collections.abc import Callable, Iterator
+from enum import Enum, auto
+from functools import partial
+from itertools import islice
+from numbers import Real
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
-from pandas.tseries.api import guess_datetime_format
 
-MISSING = frozenset({"", "-", "?", "NA", "N/A", "n/a", "na", "NaN", "nan", "NAN", "null", "NULL", "None", "#N/A"})
-GROUPING = {".": "[,' \u00a0\u202f]", ",": "[.' \u00a0\u202f]"}  # by decimal mark
-NUMBERS = {
-    mark: re.compile(
-        rf"[-+−]?(?:(?:[1-9]\d{{0,2}}(?:{group}\d{{3}})+|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+]?\d+)?"
-    )
-    for mark, group in GROUPING.items()
-}
-CLOCK = r"\d{1,3}:\d\d(?::\d\d(?:\.\d+)?)?"
+from model.tables import dates, numbers
+from model.tables.doubts import Doubt
 
-
-class AmbiguousDates(ValueError):
-    pass
+Pieces = list[np.ndarray]
+MISSING = frozenset(
+    {"", "-", "--", "–", "—", ".", "?", "NA", "N/A", "n/a", "na", "n.a.", "NaN", "nan", "NAN", "NaT", "<NA>"}
+    | {"null", "NULL", "None", "#N/A"}
+)
+TRUTHS = {"true": True, "false": False}
+CODE = re.compile(r"0\d+|\d{16,}")  # a float would lose its leading zeros or its last digits
+SAMPLE_SIZE = 1000
 
 
-def interpret(column: pd.Series, decimal: str, dayfirst: bool | None) -> pd.Series:
-    """Numbers, dates or times where most cells are. A cell that is not keeps its text, so that it can be reported."""
-    codes, texts = pd.factorize(column.astype(object).map(str, na_action="ignore"))
-    texts = pd.Series(texts, dtype=object).str.strip()
-    values = texts = texts.mask(texts.isin(MISSING))
-    for parse in (lambda: _numbers(texts, decimal), lambda: _clock_times(texts), lambda: _dates(texts, dayfirst)):
-        if 2 * (parsed := parse()).count() >= texts.count():
-            values = parsed if parsed.count() == texts.count() else parsed.astype(object).where(parsed.notna(), texts)
-            break
-    return values.reindex(codes).set_axis(column.index)
+class Kind(Enum):
+    EMPTY = auto()
+    WORD = auto()
+    NUMBER = auto()
+    DATE = auto()
+    CLOCK = auto()
+    TRUTH = auto()
 
 
-def _numbers(texts: pd.Series, decimal: str) -> pd.Series:
-    numbers = texts.where(texts.str.fullmatch(NUMBERS[decimal], na=False)).astype(object)
-    plain = numbers.str.replace(GROUPING[decimal], "", regex=True).str.replace(",", ".").str.replace("−", "-")
-    return plain.astype(float) if plain.isna().any() or plain.str.contains(r"[.eE]").any() else pd.to_numeric(plain)
+class Style(NamedTuple):
+    """How a file writes its values: what the caller said, and then what the file shows."""
+
+    decimal: str | None = None
+    dayfirst: bool | None = None
+    yearfirst: bool = False
+    separator: str = ""
+    usual_mark: str | None = None
 
 
-def _clock_times(texts: pd.Series) -> pd.Series:
-    times = texts.where(texts.str.fullmatch(CLOCK, na=False)).astype(object)
-    return pd.to_timedelta(times.str.replace(r"^(\d+:\d+)$", r"\1:00", regex=True), errors="coerce")
+class Column(NamedTuple):
+    values: pd.Series  # of one type, and missing where a cell is empty or a stray
+    strays: pd.Series  # the cells of any other type, as they were written
+
+    def without(self, positions: list[int]) -> "Column":
+        if not positions:
+            return self
+        return Column(self.values.drop(positions), self.strays.drop(positions, errors="ignore"))
+
+    def merged(self) -> pd.Series:
+        """Values and strays together, in the narrowest type that holds them."""
+        values = self.values
+        if len(self.strays):
+            values = values.astype(object)
+            values[self.strays.index] = self.strays
+        elif values.dtype.kind == "f" and ((values % 1 == 0) & (values.abs() < 2**53)).all():
+            values = values.astype(np.int64)
+        elif values.dtype.kind == "b" and not values.hasnans:
+            values = values.astype(bool)
+        return values
 
 
-def _dates(texts: pd.Series, dayfirst: bool | None) -> pd.Series:
-    examples = texts.dropna().iloc[:: 1 + texts.count() // 4]
-    with warnings.catch_warnings(action="ignore"):
-        formats = {guess_datetime_format(text, order) for text in examples for order in (False, True)} - {None}
-    formats = {
-        "ISO8601" if each.startswith("%Y-") else each for each in formats if not re.match(r"%Y.?%d|%m\.%d", each)
-    }
-    if examples.str.match(r"\d\d?/\d\d?/\d\d(?!\d)").any():  # which pandas does not guess
-        formats |= {f"{order}/%y{clock}" for order in ("%d/%m", "%m/%d") for clock in ("", " %H:%M", " %H:%M:%S")}
-    if dayfirst is not None:
-        formats = {each for each in formats if not re.match("%m.%d" if dayfirst else "%d.%m", each)}
-    readings = [
-        pd.to_datetime(texts, format=each, errors="coerce", utc=True).dt.tz_localize(None) for each in sorted(formats)
-    ]
-    best = max(readings, key=pd.Series.count, default=texts.where(texts.isna()))
-    for other in readings:
-        if other.count() == best.count() and (differ := (other != best) & best.notna()).any():
-            raise AmbiguousDates(
-                f"The date {texts[differ].iloc[0]!r} could have the day or the month first. "
-                "Write dates as 2024-01-31, or pass dayfirst=True or False to read_table."
-            )
-    return best
+def kind_of(cell: Any) -> Kind:
+    if isinstance(cell, str):
+        if cell in MISSING:
+            return Kind.EMPTY
+        if numbers.is_number(cell):
+            return Kind.NUMBER
+        if dates.DATE.fullmatch(cell):
+            return Kind.DATE
+        if dates.CLOCK.fullmatch(cell):
+            return Kind.CLOCK
+        return Kind.TRUTH if cell.lower() in TRUTHS else Kind.WORD
+    if isinstance(cell, bool | np.bool_):
+        return Kind.TRUTH
+    if isinstance(cell, Real):
+        return Kind.EMPTY if math.isnan(cell) else Kind.NUMBER
+    if isinstance(cell, dt.time | dt.timedelta):
+        return Kind.CLOCK
+    return Kind.DATE if isinstance(cell, dt.date) else Kind.WORD
+
+
+def tidy(cell: Any) -> Any:
+    return cell.strip() if isinstance(cell, str) else cell
+
+
+def is_filled(piece: np.ndarray) -> np.ndarray:
+    return piece != "" if piece.dtype.kind in "OT" else ~np.isnan(piece)
+
+
+def interpret(pieces: Pieces, style: Style) -> Column:
+    """Of the kind that at least half of the distinct cells have, or else labels. Raises a Doubt if it is ambiguous."""
+    sample = _sample(pieces)
+    kinds = Counter(map(kind_of, sample))
+    kind = max(kinds, key=lambda each: (kinds[each], each != Kind.WORD), default=Kind.NUMBER)
+    texts = [cell for cell in sample if isinstance(cell, str)]
+    if kind == Kind.NUMBER or any(piece.dtype.kind in "iuf" and not pd.isna(piece).all() for piece in pieces):
+        marked = islice((text for text in _texts(pieces) if "," in text or "." in text), SAMPLE_SIZE)
+        mark = style.decimal or numbers.decimal_mark([*texts, *marked], style.separator, style.usual_mark)
+        return _convert(pieces, partial(_as_numbers, mark=mark))
+    if kind == Kind.DATE:
+        return _dates(pieces, dates.possible_orders(texts, style.dayfirst, style.yearfirst))
+    if kind == Kind.CLOCK:
+        return _convert(pieces, dates.as_clocks)
+    if kind == Kind.TRUTH:
+        return _convert(pieces, lambda cells: pd.Series([TRUTHS.get(str(c).lower()) for c in cells], dtype="boolean"))
+    return as_labels(pieces)
+
+
+def as_labels(pieces: Pieces) -> Column:
+    """Each cell as it was written. Only an empty one is missing, since NA and None can be labels."""
+    labels = []
+    for piece in pieces:
+        codes, cells = _distinct(piece)
+        written = [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in cells]
+        labels.append(pd.Series([np.nan if cell == "" else cell for cell in written], dtype=object).take(codes))
+    return Column(pd.concat(labels, ignore_index=True), pd.Series(dtype=object))
+
+
+def are_codes(pieces: Pieces, may_be_labels: bool) -> bool:
+    """Whether the cells only look like numbers: 007, or, in what may be labels, 1.1 beside 1.10."""
+    texts = [cell for cell in _sample(pieces) if isinstance(cell, str)]
+    if all(text.isdecimal() for text in texts):
+        return any(map(CODE.fullmatch, texts))
+    values = [numbers.as_number(text, ".") for text in texts]
+    values = [value for value in values if not math.isnan(value)]
+    return may_be_labels and len(set(values)) < len(values)
+
+
+def _distinct(piece: np.ndarray) -> tuple[np.ndarray, list[Any]]:
+    """The distinct cells, and for each row which of them it holds."""
+    codes, cells = pd.factorize(piece.astype(object))
+    return codes, [*map(tidy, cells), ""]  # a missing cell has the code -1
+
+
+def _texts(pieces: Pieces) -> Iterator[str]:
+    for piece in pieces:
+        if piece.dtype.kind in "OT":
+            yield from (cell.strip() for cell in piece.tolist() if isinstance(cell, str))
+
+
+def _sample(pieces: Pieces) -> list[Any]:
+    """Distinct cells from all along the column, leaving out those that are missing or already parsed."""
+    sample: list[Any] = []
+    for piece in pieces:
+        if piece.dtype.kind in "OT":
+            filled = piece[piece != ""]
+            step = 1 + len(filled) * len(pieces) // SAMPLE_SIZE
+            sample += map(tidy, filled[::step].tolist())
+    return [cell for cell in dict.fromkeys(sample) if cell not in MISSING]
+
+
+def _convert(pieces: Pieces, parse: Callable[[list[Any]], pd.Series]) -> Column:
+    values = []
+    strays = [pd.Series(dtype=object)]
+    start = 0
+    for piece in pieces:
+        if piece.dtype.kind in "iu" or (piece.dtype.kind == "f" and not np.isnan(piece).all()):
+            values.append(pd.Series(piece, copy=False))
+        else:
+            codes, cells = _distinct(piece)
+            parsed = parse(cells)
+            written = pd.Series(cells, dtype=object)
+            is_stray = (parsed.isna() & ~written.isin(MISSING)).to_numpy()
+            positions = np.flatnonzero(is_stray[codes])
+            values.append(parsed.take(codes))
+            strays.append(written.take(codes[positions]).set_axis(start + positions))
+        start += len(piece)
+    return Column(pd.concat(values, ignore_index=True), pd.concat(strays))
+
+
+def _as_numbers(cells: list[Any], mark: str) -> pd.Series:
+    def as_number(cell: Any) -> float:
+        if isinstance(cell, str):
+            return numbers.as_number(cell, mark)
+        return float(cell) if isinstance(cell, Real) else math.nan
+
+    return pd.Series([as_number(cell) for cell in cells], dtype=float)
+
+
+def _dates(pieces: Pieces, orders: list[str]) -> Column:
+    """In the order that reads the most cells."""
+    readings = {order: _convert(pieces, partial(dates.as_dates, order=order)) for order in orders}
+    fewest = min(len(reading.strays) for reading in readings.values())
+    best = {order: reading for order, reading in readings.items() if len(reading.strays) == fewest}
+    first, *rivals = best.values()
+    for rival in rivals:
+        differs = (rival.values != first.values) & first.values.notna()
+        if differs.any():
+            example = np.concatenate([piece.astype(object) for piece in pieces])[differs.argmax()]
+            leading = " or the ".join(order.removesuffix(" first") for order in best)
+            choices = {order: dates.ORDERS[order] for order in best}
+            raise Doubt(f"The date {example.strip()!r} could have the {leading} first.", "dayfirst", choices)
+    return first

@@ -1,125 +1,157 @@
-"""Finds the table in a text: its separator, its header and its decimal mark."""
+"""Finds the header among a file's first rows. Rows are numbered from 1, as a spreadsheet shows them."""
 
-import csv
-import io
 import re
 from collections import Counter
-from itertools import islice, zip_longest
-from typing import NamedTuple
+from dataclasses import dataclass
+from statistics import median_low
+from typing import Any, NamedTuple
 
-from model.tables.cells import MISSING, NUMBERS
+from model.arrays import Ints
+from model.tables.cells import MISSING, Kind, Pieces, Style, kind_of
+from model.tables.doubts import Doubt
 
-SEPARATORS, SAMPLE_ROWS, MOST_COLUMNS = "\t;,| ", 300, 5000  # the first that fits is taken
-VALUE = re.compile(r"[-+−]?[.,]?\d[\d.,:/+\-\seETZ]*")  # a number, a date or a time
+Rows = dict[int, list[Any]]  # those that are not empty, by number
+HEAD_ROWS = 300
+MOST_COLUMNS = 5000
 CENSORED = re.compile(r"[<>].*|n\.?d\.?|missing", re.IGNORECASE)
-UNIT = re.compile(r"\(.*\)|\[.*\]|[-%]?|°.|\w{1,3}/\w{1,3}")
+UNIT = re.compile(r"\(.*\)|\[.*\]|%|°.?|\w{1,3}/\w{1,3}|[kcmµn]?[mgsLV]|min|sec|deg")
+YEAR = re.compile(r"(?:18|19|20|21)\d\d(?:\.0)?")
 
 
 class Layout(NamedTuple):
-    separator: str
+    header: int | None
     names: list[str]
-    first_row: int  # of data, counted from 0
-    first_line: int  # which differs if a cell above holds a line break
-    sample: list[list[str]]
+    first_row: int  # of data
+    width: int  # of most rows of data
+    left_out: dict[int, str]
 
 
-def find_layout(text: str) -> Layout:
-    head = [line.removeprefix("# ") for line in islice(io.StringIO(text), 10 * SAMPLE_ROWS)]  # as NumPy marks a header
-    separator = max(SEPARATORS, key=lambda each: _fitness(head, each))
-    rows = _rows(head, separator)
+@dataclass
+class Sheet:
+    """A file's cells below its header, before they are interpreted."""
+
+    layout: Layout
+    rows: Ints
+    columns: list[Pieces]  # which may outnumber the names
+    style: Style
+    sheets: tuple[str, ...] = ()
+    name: str | None = None
+
+
+def find_layout(rows: Rows, header: int | None = None) -> Layout:
+    """`header` is a row's number, False if there is none, or None to look for it."""
     if not rows:
         raise ValueError("The file has no rows.")
-    width = _usual_width(rows)
-    if width > MOST_COLUMNS:
-        raise ValueError(f"The table has {width:,} columns, and the limit is {MOST_COLUMNS:,}.")
-    first = _first_data_row([row.cells for row in rows], width)
-    upper, names = (rows[number].cells if number >= 0 else [] for number in (first - 2, first - 1))
-    names = upper if _are_units(names, upper) else names
-    if 0 < len(names) < width and any(any(row.cells[len(names) :]) for row in rows[first:]):
-        is_apart = rows[first].number > rows[first - 1].number + 1
-        if separator == "," and not is_apart and width <= 2 * len(names) and head[rows[first].line][0] != '"':
-            raise ValueError(
-                f"The header has {len(names)} columns and the rows have {width}. If those are decimal commas, use "
-                "points, or separate the columns with semicolons."
-            )
-        names = ["", *names] if len(names) == width - 1 else []  # R leaves its row names untitled; or it was a title
-    start = rows[first] if first < len(rows) else Row(rows[-1].number + 1, len(head), [])
-    names = [*names, *[""] * (width - len(names))]
-    return Layout(separator, names, start.number, start.line, [row.cells for row in rows[first:]])
+    head = _Head(rows)
+    if header is None:
+        header = head.header()
+    elif header is not False and header not in rows:
+        raise ValueError(f"Row {header!r} cannot be the header: rows count from 1, and it must not be empty.")
+
+    if header:
+        left_out = {number: "it is above the header" for number in rows if number < header}
+        if head.are_units(header + 1):
+            left_out[header + 1] = "it gives the units"
+        first_row = max([header, *left_out]) + 1
+    else:
+        first_row = next((number for number in rows if not head.is_title(number)), min(rows))
+        left_out = {number: "it is a title" for number in rows if number < first_row}
+    names = [_as_name(cell) for cell in rows[header]] if header else []
+    data = {number: cells for number, cells in rows.items() if number >= first_row}
+    return Layout(header or None, names, first_row, usual_width(data or rows), left_out)
 
 
-def decimal_mark(layout: Layout) -> str:
-    cells = [cell for row in layout.sample for cell in row]
-    comma, point = ({cell for cell in cells if NUMBERS[mark].fullmatch(cell)} for mark in ",.")
-    if comma - point or point - comma:
-        return "," if len(comma - point) > len(point - comma) else "."
-    # With semicolons a comma is decimal. So is a point, unless whole numbers beside it suggest that it groups.
-    doubtful = "." if layout.separator == ";" else ","
-    for column in zip_longest(*layout.sample, fillvalue=""):
-        either = [cell for cell in column if doubtful in cell and cell in comma]
-        if either and (doubtful == "," or any(map(str.isdigit, column))):
-            raise ValueError(
-                f"In {either[0]!r}, the {doubtful!r} could mark decimals or thousands. Save the numbers without "
-                'grouping and with decimal points, or pass decimal="," or decimal=".".'
-            )
-    return "," if any("," in cell for cell in comma) else "."
+def usual_width(rows: Rows) -> int:
+    """The length of row that accounts for the most cells. Titles and notes are short, so they count for little."""
+    counts = Counter(len(cells) for cells in rows.values())
+    repeated = [width for width in counts if counts[width] > 1] or [len(rows[max(rows)])]
+    return max(repeated, key=lambda width: width * counts[width])
 
 
-class Row(NamedTuple):
-    number: int
-    line: int
-    cells: list[str]
+def _as_name(cell: Any) -> str:
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
 
 
-def _rows(lines: list[str], separator: str) -> list[Row]:
-    """Those that are not empty."""
-    reader, rows, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), [], 0
-    try:
-        for number, cells in enumerate(islice(reader, SAMPLE_ROWS)):
-            if any(cells := [cell.strip() for cell in cells]):
-                rows.append(Row(number, line, cells))
-            line = reader.line_num
-    except csv.Error as error:
-        raise ValueError(f"This does not look like a table: {error}.") from None
-    return rows
+class _Head:
+    """A header is known by having words where the rows below have values."""
 
+    def __init__(self, rows: Rows) -> None:
+        width = max(map(len, rows.values()))
+        if width > MOST_COLUMNS:
+            raise ValueError(f"The table has {width:,} columns, and the limit is {MOST_COLUMNS:,}.")
+        self.rows = {number: [*cells, *[""] * (width - len(cells))] for number, cells in rows.items()}
+        self.filled = {number: sum(cell != "" for cell in cells) for number, cells in rows.items()}
+        self.kinds = {number: [self._kind(cell) for cell in cells] for number, cells in self.rows.items()}
+        body = [number for number in rows if self.filled[number] > 1] or list(rows)
+        self.later = body[len(body) // 2 :]
+        self.usually_filled = median_low(self.filled[number] for number in self.later)
+        self.value_columns = {}  # the kind of each column that mostly holds values
+        for column in range(width):
+            kinds = Counter(self.kinds[number][column] for number in self.later)
+            del kinds[Kind.EMPTY]
+            words = kinds.pop(Kind.WORD, 0)
+            if kinds and kinds.total() >= words:
+                self.value_columns[column] = kinds.most_common(1)[0][0]
 
-def _are_units(cells: list[str], header: list[str]) -> bool:
-    named = [cell for cell, name in zip(cells, header, strict=False) if name]
-    return len(named) >= max(2, sum(map(bool, cells))) and any(map(UNIT.fullmatch, named))
+    def header(self) -> int | None:
+        if not self.value_columns:
+            return next(number for number in self.rows if self.filled[number] >= self.usually_filled)
+        scores = {}
+        for number in self.rows:
+            names = self._names(number)
+            if not names and self.filled[number] >= self.usually_filled and self._starts_data(number):
+                break
+            is_wide = 2 * self.filled[number] >= self.usually_filled + (number + 1 not in self.rows)
+            is_below_header = number - 1 in scores and self.are_units(number)
+            if names and is_wide and not is_below_header:
+                scores[number] = (names, self.filled[number])
+        best = [number for number in scores if scores[number] == max(scores.values())]
+        if not best:
+            return None
+        header = max(number for number in best if number - 1 not in best)  # an empty row ends a preamble
+        if header + 1 in best and len(self.value_columns) >= self.filled[header]:
+            rivals = {f"row {number}": {"header": number} for number in best if number >= header}
+            raise Doubt(f"Rows {header} and {header + 1} could each be the header.", "header", rivals)
+        return header
 
+    def are_units(self, number: int) -> bool:
+        if number not in self.rows or self._has_values(number):
+            return False
+        cells = {column: str(cell) for column, cell in enumerate(self.rows[number]) if cell not in MISSING}
+        units = {column for column, cell in cells.items() if UNIT.fullmatch(cell)}
+        return bool(units & set(self.value_columns)) and set(cells) <= units | set(self.value_columns)
 
-def _usual_width(rows: list[Row]) -> int:
-    return Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0][0]
+    def is_title(self, number: int) -> bool:
+        return self.filled[number] == 1 < self.usually_filled and Kind.WORD in self.kinds[number]
 
+    @staticmethod
+    def _kind(cell: Any) -> Kind:
+        return Kind.EMPTY if isinstance(cell, str) and CENSORED.fullmatch(cell) else kind_of(cell)
 
-def _fitness(lines: list[str], separator: str) -> float:
-    """Whether it splits most rows alike. A space counts only between values, since text holds spaces too."""
-    rows = _rows(lines, separator)
-    if not rows or (width := _usual_width(rows)) == 1:
-        return 0
-    share = sum(len(row.cells) == width for row in rows) / len(rows)
-    if separator == " ":
-        return 0.5 * (share > 0.6 and len(rows[0].cells) > 1 and any(map(VALUE.fullmatch, rows[-1].cells)))
-    return 1 + (share > 0.6)
+    def _has_values(self, number: int) -> bool:
+        return any(self.kinds[number][column] == kind for column, kind in self.value_columns.items())
 
+    def _starts_data(self, number: int) -> bool:
+        """A row such as "Run, 7" does not, if a row of names is next."""
+        following = next((other for other in self.rows if other > number), None)
+        names_follow = following and self.kinds[following].count(Kind.WORD) >= max(2, self.usually_filled)
+        is_preamble = names_follow and Kind.WORD in self.kinds[number] and self.usually_filled == 2
+        return self._has_values(number) and not is_preamble
 
-def _first_data_row(rows: list[list[str]], width: int) -> int:
-    """The first with values, and no words, in the columns that mostly hold values. Without any, the second."""
-    padded = [[*cells, *[""] * (width - len(cells))] for cells in rows]
-    kinds = [
-        [
-            0 if cell in MISSING or CENSORED.fullmatch(cell) else 1 if VALUE.fullmatch(cell) else -1
-            for cell in cells[:width]
-        ]
-        for cells in padded
-    ]
-    later = kinds[min((len(kinds) + 1) // 2, len(kinds) - 1) :]
-    numeric = [column for column in range(width) if sum(row[column] for row in later) > 0]
-    full = [number for number, cells in enumerate(rows) if len(cells) >= width and 2 * sum(map(bool, cells)) > width]
-    for number in full:
-        if numeric and min(kinds[number][column] for column in numeric) >= 0 < sum(kinds[number][c] for c in numeric):
-            # A row of data can itself be short or spoilt, so go back to the last that has words only.
-            headers = [each for each in range(number) if min(kinds[each]) < 0 and max(kinds[each]) < 1]
-            return headers[-1] + 1 if headers else int(number > 0) * number
-    return (full[0] if full else 0) + 1
+    def _names(self, number: int) -> int:
+        """How many of a row's cells could name a column of values. Years and dates can, over other numbers."""
+        cells = self.rows[number]
+        if str(cells[0]).endswith(":") and self.filled[number] <= 2:
+            return 0
+        kinds = {column: self.kinds[number][column] for column in self.value_columns}
+        values = [column for column, kind in kinds.items() if kind not in (Kind.EMPTY, Kind.WORD)]
+        words = list(kinds.values()).count(Kind.WORD)
+        return words + len(values) if all(self._stands_out(number, column) for column in values) else words
+
+    def _stands_out(self, number: int, column: int) -> bool:
+        if self.kinds[number][column] != self.value_columns[column]:
+            return True
+        if not YEAR.fullmatch(str(self.rows[number][column])):
+            return False
+        below = [self.rows[other][column] for other in self.later if other > number]
+        return bool(below) and 2 * sum(bool(YEAR.fullmatch(str(cell))) for cell in below) < len(below)

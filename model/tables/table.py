@@ -1,93 +1,157 @@
-"""A table that remembers its rows' numbers in the file, so that messages can name them."""
+"""A table as it was understood, which remembers its rows' numbers in the file and what it left out."""
 
-import io
-import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
-from typing import Self, TypeAlias
+from functools import partial
+from numbers import Integral
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from model.arrays import Floats
-from model.files import Source, as_text, read_bytes
-from model.tables.cells import MISSING, AmbiguousDates, interpret
-from model.tables.layout import decimal_mark, find_layout
-from model.tables.workbook import fullest_sheet
+from model.arrays import Bools, Floats
+from model.files import Source, read_bytes
+from model.tables import cells, extras
+from model.tables.cells import Column, Pieces, Style
+from model.tables.delimited import read_delimited
+from model.tables.doubts import Doubt
+from model.tables.gpx import is_gpx, read_gpx
+from model.tables.layout import HEAD_ROWS, Sheet
+from model.tables.names import ID_WORDS, distinct, plain, words
+from model.tables.workbook import is_workbook, read_workbook
 
 MOST_ROWS = 10_000_000
-TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)  # begins a last row that is no data
+TABLE_OPTIONS = ("decimal", "dayfirst", "yearfirst", "sheet", "header", "separator", "totals", "labels", "progress")
 TableSource: TypeAlias = Source | pd.DataFrame
+Name: TypeAlias = str | int  # of a column, or its position counted from 0
 
 
-def read_table(source: Source, decimal: str | None = None, dayfirst: bool | None = None) -> pd.DataFrame:
-    """A CSV, TSV or xlsx file, from a path, its bytes or an open file. The options settle what it leaves ambiguous."""
-    table = Table.read(source, decimal, dayfirst)
-    for name, doubt in table.doubts.items():
-        raise ValueError(f"Column {name!r}: {doubt}")
-    return table.frame.reset_index(drop=True)
+def read_table(
+    source: Source, decimal: str | None = None, dayfirst: bool | None = None, **options: Any
+) -> pd.DataFrame:
+    """A CSV file, a workbook or a GPX file, from a path, its bytes or an open file. `Table.read` lists the options.
+
+    Raises a `Doubt` if the file is ambiguous. `frame.attrs["left_out"]` says, by row number, what is no data and why.
+    """
+    table = Table.read(source, decimal, dayfirst, **options)
+    for doubt in table.doubts.values():
+        raise doubt
+    frame = table.frame.reset_index(drop=True)
+    frame.attrs["left_out"] = table.left_out
+    return frame
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    frame: pd.DataFrame
-    doubts: dict[str, str] = field(default_factory=dict)  # about columns, which matter only if those are used
+    frame: pd.DataFrame  # indexed by row in the file, from 1; a DataFrame keeps its own index
+    doubts: dict[str, Doubt] = field(default_factory=dict)  # by column: its cells stay text, and using it raises
+    left_out: dict[int, str] = field(default_factory=dict)  # by row: why
+    header: int | None = None  # its row
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
+    style: Style = field(default_factory=Style)
+    _read_again: Callable[..., "Table"] | None = field(default=None, repr=False)
+    _values: dict[str, pd.Series] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
-    def read(cls, source: "TableSource | Self", decimal: str | None = None, dayfirst: bool | None = None) -> Self:
+    def read(
+        cls,
+        source: "TableSource | Self",
+        decimal: str | None = None,
+        dayfirst: bool | None = None,
+        *,
+        yearfirst: bool = False,
+        sheet: Name | None = None,
+        header: int | None = None,
+        separator: str | None = None,
+        totals: bool | None = None,
+        labels: Sequence[Name] = (),
+        progress: Callable[[float], object] | None = None,
+    ) -> "Table":
+        """Each option that is left out is worked out from the file. A Table is returned as it is.
+
+        `decimal` is "." or ",". `dayfirst` and `yearfirst` give the order in dates such as 01-02-03. `sheet` is a name
+        or a position. `header` is a row's number from 1, or False for none. `totals` says whether the last row is a
+        total. The columns in `labels` stay as they were written. `progress` is called with the share done, up to 1.
+        """
         if isinstance(source, Table):
-            return cls(source.frame, source.doubts)
-        if isinstance(source, pd.DataFrame):
-            return cls(source.rename(columns=str))
+            return source
         if decimal not in (None, ".", ","):
             raise ValueError(f'decimal must be "." or ",", not {decimal!r}.')
-        content = read_bytes(source)
-        if content.startswith(b"\xd0\xcf\x11\xe0"):
-            raise ValueError("This is an old xls workbook, or one with a password. Save it as xlsx or CSV.")
-        is_workbook = content.startswith(b"PK\x03\x04")
-        text = fullest_sheet(content) if is_workbook else as_text(content).replace("\r\n", "\n").replace("\r", "\n")
-        frame, mark = _parse(text, decimal)
-        doubts = {}
-        for name in frame.select_dtypes(exclude=["number", "bool"]):
-            try:
-                frame[name] = interpret(frame[name], mark, dayfirst)
-            except AmbiguousDates as error:
-                doubts[name] = str(error)
-        return cls(frame, doubts)
+        if separator is not None and len(separator) != 1:
+            raise ValueError(f"separator must be one character, not {separator!r}.")
+        style = Style(decimal, dayfirst, yearfirst, separator or "")
+        if isinstance(source, pd.DataFrame):
+            return cls(source.set_axis(distinct([str(name) for name in source]), axis=1), style=style)
 
-    def find(self, names: str | Iterable[str] | None, required: bool = False) -> str | None:
-        """The column with the first of these names that there is, in any letter case."""
-        wanted = [names] if isinstance(names, str) else list(names or ())
-        for name in wanted:
-            alike = [column for column in self.frame if _plain(column) == _plain(name)]
-            if name in alike or len(alike) == 1:
-                return name if name in alike else alike[0]
-            if alike:
-                raise ValueError(f"The columns {alike[0]!r} and {alike[1]!r} could both be {name!r}: rename one.")
-        if required:
-            raise ValueError(
-                f"There is no column {' or '.join(map(repr, wanted))}. There are {list(self.frame)!r:.300}."
-            )
-        return None
+        content = read_bytes(source)
+        labels = [labels] if isinstance(labels, str | int) else labels
+        report = progress or (lambda share: None)
+        report(0)
+        if is_workbook(content):
+            raw = read_workbook(content, sheet, header, style)
+        elif is_gpx(content):
+            raw = read_gpx(content)
+        else:
+            _check_length(content.count(b"\n"), spare=HEAD_ROWS + extras.TAIL_ROWS)
+            as_text = partial(_is_text, labels)
+            raw = read_delimited(content, header, style, as_text, lambda share: report(0.6 * share))
+        frame, doubts, left_out = _understand(raw, labels, totals, lambda share: report(0.6 + 0.4 * share))
+        again = partial(cls.read, content, decimal, dayfirst, header=header, separator=separator, totals=totals)
+        return cls(
+            frame, doubts, left_out, raw.layout.header, raw.sheets, raw.name, raw.style, None if raw.name else again
+        )
+
+    def find(self, names: Name | Iterable[Name] | None, required: bool = False) -> str | None:
+        """The column with the first of these names that there is, in any letter case, or at this position."""
+        wanted = [names] if isinstance(names, str | int | np.integer) else list(names or ())
+        return _find(list(self.frame), wanted, required)
+
+    def values(self, name: str) -> pd.Series:
+        """A column in one type: numbers, dates, times, truth values or labels. A cell of any other is missing."""
+        if name in self.doubts:
+            raise self.doubts[name]
+        column = self.frame[name]
+        if column.dtype.kind in "iufbmM":
+            return column
+        if name not in self._values:
+            pieces = [column.astype(object).where(column.notna(), "").to_numpy()]
+            self._values[name] = _interpret(name, pieces, self.style).values.set_axis(column.index)
+        return self._values[name]
+
+    def kind(self, name: str) -> str:
+        """NumPy's letter for the type of `values`: i, u or f for numbers, M dates, m times, b truths, and O labels.
+
+        A column in doubt has the type that it will have once that is settled.
+        """
+        try:
+            return self.values(name).dtype.kind
+        except Doubt as doubt:
+            return "M" if doubt.option == "dayfirst" else "f"
+
+    def is_missing(self, name: str) -> Bools:
+        """Whether each cell is empty, or says NA or the like."""
+        column = self.frame[name]
+        is_marked = column.isin(cells.MISSING) if column.dtype.kind == "O" else False
+        return (column.isna() | is_marked).to_numpy()
 
     def numbers(self, name: str) -> tuple[Floats, pd.Timestamp | None]:
         """NaN where a cell is no finite number. Dates become days since the first, which is also returned."""
-        if name in self.doubts:
-            raise ValueError(f"Column {name!r}: {self.doubts[name]}")
-        column = self.frame[name]
-        if column.dtype == object and (is_date := column.map(lambda cell: isinstance(cell, pd.Timestamp))).any():
-            column = pd.to_datetime(column.where(is_date))
+        column = self.values(name)
         if column.dtype.kind == "M":
             return ((column - column.min()) / pd.Timedelta(days=1)).to_numpy(float), column.min()
         if column.dtype.kind == "m":
             return column.dt.total_seconds().to_numpy(float), None
-        values = pd.to_numeric(
-            column.mask(column.map(lambda cell: isinstance(cell, str))) if column.dtype == object else column,
-            errors="coerce",
-        )
-        values = values.to_numpy(float, na_value=np.nan)
+        values = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
         return np.where(np.isfinite(values), values, np.nan), None
+
+    def labels(self, name: str) -> pd.Series:
+        """A column as it was written, where reading it as numbers could have merged 1.1 with 1.10."""
+        column = self.frame[name]
+        has_fractions = pd.api.types.infer_dtype(column) in ("floating", "mixed")
+        if has_fractions and self._read_again:
+            return self._read_again(labels=[name]).frame[name].reindex(column.index)
+        return column
 
     def fault(self, name: str, position: int) -> str:
         """Why a cell is NaN in `numbers`."""
@@ -95,54 +159,96 @@ class Table:
         return f"{name} is empty" if pd.isna(cell) else f"{name} is {str(cell)!r:.40}, which is no number"
 
 
-def _parse(text: str, decimal: str | None) -> tuple[pd.DataFrame, str]:
-    if (count := text.count("\n")) > MOST_ROWS:
-        raise ValueError(f"The table has {count:,} rows, and the limit is {MOST_ROWS:,}.")
-    layout, lines = find_layout(text), io.StringIO(text)
-    mark, width = decimal or decimal_mark(layout), len(layout.names)
-    list(islice(lines, layout.first_line))
-    # A spare column catches cells beyond the header's, and an empty row stops pandas taking them for an index.
-    heading = f"{layout.separator.join(map(str, range(width + 1)))}\n{layout.separator * width}\n"
-    try:
-        frame = pd.read_csv(
-            io.StringIO(heading + lines.read()),
-            sep=layout.separator, decimal="." if mark == layout.separator else mark, skipinitialspace=True,
-            skip_blank_lines=False, na_values=list(MISSING), keep_default_na=False, low_memory=False,
-        )  # fmt: skip
-    except pd.errors.ParserError as error:
-        raise ValueError(
-            f"A row has more cells than the header, or a quote is not closed ({error}).".replace("\n", "")
-        ) from None
-    frame = frame.set_axis(frame.index + layout.first_row).dropna(how="all")
-    if (extra := frame.pop(str(width)).dropna()).size:
-        raise ValueError(f"Row {extra.index[0]} has more cells than the {width} that the other rows have.")
-    if len(frame) > 1 and TOTAL.fullmatch(str(frame.iloc[-1].dropna().iloc[0])):
-        frame = frame.iloc[:-1]
-    names = _distinct(layout.names)
-    unused = [
-        name
-        for name, given, column in zip(names, layout.names, frame, strict=True)
-        if not given and frame[column].isna().all()
-    ]
-    frame = frame.set_axis(names, axis=1).drop(columns=unused)
-    if frame.empty:
+def _understand(
+    sheet: Sheet, labels: Sequence[Name], totals: bool | None, progress: Callable[[float], object]
+) -> tuple[pd.DataFrame, dict[str, Doubt], dict[int, str]]:
+    """The frame, the doubts about its columns, and the rows that are left out. It uses up the sheet's cells."""
+    if not len(sheet.rows):
         raise ValueError("The table has a header but no rows.")
-    whole = [
-        name for name in frame.select_dtypes(float) if _is_whole(frame[name].to_numpy())
-    ]  # empty rows made them floats
-    return frame.astype(dict.fromkeys(whole, np.int64)), mark
+    rows = sheet.rows[: len(sheet.rows) - extras.count_notes(sheet)]
+    left_out = sheet.layout.left_out | dict.fromkeys(sheet.rows[len(rows) :].tolist(), "it is a note")
+    pending = _named_columns(sheet, len(rows))
+    chosen = {_find(list(pending), [name], required=True) for name in labels}
+
+    columns: dict[str, Column] = {}
+    doubts = {}
+    for name in list(pending):
+        pieces = pending.pop(name)
+        is_label = name in chosen or cells.are_codes(pieces, bool(sheet.name) or _sounds_like_labels(name))
+        try:
+            columns[name] = cells.as_labels(pieces) if is_label else _interpret(name, pieces, sheet.style)
+        except Doubt as doubt:
+            columns[name] = cells.as_labels(pieces)
+            doubts[name] = doubt.with_traceback(None)
+        progress(len(columns) / (len(columns) + len(pending)))
+
+    reasons = dict.fromkeys(extras.find_totals(columns, rows, totals), "it is a total or a summary")
+    reasons |= dict.fromkeys(extras.repeated_headers(columns), "it repeats the header")
+    left_out |= {int(rows[at]): reason for at, reason in reasons.items()}
+    index = pd.Index(np.delete(rows, list(reasons)))
+    _check_length(len(index))
+    merged = {name: columns.pop(name).without(list(reasons)).merged().set_axis(index) for name in list(columns)}
+    return pd.DataFrame(merged, copy=False).infer_objects(), doubts, dict(sorted(left_out.items()))
 
 
-def _is_whole(values: Floats) -> bool:
-    return bool((abs(values) < 2**53).all() and (values == values.round()).all())
+def _named_columns(sheet: Sheet, count: int) -> dict[str, Pieces]:
+    """The first `count` rows of each column that has a name or any cell."""
+    given = sheet.layout.names
+    names = distinct(given)
+    columns = {}
+    for position in range(len(sheet.columns)):
+        pieces = _first(sheet.columns.pop(0), count)
+        if position < len(given) and given[position]:
+            columns[names[position]] = pieces
+            continue
+        is_filled = np.concatenate([cells.is_filled(piece) for piece in pieces])
+        if is_filled.any() and position >= len(given):
+            row = sheet.rows[is_filled.argmax()]
+            raise ValueError(f"Row {row} has more cells than the {len(given)} that the other rows have.")
+        if is_filled.any():
+            columns[names[position]] = pieces
+    return columns
 
 
-def _distinct(names: list[str]) -> list[str]:
-    taken: dict[str, None] = {}
-    for number, name in enumerate(names, 1):
-        taken[f"{name or 'column'} {number}" if not name or name in taken else name] = None
-    return list(taken)
+def _first(pieces: Pieces, count: int) -> Pieces:
+    starts = np.cumsum([0, *map(len, pieces)])
+    return [piece[: count - start] for piece, start in zip(pieces, starts, strict=False) if start < count]
 
 
-def _plain(name: str) -> str:
-    return "".join(filter(str.isalnum, name.split("(")[0].split("[")[0].casefold())) or name
+def _interpret(name: str, pieces: Pieces, style: Style) -> Column:
+    try:
+        return cells.interpret(pieces, style)
+    except Doubt as doubt:
+        named = Doubt(f"Column {name!r}: {doubt.cause}", doubt.option, doubt.choices)
+    raise named
+
+
+def _find(columns: list[str], wanted: list[Any], required: bool) -> str | None:
+    for name in wanted:
+        if name in columns:
+            return name
+        if isinstance(name, Integral):
+            if -len(columns) <= int(name) < len(columns):
+                return columns[int(name)]
+            continue
+        alike = [column for column in columns if plain(column) == plain(name)]
+        if len(alike) > 1:
+            raise ValueError(f"The columns {alike[0]!r} and {alike[1]!r} could both be {name!r}: rename one.")
+        if alike:
+            return alike[0]
+    if required:
+        raise ValueError(f"There is no column {' or '.join(map(repr, wanted))}. There are {columns!r:.300}.")
+    return None
+
+
+def _sounds_like_labels(name: str) -> bool:
+    return bool((ID_WORDS | {"episode", "trial", "version"}) & set(words(name)[-1:]))
+
+
+def _is_text(labels: Sequence[Name], name: str, sample: set[str]) -> bool:
+    return bool(labels) or (_sounds_like_labels(name) and any("." in text for text in sample))
+
+
+def _check_length(count: int, spare: int = 0) -> None:
+    if count > MOST_ROWS + spare:
+        raise ValueError(f"The table has {count:,} rows, and the limit is {MOST_ROWS:,}.")

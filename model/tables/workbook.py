@@ -1,40 +1,64 @@
-"""An xlsx workbook as text."""
+"""Workbooks, which calamine reads. Their cells keep their types."""
 
-import csv
 import io
-import warnings
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
+import numpy as np
+
 from model.files import check_size
+from model.tables.cells import Style, tidy
+from model.tables.layout import HEAD_ROWS, Sheet, find_layout
 
-MOST_UNPACKED, MOST_CELLS = 200_000_000, 10_000_000
+ZIP = b"PK\x03\x04"  # how xlsx and ods files begin
+OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+MOST_UNPACKED = 200_000_000
+MOST_CELLS = 10_000_000
 
 
-def fullest_sheet(content: bytes) -> str:
-    """Tab-separated."""
-    from openpyxl import load_workbook
+def is_workbook(content: bytes) -> bool:
+    return content.startswith((ZIP, OLD_EXCEL))
+
+
+def read_workbook(content: bytes, sheet: str | int | None, header: int | None, style: Style) -> Sheet:
+    """The sheet of that name or position, or else the fullest that is not hidden."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     try:
-        unpacked = sum(part.file_size for part in ZipFile(io.BytesIO(content)).infolist())
-        check_size(unpacked, MOST_UNPACKED, "Unpacked, the workbook")
-        with warnings.catch_warnings(action="ignore"):  # about styles
-            sheets = load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets
-            rows = max(map(_rows, sheets), key=lambda rows: sum(len(row) - row.count(None) for row in rows))
-    except (BadZipFile, KeyError, OSError, SyntaxError) as error:
-        raise ValueError(f"This is no xlsx workbook, or it is cut short ({error}).") from None
-    width, text = max([2, *map(len, rows)]), io.StringIO()
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
-        [*row, *[None] * (width - len(row))] for row in rows
-    )
-    return text.getvalue()
+        if content.startswith(ZIP):
+            unpacked = sum(part.file_size for part in ZipFile(io.BytesIO(content)).infolist())
+            check_size(unpacked, MOST_UNPACKED, "Unpacked, the workbook")
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+        names = [each.name for each in sheets]
+        visible = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
+        wanted = (visible or names) if sheet is None else [_named(sheet, names)]
+        loaded = ((name, _cells(book.get_sheet_by_name(name, load_merged_cells=False))) for name in wanted)
+        name, cells = max(loaded, key=lambda pair: np.count_nonzero(pair[1] != ""))
+    except (BadZipFile, CalamineError) as error:
+        raise ValueError(f"This is no workbook, or it is cut short, too large or has a password ({error}).") from None
+
+    numbers = 1 + np.flatnonzero((cells != "").any(axis=1))
+    head = {int(number): [tidy(cell) for cell in cells[number - 1]] for number in numbers[:HEAD_ROWS]}
+    layout = find_layout(head, header)
+    layout = layout._replace(names=layout.names or [""] * layout.width)
+    numbers = numbers[numbers >= layout.first_row]
+    return Sheet(layout, numbers, [[column] for column in cells[numbers - 1].T], style, tuple(names), name)
 
 
-def _rows(sheet: Any) -> list[tuple]:
-    sheet.reset_dimensions()  # some programs write them wrongly
-    rows, width = [], 1
-    for row in sheet.iter_rows(values_only=True):
-        rows.append(row)
-        if (width := max(width, len(row))) * len(rows) > MOST_CELLS:
-            raise ValueError(f"A sheet spans more than {MOST_CELLS:,} cells. Save it as CSV.")
-    return rows
+def _named(sheet: str | int, names: list[str]) -> str:
+    if sheet in names:
+        return str(sheet)
+    if isinstance(sheet, int) and 0 <= sheet < len(names):
+        return names[sheet]
+    raise ValueError(f"There is no sheet {sheet!r}. There are {', '.join(map(repr, names))}.")
+
+
+def _cells(sheet: Any) -> np.ndarray:
+    """(rows, columns), from row 1 and from the first column that is in use."""
+    if sheet.end is None:
+        return np.empty((0, 0), object)
+    last_row, last_column = sheet.end
+    if (last_row + 1) * (last_column + 1) > MOST_CELLS:
+        raise ValueError(f"A sheet spans more than {MOST_CELLS:,} cells. Save it as CSV.")
+    return np.array(sheet.to_python(skip_empty_area=False), dtype=object)[:, sheet.start[1] :]

@@ -114,7 +114,7 @@ def test_an_option_settles_what_is_ambiguous():
         (b'a,b\n1,2\n3,4\n"5,6', "quote is not closed"),
         (bytes(range(256)), "not a text file"),
         (xlsx([["a", "b"]])[:900], "cut short"),
-        (b"\xd0\xcf\x11\xe0", "Save it as xlsx"),
+        (b"\xd0\xcf\x11\xe0", "has a password"),
     ],
     ids=lambda each: each if isinstance(each, str) else "",
 )

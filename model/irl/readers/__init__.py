@@ -1,7 +1,21 @@
 """Demonstrations and worlds from users' files."""
 
 from model.irl.readers.demos import read_demos
-from model.irl.readers.maps import read_features, read_map
-from model.irl.readers.tracks import read_tracks
+from model.irl.readers.features import read_features
+from model.irl.readers.maps import is_map, read_map
+from model.irl.readers.pictures import is_picture
+from model.irl.readers.roles import guess_roles
+from model.irl.readers.rows import Reading
+from model.irl.readers.tracks import Tracks, read_tracks
 
-__all__ = ["read_demos", "read_features", "read_map", "read_tracks"]
+__all__ = [
+    "Reading",
+    "Tracks",
+    "guess_roles",
+    "is_map",
+    "is_picture",
+    "read_demos",
+    "read_features",
+    "read_map",
+    "read_tracks",
+]

@@ -1,116 +1,236 @@
-"""A long table's rows, sorted into episodes."""
+"""A long table's rows, sorted into episodes.
+
+Names only suggest which columns label the episodes and order their rows. The rows then have to agree: within an
+episode, the mover is in one place at a time, and does not jump. Where they do not, we look for an unused column that
+explains it, and otherwise ask.
+"""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from model.arrays import Bools, Floats, Ints
-from model.irl.worlds.grid import Grid
-from model.tables import Table, TableSource
+from model.irl.readers.rows import Rows
+from model.tables import Doubt
 
-WHO = ("subject", "participant", "animal", "vehicle", "agent", "user", "session", "run")
-NAMES = {  # what each column is looked for under, unless the caller names it
-    "episode": ("episode", "trajectory", "track", "path", "bout", "trial", "episode id", "track id", "id", *WHO),
-    "time": ("time", "t", "step", "timestep", "timestamp", "datetime", "period", "frame", "date"),
-    "state": ("state", "node"),
-    "action": ("action",),
-    "x": ("x",),
-    "y": ("y",),
-    "row": ("row",),
-    "column": ("column", "col"),
-}
-MOST_NAMED, HALF_A_DAY = 5, 12 * 3600  # rows in one message; seconds
+Distance = Callable[[Ints, Ints], Floats]  # between rows, given by their positions in the table
+DAY = 24 * 3600  # seconds
+JUMP = 3  # times a long step
+PAUSE = 10  # times a long interval
+SCRAMBLED = 2  # times the length of the paths in the file's own order
 
 
+@dataclass(frozen=True, eq=False)
 class Episodes:
-    """Arrays have an entry for each row: episode by episode, as they first appear, and in time within each."""
+    """Episode by episode, as they first appear, and in time within each."""
 
-    def __init__(self, source: TableSource | Table, ordered: bool = True, **chosen: str | None) -> None:
-        if unknown := set(chosen) - set(NAMES):
-            raise TypeError(f"{unknown.pop()!r} is not a column that can be named: those are {', '.join(NAMES)}.")
-        self.table, self._chosen, self._ignored = Table.read(source), chosen, () if ordered else ("episode", "time")
-        frame, self._keys = self.table.frame, self._episode_columns() if ordered else []
-        if frame.empty:
-            raise ValueError("The table has no rows.")
-        self._order, groups = np.arange(len(frame)), frame.groupby(self._keys or np.zeros(len(frame)), sort=False)
-        self.codes: Ints = groups.ngroup().fillna(-1).to_numpy(int)
-        self.refuse(self.codes < 0, lambda _: f"{' or '.join(self._keys)} is empty")
-        times = self._times() if self.column("time") else self._order
-        self._order = np.lexsort((times, self.codes))
-        self.codes, times = self.codes[self._order], times[self._order]
-        self.goes_on: Bools = np.append(self.codes[1:] == self.codes[:-1], False)
-        if 3 * (self.goes_on[:-1] & (np.diff(times) == 0)).sum() > len(times):
-            raise ValueError(
-                f"The times in {self.column('time')!r} repeat, so they do not order the rows. If a column tells the "
-                f'episodes apart, name it "episode". There are {list(frame)!r:.300}.'
-            )
+    order: Ints  # the rows' positions in the table
+    codes: Ints  # the episode of each
 
-    def _episode_columns(self) -> list[str]:
-        """All that could tell episodes apart, such as a subject and a trial, but not an id that numbers the rows."""
-        if self._chosen.get("episode"):
-            return [str(self.column("episode"))]
-        found = {name: self.table.find(name) for name in NAMES["episode"]}
-        return [
-            each for name, each in found.items() if each and not (name == "id" and self.table.frame[each].is_unique)
-        ]
+    @classmethod
+    def of(cls, kept: Ints, codes: Ints, times: Floats | None = None) -> Self:
+        """From a code and a time for each row of the table. Without times, rows keep their order."""
+        keys = (codes[kept],) if times is None else (times[kept], codes[kept])
+        order = kept[np.lexsort(keys)]
+        return cls(order, codes[order])
 
-    def _times(self) -> Floats:
-        """Times of day that fall only at midnight are in order as they stand."""
-        times, as_given = self.numbers("time"), np.argsort(self.codes, kind="stable")
-        steps = np.diff(times[as_given])[np.diff(self.codes[as_given]) == 0]
-        is_clock = self.table.frame[self.column("time")].dtype.kind == "m"
-        return self._order.astype(float) if is_clock and (steps[steps < 0] < -HALF_A_DAY).all() else times
+    def __len__(self) -> int:
+        return int((~self.goes_on).sum())
 
-    def column(self, role: str, required: bool = False) -> str | None:
-        chosen = self._chosen.get(role)
-        return None if role in self._ignored else self.table.find(chosen or NAMES[role], required or bool(chosen))
+    @property
+    def goes_on(self) -> Bools:
+        """Whether the next row is of the same episode."""
+        return np.append(self.codes[1:] == self.codes[:-1], False)
 
-    def numbers(self, role: str, gaps: bool = False, whole: bool = False) -> Floats:
-        """With `gaps`, an empty cell is NaN."""
-        name = str(self.column(role, required=True))
-        values, is_empty = (
-            self.table.numbers(name)[0][self._order],
-            self.table.frame[name].isna().to_numpy()[self._order],
-        )
-        self.refuse(np.isnan(values) & ~(is_empty & gaps), lambda at: self.table.fault(name, self._order[at]))
-        if whole:
-            self.refuse(values % 1 > 0, lambda at: f"{name} is {values[at]:g}, which is no whole number")
-        return values
+    def steps(self) -> tuple[Ints, Ints]:
+        """The rows before and after each step."""
+        at = np.flatnonzero(self.goes_on)
+        return self.order[at], self.order[at + 1]
 
-    def states(self, count: int, grid: Grid | None) -> Ints:
-        """From a state column or, on a grid, from row and column, or from x and y counted from the bottom left."""
-        if grid is None or self.column("state"):
-            states = self.numbers("state", whole=True)
-            self.refuse(
-                (states < 0) | (states >= count), lambda at: f"state {states[at]:g} is not from 0 to {count - 1}"
-            )
-            return states.astype(int)
-        if self.column("row") and self.column("column"):
-            row, column = self.numbers("row", whole=True), self.numbers("column", whole=True)
-        elif self.column("x") and self.column("y"):
-            row, column = grid.shape[0] - 1 - self.numbers("y", whole=True), self.numbers("x", whole=True)
-        else:
-            raise ValueError(
-                "The table needs a column state, or x and y, or row and column. "
-                f"It has {list(self.table.frame)!r:.300}."
-            )
-        outside = (row < 0) | (column < 0) | (row >= grid.shape[0]) | (column >= grid.shape[1])
-        self.refuse(outside, lambda _: f"the cell is outside the {grid.shape[0]} × {grid.shape[1]} grid")
-        return (row * grid.shape[1] + column).astype(int)
+    def only(self, is_kept: Bools) -> "Episodes":
+        return Episodes(self.order[is_kept], self.codes[is_kept])
 
-    def refuse(self, faulty: Bools, problem: Callable[[int], str], advice: str = "") -> None:
-        if len(places := np.flatnonzero(faulty)):
-            lines = [f"{self._where(at)}: {problem(at)}." for at in places[:MOST_NAMED]]
-            more = [f"And {len(places) - MOST_NAMED:,} more."] * (len(places) > MOST_NAMED)
-            raise ValueError("\n".join([*lines, *more, advice]).strip())
+    def cut(self, ends: Bools) -> "Episodes":
+        """With a new episode after each of these rows."""
+        is_last = ends | ~self.goes_on
+        return Episodes(self.order, np.cumsum(is_last) - is_last)
 
-    def _where(self, at: int) -> str:
-        row = self.table.frame[self._keys].iloc[[self._order[at]]]
-        episode = "/".join(str(row[key].iloc[0]) for key in self._keys)
-        return f"Episode {episode}, row {row.index[0]}" if episode and self.codes[at] >= 0 else f"Row {row.index[0]}"
+    def split(self, values: np.ndarray) -> list[np.ndarray]:
+        return np.split(values, np.flatnonzero(~self.goes_on[:-1]) + 1) if len(values) else []
 
 
-def split(rows: np.ndarray, codes: Ints) -> list[np.ndarray]:
-    """Into runs of equal codes."""
-    ends = np.r_[np.flatnonzero(np.diff(codes)) + 1, len(codes)].tolist()
-    return [rows[begin:end] for begin, end in zip([0, *ends], ends, strict=False) if end > begin]
+class Sign(Enum):
+    """What the rows say about a column."""
+
+    NONE = auto()
+    BLOCKS = auto()  # each label has one run of rows, but the runs join up
+    MINGLED = auto()  # its labels take turns, with jumps between them
+    SURE = auto()
+
+
+def find_episodes(rows: Rows, kept: Ints, places: np.ndarray, distance: Distance, split: bool | None) -> Episodes:
+    """Of the rows at the positions `kept`. With `split`, an episode also ends where the file's times start again."""
+    codes = _codes(rows, kept)
+    if split:
+        as_filed = Episodes.of(kept, codes)
+        times = _times(rows, as_filed)
+        return as_filed if times is None else as_filed.cut(np.diff(times[as_filed.order], append=0) < 0)
+
+    times = _times(rows, Episodes.of(kept, codes))
+    if "episode" not in rows.chosen:
+        while column := _unused_label(rows, kept, codes, times, distance):
+            rows.roles["episode"].append(column)
+            codes = _codes(rows, kept)
+            times = _times(rows, Episodes.of(kept, codes))
+    episodes = Episodes.of(kept, codes, times)
+    if times is not None and not {"episode", "time"} <= rows.chosen:
+        _check_times(rows, episodes, Episodes.of(kept, codes), times, places, distance)
+    return episodes
+
+
+def _codes(rows: Rows, kept: Ints) -> Ints:
+    codes = np.zeros(len(rows), int)
+    for name in rows.roles["episode"]:
+        labels = pd.factorize(rows.table.labels(name))[0]
+        is_empty = np.zeros(len(rows), bool)
+        is_empty[kept] = labels[kept] < 0
+        rows.refuse(is_empty, lambda _, name=name: f"{name} is empty")  # type: ignore[misc]
+        codes = _combined(codes, labels)
+    return codes
+
+
+def _combined(codes: Ints, labels: Ints) -> Ints:
+    return pd.factorize(codes * (labels.max() + 2) + labels)[0]
+
+
+def _times(rows: Rows, as_filed: Episodes) -> Floats | None:
+    """One number to sort by. None if there are no times, or if some are missing and the rest are in order."""
+    names = rows.roles["time"]
+    times = None
+    for name in names:
+        values = rows.table.numbers(name)[0]
+        if np.isnan(values[as_filed.order]).any():
+            _check_gaps(rows, as_filed, name, values)
+            rows.roles["time"] = []
+            return None
+        if times is None:
+            times = values
+        else:  # it orders the rows that the earlier columns leave tied
+            ranks = np.unique(times, return_inverse=True)[1]
+            times = ranks * (2 * np.ptp(values[as_filed.order]) + 1) + values
+    if times is not None and len(names) == 1 and rows.table.kind(names[0]) == "m":
+        times = _past_midnight(times, as_filed)
+    return times
+
+
+def _check_gaps(rows: Rows, as_filed: Episodes, name: str, times: Floats) -> None:
+    is_unknown = np.isnan(times[as_filed.order])
+    before, after = as_filed.only(~is_unknown).steps()
+    is_faulty = np.zeros(len(rows), bool)
+    is_faulty[as_filed.order] = is_unknown
+    if (times[after] >= times[before]).all():
+        is_faulty &= ~rows.table.is_missing(name)
+    if is_faulty.any():
+        cause = rows.describe(is_faulty, lambda at: rows.table.fault(name, at))
+        raise Doubt(cause, "time", {"keep the file's order": {"time": False}})
+
+
+def _past_midnight(clock: Floats, as_filed: Episodes) -> Floats:
+    """Times of day that fall only at midnight are in order as they stand."""
+    changes = np.diff(clock[as_filed.order]) * as_filed.goes_on[:-1]
+    if (changes[changes < 0] >= -DAY / 2).any():
+        return clock
+    times = clock.copy()
+    times[as_filed.order[1:]] += DAY * np.cumsum(changes < 0)
+    return times
+
+
+def _unused_label(rows: Rows, kept: Ints, codes: Ints, times: Floats | None, distance: Distance) -> str | None:
+    """The coarsest column without a role that surely tells episodes apart. Asks about any that only might."""
+    if not rows.free():
+        return None
+    present = Episodes.of(kept, codes, times)
+    counts = {}
+    signs = {}
+    for name in rows.free():
+        finer = _combined(codes, pd.factorize(rows.table.frame[name])[0])
+        counts[name] = np.count_nonzero(np.bincount(finer[kept]))
+        if len(present) < counts[name] <= len(kept) / 2:
+            signs[name] = _sign(present, finer, kept, times, distance)
+    by_coarseness = sorted(signs, key=counts.__getitem__)
+    if sure := [name for name in by_coarseness if signs[name] == Sign.SURE]:
+        return sure[0]
+
+    possible = [name for name in by_coarseness if signs[name] == Sign.MINGLED]
+    if len(present) == 1:
+        possible += [name for name in by_coarseness if signs[name] == Sign.BLOCKS and rows.table.kind(name) != "f"]
+    if possible:
+        cause = f"The column {' or '.join(map(repr, possible[:5]))} could tell episodes apart."
+        raise Doubt(cause, "episode", _episode_choices(rows, possible))
+    return None
+
+
+def _sign(present: Episodes, finer: Ints, kept: Ints, times: Floats | None, distance: Distance) -> Sign:
+    """Compares the steps that a column's `finer` codes would remove with those that they would leave."""
+    before, after = present.steps()
+    changes = finer[before] != finer[after]
+    removed = before[changes], after[changes]
+    left = Episodes.of(kept, finer, times).steps()
+    has_jumps = np.median(distance(*removed)) > JUMP * np.quantile(distance(*left), 0.9)
+    is_simultaneous = False
+    has_pauses = False
+    if times is not None:
+        intervals = times[removed[1]] - times[removed[0]]
+        usual = times[left[1]] - times[left[0]]
+        is_simultaneous = bool(np.mean(intervals == 0) > 1 / 3 > np.mean(usual == 0))
+        has_pauses = bool(np.median(intervals) > PAUSE * np.quantile(usual, 0.9) > 0)
+
+    sizes = np.bincount(finer[kept])
+    sizes = sizes[sizes > 0]
+    runs_in_time = len(present) + changes.sum()
+    runs_in_file = 1 + np.count_nonzero(np.diff(finer[kept]))
+    if len(sizes) in (runs_in_time, runs_in_file):
+        if has_jumps or is_simultaneous or has_pauses:
+            return Sign.SURE
+        return Sign.BLOCKS if np.median(sizes) > 1 and sizes[-1] > 1 else Sign.NONE
+    if has_jumps and is_simultaneous:
+        return Sign.SURE
+    return Sign.MINGLED if has_jumps or is_simultaneous else Sign.NONE
+
+
+def _episode_choices(rows: Rows, names: list[str]) -> dict[str, dict[str, Any]]:
+    found = rows.roles["episode"]
+    choices: dict[str, dict[str, Any]] = {name: {"episode": [*found, name] if found else name} for name in names}
+    unchanged = f"only {' and '.join(found)}" if found else "it is all one episode"
+    return choices | {unchanged: {"episode": list(found) or False}}
+
+
+def _check_times(
+    rows: Rows, episodes: Episodes, as_filed: Episodes, times: Floats, places: np.ndarray, distance: Distance
+) -> None:
+    """Asks if the mover is often in two places at once, or if sorting by time tears the paths up."""
+    before, after = episodes.steps()
+    is_reordered = not np.array_equal(episodes.order, as_filed.order)
+    is_guess = "time" not in rows.chosen and not rows.has_own_name("time")
+    if is_guess and not is_reordered:
+        return
+    moves = (places[before] != places[after]).reshape(len(before), places[0].size).any(axis=1)
+    named = " and ".join(map(repr, rows.roles["time"]))
+    if 3 * (moves & (times[before] == times[after])).sum() > len(episodes.order):
+        cause = f"The times in {named} repeat, so they do not order the rows. There may be several episodes."
+    elif is_reordered and distance(before, after).sum() > SCRAMBLED * distance(*as_filed.steps()).sum():
+        cause = f"Sorted by {named}, the rows jump about far more than in the file. There may be several episodes."
+    else:
+        return
+    choices: dict[str, dict[str, Any]] = {}
+    if is_reordered:
+        choices["a new episode wherever time starts again"] = {"split": True}
+    choices["keep the file's order"] = {"time": False}
+    choices["sort by time all the same"] = {"time": rows.roles["time"], "episode": rows.roles["episode"] or False}
+    labels = [name for name in rows.free() if 1 < rows.table.frame[name].nunique() <= len(rows) / 2]
+    choices |= {name: options for name, options in _episode_choices(rows, labels).items() if name in labels}
+    raise Doubt(cause, "episode", choices)

@@ -1,87 +1,130 @@
-"""Gridworlds from a text map or a picture, and their features from a table."""
+"""Gridworlds from a text map or a picture."""
 
-import io
 import re
-import warnings
-from itertools import dropwhile
 
 import numpy as np
 
 from model.arrays import Bools, whole
 from model.files import Source, as_text, read_bytes
-from model.irl.readers.episodes import Episodes
+from model.irl.readers.pictures import MOST_BYTES, Picture, is_picture
 from model.irl.worlds.grid import MOST_CELLS, Grid
-from model.tables import Table, TableSource
+from model.tables import Doubt
 
-WALLS, OPEN, TERRAINS = "#Xx1@█", ". 0_", {"~": "water"}  # any other character is a terrain of that name
-WORD, NUMBER = re.compile(r"([A-Za-z])(?!\1)([a-z])(?!\1|\2)[a-z]"), re.compile(r"\d+(\.\d*)?(e[-+]\d+)?")
-PNG = b"\x89PNG"  # how such a file begins
-MOST_PIXELS, MOST_TERRAINS = 25_000_000, 12
+WALLS = "#Xx1@█"
+OPEN = ". 0_"
+TERRAINS = {"~": "water"}  # any other character is a terrain of that name
+MOST_TERRAINS = 12
+WORD = re.compile(r"([A-Za-z])(?!\1)([a-z])(?!\1|\2)[a-z]")
+NUMBER = re.compile(r"\d+(\.\d*)?(e[-+]\d+)?")
+MOVING_AI = re.compile(r"\s*type +\w+\s+height +(\d+)\s+width +(\d+)\s+map *\n", re.IGNORECASE)
+# Trees, out of bounds and water cannot be entered from the ground. G is ground, and S, a swamp, is a terrain.
+MOVING_AI_MARKS = str.maketrans("TOWG", "###.")
 
 
-def read_map(source: Source, side: int | None = None, slip: float = 0.0, discount: float = 0.9) -> Grid:
-    """A character or a pixel for each cell. Dark pixels are walls, and a picture shrinks to at most `side` cells."""
-    content = read_bytes(source, 50_000_000)
-    if content.startswith(PNG):
-        walls = _dark_cells(content, side)
+def read_map(
+    source: Source, side: int | None = None, slip: float = 0.0, discount: float = 0.9, *, invert: bool | None = None
+) -> Grid:
+    """A character or a pixel for each cell. A picture shrinks to at most `side` cells, and keeps its thin walls.
+
+    Its dark pixels are walls, or with `invert`, its light ones. If it is mostly dark, `invert` must say which.
+    """
+    content = read_bytes(source, MOST_BYTES)
+    if is_picture(content):
+        walls = _picture_walls(Picture.read(content), side, invert)
         return Grid(len(walls), len(walls[0]), walls, None, slip, discount)
     lines = _map_lines(as_text(content))
     width = max(map(len, lines), default=0)
     if not 0 < width * len(lines) <= MOST_CELLS:
         raise ValueError(f"A map needs 1 to {MOST_CELLS:,} cells, such as # and ., not {len(lines):,} × {width:,}.")
-    cells = np.array([list(line.ljust(width)) for line in lines])
-    others = sorted(set(cells.ravel().tolist()) - set(WALLS + OPEN))
-    if len(others) > MOST_TERRAINS or set(others) & set(",;\t") or any(map(WORD.search, lines)):
+    if not _are_marks(lines):
         raise ValueError("This does not look like a map: use # for a wall and . for an open cell.")
-    terrain = {TERRAINS.get(mark, mark): cells == mark for mark in others}
+    cells = np.array([list(line.ljust(width)) for line in lines])
+    terrain = {TERRAINS.get(mark, mark): cells == mark for mark in _terrain_marks(lines)}
     return Grid(len(lines), width, np.isin(cells, list(WALLS)), terrain, slip, discount)
 
 
-def read_features(source: TableSource | Table, grid: Grid, **columns: str) -> Grid:
-    """The grid, with a further terrain for each other column of a table of cells. Cells that it omits get 0."""
-    rows = Episodes(source, False, **columns)
-    states, table = rows.states(grid.walls.size, grid), rows.table
-    rows.refuse(np.bincount(states)[states] > 1, lambda _: "the cell is listed more than once")
-    places, terrain = {rows.column(role) for role in ("state", "row", "column", "x", "y")}, dict(grid.terrain)
-    for name in (name for name in table.frame if name not in places):
-        values, layer = table.numbers(name)[0], np.zeros(grid.walls.size)
-        rows.refuse(np.isnan(values), lambda at, name=name: table.fault(name, at))  # type: ignore[misc]
-        layer[states] = values
-        terrain[name] = layer.reshape(grid.shape)
-    if places >= set(table.frame):
-        raise ValueError("The table has no feature: it needs a column beside those that say which cell a row is.")
-    return Grid(*grid.shape, grid.walls, terrain, grid.slip, grid.discount)
+def is_map(content: bytes) -> bool:
+    """Whether a file is for `read_map`, and not a table, going by its content alone."""
+    if is_picture(content):
+        return True
+    try:
+        text = as_text(content[:200_000])
+    except ValueError:
+        return False
+    if MOVING_AI.match(text):
+        return True
+    lines = text.rstrip().splitlines()[:100]
+    body = _untitled(lines)
+    if rows := _separated(body):
+        title = [line for line in lines[: len(lines) - len(body)][-1:] if line]
+        has_header = any(len(_cells(line)) == len(rows[0]) and len(rows) > 2 * len(rows[0]) for line in title)
+        has_header |= any(len(re.split("[,;\t]", line)) == len(rows[0]) for line in title)
+        if all(NUMBER.fullmatch(cell) for row in rows for cell in row):
+            values = {float(cell) for row in rows for cell in row}
+            return not has_header and 0 in values and len(values) <= 2
+    marks = _map_lines("\n".join(body))
+    digits = set("".join(marks)) & set("23456789")
+    has_values = len(digits) > 0 and all(NUMBER.search(line) for line in marks[1:])
+    has_names = bool(rows) and all(map(str.isalpha, rows[0])) and all(map(NUMBER.fullmatch, rows[-1]))
+    return max(map(len, marks), default=0) > 1 and _are_marks(marks) and not has_values and not has_names
+
+
+def _picture_walls(picture: Picture, side: int | None, invert: bool | None) -> Bools:
+    height, width = picture.shades.shape
+    if side is None or max(height, width) <= whole(side, "side"):
+        if height * width > MOST_CELLS:
+            cause = f"The picture has {width:,} × {height:,} pixels, and a grid up to {MOST_CELLS:,} cells."
+            raise Doubt(cause, "side", {f"{cells} cells a side": {"side": cells} for cells in (64, 256)})
+        return picture.wall_pixels(invert)
+    n_rows, n_columns = (max(1, round(length * side / max(height, width))) for length in (height, width))
+    return picture.walls(
+        (n_rows, n_columns), lambda rows, columns: ((rows + 0.5) / n_rows, (columns + 0.5) / n_columns), invert
+    )
 
 
 def _map_lines(text: str) -> list[str]:
     """A character for each cell, without a title, separators, or the labels that pandas writes."""
-    lines = list(dropwhile(lambda line: not line or WORD.search(line), text.rstrip().splitlines()))
-    rows = [re.split(r"\s*[,;\t]\s*|\s+", line.strip(" ").rstrip(",;\t")) for line in lines]
-    if rows and rows[0] == ["", *map(str, range(len(rows[0]) - 1))]:
-        rows = [row[1:] for row in rows[1:]]
-    is_table = len({len(row) for row in rows}) == 1 and len(rows[0]) > 1
-    if is_table and all(NUMBER.fullmatch(cell) for row in rows for cell in row):
+    if heading := MOVING_AI.match(text):
+        lines = text[heading.end() :].translate(MOVING_AI_MARKS).split()
+        height, width = map(int, heading.groups())
+        if [len(line) for line in lines[: height + 1]] != [width] * min(height, len(lines) + 1):
+            raise ValueError(f"The map does not have the {height} rows of {width} cells that its heading says.")
+        return lines
+    lines = _untitled(text.rstrip().splitlines())
+    rows = _separated(lines)
+    if rows and all(NUMBER.fullmatch(cell) for row in rows for cell in row):
         return ["".join("#" if float(cell) else "." for cell in row) for row in rows]
-    if is_table and all(len(cell) == 1 for row in rows for cell in row) and any("." in row for row in rows):
+    if rows and all(len(cell) == 1 for row in rows for cell in row) and any("." in row for row in rows):
         return ["".join(row) for row in rows]
     return [line.rstrip() for line in lines]
 
 
-def _dark_cells(content: bytes, side: int | None) -> Bools:
-    from PIL import Image
+def _untitled(lines: list[str]) -> list[str]:
+    """From the first line that has no word. One in capitals is a word if its letters are nowhere else."""
+    for at, line in enumerate(lines):
+        letters = set(filter(str.isalpha, line))
+        is_alien = len(letters) > 2 and not set(line) & set("#.") and not letters & set("".join(lines[at + 1 :]))
+        if line and not WORD.search(line) and not (is_alien and at + 1 < len(lines)):
+            return lines[at:]
+    return []
 
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            picture: Image.Image = Image.open(io.BytesIO(content), formats=["PNG"])
-        if picture.width * picture.height > MOST_PIXELS:
-            raise Image.DecompressionBombError
-        if picture.mode.startswith("I"):  # 16 bits
-            picture = Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
-        on_white = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA")).convert("L")
-    except Image.DecompressionBombError:
-        raise ValueError(f"The picture has more than {MOST_PIXELS:,} pixels.") from None
-    except (OSError, SyntaxError):
-        raise ValueError("The picture is damaged or cut short.") from None
-    if side:
-        on_white.thumbnail((whole(side, "side"), side), Image.Resampling.BOX, reducing_gap=None)
-    return np.asarray(on_white) < 128
+
+def _cells(line: str) -> list[str]:
+    return re.split(r"\s*[,;\t]\s*|\s+", line.strip(" ").rstrip(",;\t"))
+
+
+def _separated(lines: list[str]) -> list[list[str]]:
+    """The rows of cells, if separators split every line alike, and otherwise none."""
+    rows = [_cells(line) for line in lines]
+    if rows and rows[0] == ["", *map(str, range(len(rows[0]) - 1))]:
+        rows = [row[1:] for row in rows[1:]]
+    return rows if len({len(row) for row in rows}) == 1 and len(rows[0]) > 1 else []
+
+
+def _terrain_marks(lines: list[str]) -> list[str]:
+    return sorted(set("".join(lines)) - set(WALLS + OPEN))
+
+
+def _are_marks(lines: list[str]) -> bool:
+    others = _terrain_marks(lines)
+    return len(others) <= MOST_TERRAINS and not set(others) & set(",;\t") and not any(map(WORD.search, lines))

@@ -1,76 +1,151 @@
-"""Continuous x/y tracks, binned to a grid."""
+"""Continuous tracks, binned to a grid, and results in the tracks' own rows and units."""
 
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 
-from model.arrays import Floats, Ints, whole
+from model.arrays import Floats, Ints, finite
+from model.files import Source
 from model.irl.mdp import Demos
-from model.irl.readers.episodes import Episodes, split
-from model.irl.worlds.grid import MOST_CELLS, MOVES, Grid
+from model.irl.readers.fixes import Fixes, read_fixes
+from model.irl.readers.frame import Extent, Frame, checked_extent
+from model.irl.readers.pictures import Locate, Picture
+from model.irl.readers.rows import Rows
+from model.irl.readers.walks import as_steps, walk
+from model.irl.worlds.grid import Grid
 from model.tables import Table, TableSource
+from model.tables.names import distinct
 
-MOST_STEPS = 20_000_000
 
-
-@dataclass(frozen=True, eq=False, repr=False)
 class Tracks:
-    grid: Grid
-    demos: Demos
-    corner: Floats  # the (x, y) of the grid's bottom left
-    cell_size: float
+    """Tracks on a `grid`, as `demos`. `reading` says what was understood of the table, and what was left out.
+
+    `paths` has each demonstration's (T, 2) rows and columns, from its first cell to its last, with no stays.
+    """
+
+    def __init__(self, fixes: Fixes, frame: Frame, grid: Grid) -> None:
+        self._fixes = fixes
+        self.frame = frame
+        self.grid = grid
+        order = fixes.episodes.order
+        states = frame.states(fixes.plane[order])
+        self._states = np.full(len(fixes.rows), -1)
+        self._states[order] = states
+        self._reasons = fixes.reasons.copy()
+        self._reasons[order[grid.walls.ravel()[states]]] = "its cell is a wall"
+        self._reasons[order[states < 0]] = "it is off the grid"
+
+        paths, stops = walk(grid, states, fixes.episodes)
+        moving = [(path, stop) for path, stop in zip(paths, stops, strict=True) if stop or len(path) > 1]
+        if not moving:
+            raise ValueError("No track moves on the grid's open cells. Are the tracks of the same place and unit?")
+        self.paths: list[Ints] = [grid.cells[path] for path, _ in moving]
+        self.demos = Demos(as_steps(grid, path, stop) for path, stop in moving)
+        self.reading = fixes.rows.reading(len(fixes.episodes), self._reasons)
+
+    def __repr__(self) -> str:
+        unit = " m" if self.frame.in_degrees else ""
+        left_out = f", {len(self.reading.left_out):,} rows left out" if self.reading.left_out else ""
+        return f"Tracks({self.demos} on {self.grid}, cells of {self.cell_size:.4g}{unit}{left_out})"
+
+    @property
+    def cell_size(self) -> float:
+        """In the tracks' own unit, or in metres if that is degrees."""
+        return self.frame.cell_size
+
+    @property
+    def corner(self) -> Floats:
+        """The grid's bottom left, in the tracks' own units."""
+        return self.frame.projection.inverse(self.frame.corner)
 
     @property
     def centres(self) -> Floats:
-        """Each state's (x, y), in the tracks' own units."""
-        return self.corner + self.cell_size * (self.grid.task.features[:, :2] + 0.5)
+        """(S, 2): each state's x and y, or longitude and latitude."""
+        return self.frame.place(*self.grid.cells.T.astype(float))
 
-    def __repr__(self) -> str:
-        return f"Tracks({self.demos} on {self.grid}, cells of {self.cell_size:.4g})"
+    def cells(self, reward: ArrayLike | None = None) -> pd.DataFrame:
+        """A line for each state: its row, its column, its centre in the tracks' own units, and its (S,) reward."""
+        row, column = self.grid.cells.T
+        cells = pd.DataFrame({"state": np.arange(len(row)), "row": row, "column": column})
+        cells[["longitude", "latitude"] if self.frame.in_degrees else ["x", "y"]] = self.centres
+        if reward is not None:
+            values = finite(reward, "reward")
+            if values.shape != row.shape:
+                raise ValueError(f"reward must have a value for each of the {len(row)} states, not {values.shape}.")
+            cells["reward"] = values
+        return cells
+
+    def fixes(self, reward: ArrayLike | None = None) -> pd.DataFrame:
+        """The table's own rows and columns, each with its cell, that cell's (S,) reward, and why it is `left_out`."""
+        table = self.reading.table
+        own = table.frame.assign(**{name: table.labels(name) for name in self.reading.roles.get("episode", [])})
+        cells = self.cells(reward).astype(dict.fromkeys(["state", "row", "column"], "Int64"))
+        cells.columns = [name if name in ("state", "reward") else f"cell_{name}" for name in cells]
+        added = cells.reindex(self._states).assign(left_out=self._reasons).set_axis(own.index)
+        return pd.concat([own, added], axis=1).set_axis(distinct([*own, *added]), axis=1)
+
+    def with_walls(self, picture: Source, extent: Extent, invert: bool | None = None) -> "Tracks":
+        """With the walls of a picture whose edges lie at `extent`: left, right, bottom, top, in the tracks' units."""
+        plan = Picture.read(picture)
+        walls = plan.walls(self.grid.shape, self._locator(extent), invert)
+        return self._on(walls | self.grid.walls, self.grid.terrain)
+
+    def with_feature(self, name: str, picture: Source, extent: Extent) -> "Tracks":
+        """With a terrain that is a picture's darkness in each cell, from 0 to 1, and 0 beyond its `extent`."""
+        plan = Picture.read(picture)
+        layer = plan.darkness(self.grid.shape, self._locator(extent))
+        return self._on(self.grid.walls, {**self.grid.terrain, name: layer})
+
+    def _on(self, walls: ArrayLike, terrain: dict[str, Floats]) -> "Tracks":
+        return Tracks(self._fixes, self.frame, Grid(*self.grid.shape, walls, terrain, discount=self.grid.discount))
+
+    def _locator(self, extent: Extent) -> Locate:
+        left, right, bottom, top = checked_extent(extent)
+        middle = (left + right) / 2
+
+        def locate(rows: Floats, columns: Floats) -> tuple[Floats, Floats]:
+            x, y = np.moveaxis(self.frame.place(rows, columns), -1, 0)
+            if self.frame.in_degrees:
+                x = middle + (x - middle + 180) % 360 - 180
+            return (top - y) / (top - bottom), (x - left) / (right - left)
+
+        down, across = locate(*self.grid.cells.T.astype(float))
+        if not ((abs(down - 0.5) <= 0.5) & (abs(across - 0.5) <= 0.5)).any():
+            raise ValueError(f"The extent {extent} is off the tracks' grid: give left, right, bottom and top.")
+        return locate
 
 
 def read_tracks(
-    source: TableSource | Table, cell_size: float | None = None, side: int = 32, discount: float = 0.9, **columns: str
+    source: TableSource | Table,
+    cell_size: float | None = None,
+    side: int = 32,
+    discount: float = 0.9,
+    *,
+    like: Tracks | None = None,
+    extent: Extent | None = None,
+    degrees: bool | None = None,
+    split: bool | None = None,
+    keep_far: bool = False,
+    **options: Any,
 ) -> Tracks:
-    """Square cells of `cell_size`, or else `side` of them along the longer axis.
+    """Square cells of `cell_size`, or else `side` of them along the longer axis. Degrees are projected to metres.
 
+    The grid covers the tracks, or an `extent` (left, right, bottom, top), or is that of the tracks it is `like`.
     A gap is crossed in a straight line. Like a drawn path, a track keeps its route and its end, but not its pace.
+
+    `options` are those of `Table.read`, and the columns for episode, time, x, y, longitude and latitude. `degrees`
+    says whether x and y are degrees. With `split`, a new episode begins at each jump and wherever time starts again.
+    `keep_far` keeps the lone fixes far from all others, which are otherwise left out as false.
     """
-    rows = Episodes(source, True, **columns)
-    points = np.column_stack([rows.numbers("x", gaps=True), rows.numbers("y", gaps=True)])
-    seen = ~np.isnan(points).any(1)
-    points, codes = points[seen], rows.codes[seen]
-    if not len(points) or not (spans := np.ptp(points, axis=0)).any():
-        raise ValueError("The tracks never move, so there is nothing to lay a grid over.")
-    size = spans.max() / (whole(side, "side", 2) - 1) if cell_size is None else cell_size
-    if not 0 < size < np.inf or np.prod(spans / size + 1) > MOST_CELLS:
-        raise ValueError(
-            f"Tracks that span {spans[0]:g} by {spans[1]:g} need a cell_size "
-            f"that gives 1 to {MOST_CELLS:,} cells, not {size:g}."
-        )
-    corner = points.min(0) - size / 2
-    x, y = np.floor(((points - corner) / size).round(9)).astype(int).T
-    grid = Grid(int(y.max()) + 1, int(x.max()) + 1, discount=discount)
-    return Tracks(grid, _walks(grid, np.column_stack([y.max() - y, x]), codes), corner, float(size))
-
-
-def _walks(grid: Grid, cells: Ints, codes: Ints) -> Demos:
-    """From each cell to the next by side-by-side steps, and from an episode's last by staying."""
-    is_last = np.append(codes[1:] != codes[:-1], True)
-    shifts = np.where(is_last[:, None], 0, np.roll(cells, -1, 0) - cells)
-    counts = np.where(is_last, grid.stays, abs(shifts).sum(1))
-    if counts.sum() > MOST_STEPS:
-        raise ValueError(
-            f"Filling the gaps takes {counts.sum():,} steps, and the limit is {MOST_STEPS:,}: use larger cells."
-        )
-    leg = np.repeat(np.arange(len(cells)), counts)
-    done = np.arange(len(leg)) - (counts.cumsum() - counts)[leg]
-
-    def after(steps: Ints) -> Ints:
-        vertical = (2 * abs(shifts[leg, 0]) * steps + counts[leg]) // (2 * counts[leg])
-        return cells[leg] + np.sign(shifts[leg]) * np.column_stack([vertical, steps - vertical])
-
-    here, actions = after(done), np.zeros((3, 3), int)
-    actions[tuple(np.transpose(MOVES))] = range(len(MOVES))
-    steps = np.column_stack([here @ (grid.shape[1], 1), actions[tuple((after(done + 1) - here).T)]])
-    return Demos(split(steps, codes[leg]))
+    if like is not None and (cell_size is not None or extent is not None):
+        raise ValueError("Tracks that are like others use their cells, so they take no cell_size or extent.")
+    fixes = read_fixes(Rows(source, **options), like.frame if like else None, degrees, split, keep_far)
+    if like:
+        return Tracks(fixes, like.frame, like.grid)
+    if extent is None:
+        frame = Frame.over(fixes.projection, fixes.plane[fixes.episodes.order], cell_size, side)
+    else:
+        frame = Frame.within(fixes.projection, extent, cell_size, side)
+    return Tracks(fixes, frame, Grid(*frame.shape, discount=discount))

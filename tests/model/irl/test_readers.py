@@ -8,7 +8,7 @@ from PIL import Image
 from scipy.special import expit
 
 from model import irl
-from model.irl.readers import maps
+from model.irl.readers import pictures
 
 GRID = irl.read_map(b"...#\n.~..\n....")
 
@@ -127,7 +127,7 @@ def test_features_from_a_table():
 
 
 def test_bad_maps(monkeypatch):
-    monkeypatch.setattr(maps, "MOST_PIXELS", 100)
+    monkeypatch.setattr(pictures, "MOST_PIXELS", 100)
     prose, large = b"1\nThe quick brown fox", png(np.zeros((11, 10), np.uint8))
     for content, message in (
         (b"", "1 to"),

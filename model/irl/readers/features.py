@@ -1,0 +1,34 @@
+"""A grid's features from a table of cells."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from model.irl.readers.rows import Rows
+from model.irl.worlds.grid import Grid
+from model.tables import Table, TableSource
+
+PLACES = ("state", "row", "column", "x", "y")
+
+
+def read_features(source: TableSource | Table, grid: Grid, **options: Any) -> Grid:
+    """The grid, with a further terrain for each other column of a table of cells. Cells that it omits get 0.
+
+    `options` are those of `Table.read`, and the columns for state, row, column, x and y.
+    """
+    rows = Rows(source, **{**options, "episode": False, "time": False})
+    states = rows.states(grid.walls.size, grid)
+    rows.refuse(np.bincount(states)[states] > 1, lambda _: "the cell is listed more than once")
+    places = {name for role in PLACES if role in rows.used or rows.has_own_name(role) for name in rows.roles[role]}
+    names = [name for name in rows.table.frame if name not in places]
+    if not names:
+        raise ValueError("The table has no feature: it needs a column beside those that say which cell a row is.")
+    terrain = dict(grid.terrain)
+    for name in names:
+        values = rows.table.numbers(name)[0]
+        rows.refuse(np.isnan(values), partial(rows.table.fault, name))
+        layer = np.zeros(grid.walls.size)
+        layer[states] = values
+        terrain[name] = layer.reshape(grid.shape)
+    return Grid(*grid.shape, grid.walls, terrain, grid.slip, grid.discount)

@@ -1,0 +1,106 @@
+"""Which column plays which role, going by names and types. `episodes` then checks that against the rows."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from model.tables import Table
+from model.tables.names import ID_WORDS, words
+
+Roles = dict[str, list[str]]  # the columns of each role. Only episode and time can have several.
+WHO = ("subject", "participant", "animal", "vehicle", "agent", "user", "session", "run")
+NAMES = {  # what each column is looked for under, unless the caller names it
+    "episode": ("episode", "trajectory", "track", "path", "bout", "trial", "id", *WHO),
+    "time": ("time", "t", "step", "timestep", "timestamp", "datetime", "period", "frame", "date"),
+    "state": ("state", "node"),
+    "action": ("action",),
+    "x": ("x", "easting"),
+    "y": ("y", "northing"),
+    "longitude": ("longitude", "lon", "long", "lng"),
+    "latitude": ("latitude", "lat"),
+    "row": ("row",),
+    "column": ("column", "col"),
+}
+PAIRS = (("x", "y"), ("longitude", "latitude"), ("row", "column"))
+MORE_EPISODES = ("trip", "individual", "person")  # which take a word such as id, as those in NAMES can
+PLACE_WORDS = {"pos", "position", "location", "coord", "coordinate", "centre", "center"}
+
+
+def guess_roles(table: Table, **chosen: Any) -> Roles:
+    """The columns for every role in NAMES, with none where that is not clear. This asks no questions.
+
+    A role is chosen by a column's name or position, by a list of them for episode or time, or as False for none.
+    """
+    if unknown := set(chosen) - set(NAMES):
+        raise TypeError(f"{unknown.pop()!r} is neither an option nor one of the roles {', '.join(NAMES)}.")
+    roles = {role: _named(table, role, choice) for role, choice in chosen.items() if choice is not None}
+    free = [name for name in table.frame if not any(name in names for names in roles.values())]
+    for role in NAMES:
+        if role not in roles:
+            guess = {"episode": _episode_columns, "time": _time_columns}.get(role, _place_column)
+            roles[role] = guess(table, free, NAMES[role])
+            free = [name for name in free if name not in roles[role]]
+    for pair in PAIRS:  # one of a pair alone, such as "slope x", is something else
+        is_wanted = any(chosen.get(role) is not None or table.find(NAMES[role]) for role in pair)
+        if not is_wanted and not all(roles[role] for role in pair):
+            roles |= {role: [] for role in pair}
+    return {role: roles[role] for role in NAMES}
+
+
+def _named(table: Table, role: str, choice: Any) -> list[str]:
+    if choice is False:
+        return []
+    names = choice if isinstance(choice, list | tuple) else [choice]
+    if len(names) > 1 and role not in ("episode", "time"):
+        raise ValueError(f"{role} is one column, not {len(names)}.")
+    return [str(table.find(name, required=True)) for name in names]
+
+
+def _exactly(table: Table, free: list[str], names: Sequence[str]) -> list[str]:
+    found = next((column for name in names if (column := table.find(name)) in free), None)
+    return [found] if found else []
+
+
+def _containing(free: list[str], names: Sequence[str]) -> list[str]:
+    return [column for column in free if set(words(column)) & set(names)]
+
+
+def _place_column(table: Table, free: list[str], names: Sequence[str]) -> list[str]:
+    """The column of that very name, or else the only one with it as a word, as in pos_x or location-long."""
+    alike = [column for column in _containing(free, names) if not column.startswith("column ")]
+    if len(alike) > 1:
+        alike = [column for column in alike if set(words(column)) & (PLACE_WORDS | ID_WORDS)]
+    return _exactly(table, free, names) or (alike if len(alike) == 1 else [])
+
+
+def _episode_columns(table: Table, free: list[str], names: Sequence[str]) -> list[str]:
+    """All that are named as labels of episodes, such as a subject and a trial, but no id that numbers the rows."""
+    owners = {*names, *MORE_EPISODES} - {"id"}
+    found = []
+    for column in free:
+        parts = words(column)
+        if len(parts) == 1 and parts[0] in owners:
+            found.append(column)
+        elif parts == ["id"] or (parts and parts[0] in owners and parts[-1] in ID_WORDS):
+            labels = table.frame[column]
+            if labels.nunique() < 0.9 * labels.count():
+                found.append(column)
+    return found
+
+
+def _time_columns(table: Table, free: list[str], names: Sequence[str]) -> list[str]:
+    """A time, after its date if that is in a column of its own."""
+    kinds = {column: table.kind(column) for column in free}
+    dates = [column for column in free if kinds[column] == "M"]
+    clocks = [column for column in free if kinds[column] == "m"]
+    counts = [column for column in _containing(free, names) if kinds[column] in "iuf"]
+    candidates = (_exactly(table, free, names), _containing(dates + clocks, names), dates, clocks, counts)
+    time = next((columns[0] for columns in candidates if columns), None)
+    if time is None:
+        return []
+    if kinds[time] == "M":
+        has_hours = time not in table.doubts and (table.values(time).dt.hour > 0).any()
+        return [time] if has_hours else [time, *(_containing(clocks, names) or clocks)[:1]]
+    days = _exactly(table, free, ["date", "day"])
+    if kinds[time] == "m":
+        days = days or _containing(dates, ["date", "day"]) or dates
+    return [*(day for day in days[:1] if day != time and kinds[day] in "Miuf"), time]

@@ -1,0 +1,74 @@
+"""From the cells of a track's fixes to steps that a grid allows."""
+
+from functools import cache
+
+import numpy as np
+
+from model.arrays import Bools, Ints
+from model.irl.readers.episodes import Episodes
+from model.irl.worlds.grid import MOVES, Grid
+
+MOST_STEPS = 20_000_000
+ACTIONS = np.zeros((3, 3), int)  # by the change in row and in column
+ACTIONS[tuple(np.transpose(MOVES))] = range(len(MOVES))
+
+
+def walk(grid: Grid, states: Ints, episodes: Episodes) -> tuple[list[Ints], Bools]:
+    """Paths of side-by-side states through the fixes' `states`, where -1 is off the grid.
+
+    A path breaks where its track leaves the grid, or crosses a wall with no short way round. Also returns whether
+    each path's episode ends where it does.
+    """
+    is_usable = (states >= 0) & ~grid.walls.ravel()[states]
+    positions = np.flatnonzero(is_usable)
+    if not len(positions):
+        return [], np.zeros(0, bool)
+    goes_on = episodes.cut(states < 0).only(is_usable).goes_on
+    here = states[positions]
+    there = np.where(goes_on, np.roll(here, -1), here)
+    visited, counts = _straight_lines(grid, here, there, goes_on)
+    if grid.walls.ravel()[visited].any():
+        visited, counts, goes_on = _round_walls(grid, visited, counts, there, goes_on)
+    lasts = positions[~goes_on]
+    return np.split(visited, np.cumsum(counts)[~goes_on][:-1]), ~episodes.goes_on[lasts]
+
+
+def as_steps(grid: Grid, path: Ints, stops: bool) -> Ints:
+    """(T, 2) states and actions. A path that `stops` stays at its end, and one that was cut short does not."""
+    states = np.append(path, np.full(grid.stays, path[-1])) if stops else path
+    cells = grid.cells[states]
+    shifts = cells[1:] - cells[:-1]
+    return np.column_stack([states[:-1], ACTIONS[shifts[:, 0], shifts[:, 1]]])
+
+
+def _straight_lines(grid: Grid, here: Ints, there: Ints, goes_on: Bools) -> tuple[Ints, Ints]:
+    """The states from each fix up to the next, which is left to the next line, and how many each line has."""
+    shifts = grid.cells[there] - grid.cells[here]
+    counts = np.where(goes_on, abs(shifts).sum(axis=1), 1)
+    if counts.sum() > MOST_STEPS:
+        raise ValueError(
+            f"Filling the gaps takes {counts.sum():,} steps, and the limit is {MOST_STEPS:,}: use larger cells."
+        )
+    line = np.repeat(np.arange(len(here)), counts)
+    done = np.arange(len(line)) - (counts.cumsum() - counts)[line]
+    vertical = (2 * abs(shifts[line, 0]) * done + counts[line]) // (2 * counts[line])
+    down, right = np.sign(shifts[line]).T
+    return here[line] + down * vertical * grid.shape[1] + right * (done - vertical), counts
+
+
+def _round_walls(grid: Grid, visited: Ints, counts: Ints, there: Ints, goes_on: Bools) -> tuple[Ints, Ints, Bools]:
+    @cache
+    def way_round(start: int, end: int, straight: int) -> list[int] | None:
+        try:
+            route = grid.route(tuple(grid.cells[start]), tuple(grid.cells[end]))
+        except ValueError:
+            return None
+        return [grid.state(cell) for cell in route[:-1]] if len(route) <= 2 * straight + 3 else None
+
+    lines = np.split(visited, counts.cumsum()[:-1])
+    goes_on = goes_on.copy()
+    for at in np.unique(np.repeat(np.arange(len(counts)), counts)[grid.walls.ravel()[visited]]):
+        detour = way_round(int(lines[at][0]), int(there[at]), int(counts[at]))
+        goes_on[at] = detour is not None
+        lines[at] = np.array(detour or lines[at][:1])
+    return np.concatenate(lines), np.array([len(line) for line in lines]), goes_on
