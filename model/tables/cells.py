@@ -65,7 +65,7 @@ class Column(NamedTuple):
         if len(self.strays):
             values = values.astype(object)
             values[self.strays.index] = self.strays
-        elif values.dtype.kind == "f" and ((values % 1 == 0) & (values.abs() < 2**53)).all():
+        elif values.dtype.kind == "f" and _are_whole(values.to_numpy()):
             values = values.astype(np.int64)
         elif values.dtype.kind == "b" and not values.hasnans:
             values = values.astype(bool)
@@ -137,6 +137,10 @@ def are_codes(pieces: Pieces, may_be_labels: bool) -> bool:
     values = [numbers.as_number(text, ".") for text in texts]
     values = [value for value in values if not math.isnan(value)]
     return may_be_labels and len(set(values)) < len(values)
+
+
+def _are_whole(values: np.ndarray) -> bool:
+    return bool((values == np.rint(values)).all() and -(2**53) < values.min(initial=0) <= values.max(initial=0) < 2**53)
 
 
 def _distinct(piece: np.ndarray) -> tuple[np.ndarray, list[Any]]:

@@ -89,7 +89,7 @@ def _blocks(
                 skipinitialspace=True,
                 skip_blank_lines=False,
                 low_memory=False,
-                chunksize=BLOCK_CELLS // width,
+                chunksize=BLOCK_CELLS // min(width, 500),  # each block of each column has an overhead
             )
     except pd.errors.ParserError as error:
         if long_row := re.search(r"fields in line (\d+)", str(error)):

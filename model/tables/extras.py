@@ -14,7 +14,7 @@ TAIL_ROWS = 60
 MOST_TOTALS = 200
 TOTAL = re.compile(r"(?:grand |sub-?)?(?:totals?|totale|totaal|sum|summe|summa|suma|somme|gesamt)\b.*", re.IGNORECASE)
 SUMMARY = re.compile(r"(?:mean|average|avg|median|min|max|minimum|maximum|sd|std|stdev|count)[.:]?", re.IGNORECASE)
-NOTE = re.compile(r"[*#†©(]|.*:(?:\s|$)")
+NOTE = re.compile(r"[*#†©(`]|---|.*:(?:\s|$)")
 
 
 def count_notes(sheet: Sheet) -> int:
@@ -33,20 +33,22 @@ def count_notes(sheet: Sheet) -> int:
         text = str(rows[at][0])
         if kind_of(rows[at][0]) != Kind.WORD:
             return False
+        if has_values[at]:  # such as "Source: the shop, 2024", split at its comma
+            is_short = _filled(rows[at]) < _filled(rows[0])
+            return bool(NOTE.match(text)) and not TOTAL.fullmatch(text) and (is_short or not is_worded)
         if NOTE.match(text) or TOTAL.fullmatch(str(rows[at - 1][0])):
             return True
-        is_alone = all(kind_of(cell) == Kind.EMPTY for cell in rows[at][1:])
-        is_apart = numbers[at] > numbers[at - 1] + 1
         is_long = len(text.split()) > most_words + 1
-        return (is_alone and (is_apart or is_long)) or (not is_worded and (is_alone or is_long))
+        if _filled(rows[at]) > 1:
+            return is_long and not is_worded
+        return is_long or not is_worded or numbers[at] > numbers[at - 1] + 1
 
     notes = 0
     for at in range(count - 1, 0, -1):
-        is_keyed = NOTE.match(str(rows[at][0])) and not any(NOTE.match(str(row[0])) for row in data[:1])
-        if has_values[at] and not (is_keyed and not TOTAL.fullmatch(str(rows[at][0]))):
-            break
         if is_note(at):
             notes = count - at
+        elif has_values[at] or kind_of(rows[at][0]) != Kind.WORD:
+            break
     return notes
 
 
@@ -91,6 +93,10 @@ def find_totals(columns: dict[str, Column], rows: np.ndarray, totals: bool | Non
 
 def _last(pieces: Pieces, count: int) -> list[Any]:
     return [tidy(cell) for piece in pieces[-count:] for cell in piece[-count:].tolist()][-count:]
+
+
+def _filled(row: tuple[Any, ...]) -> int:
+    return sum(kind_of(cell) != Kind.EMPTY for cell in row)
 
 
 def _labels(columns: dict[str, Column]) -> pd.Series:

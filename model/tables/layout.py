@@ -108,7 +108,8 @@ class _Head:
         best = [number for number in scores if scores[number] == max(scores.values())]
         if not best:
             return None
-        header = max(number for number in best if number - 1 not in best)  # an empty row ends a preamble
+        preamble_end = max((number for number in range(best[-1]) if number not in self.rows), default=0)  # an empty row
+        header = next(number for number in best if number > preamble_end)
         if header + 1 in best and len(self.value_columns) >= self.filled[header]:
             rivals = {f"row {number}": {"header": number} for number in best if number >= header}
             raise Doubt(f"Rows {header} and {header + 1} could each be the header.", "header", rivals)
@@ -118,6 +119,8 @@ class _Head:
         if number not in self.rows or self._has_values(number):
             return False
         cells = {column: str(cell) for column, cell in enumerate(self.rows[number]) if cell not in MISSING}
+        if not cells:
+            return set(self.rows[number]) <= {"-", ""}  # none of the columns has one
         units = {column for column, cell in cells.items() if UNIT.fullmatch(cell)}
         return bool(units & set(self.value_columns)) and set(cells) <= units | set(self.value_columns)
 

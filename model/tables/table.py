@@ -1,5 +1,6 @@
 """A table as it was understood, which remembers its rows' numbers in the file and what it left out."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -51,6 +52,7 @@ class Table:
     sheet: str | None = None
     style: Style = field(default_factory=Style)
     _read_again: Callable[..., "Table"] | None = field(default=None, repr=False)
+    _labels: dict[str, pd.Series] = field(default_factory=dict, init=False, repr=False)
     _values: dict[str, pd.Series] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -75,6 +77,8 @@ class Table:
         total. The columns in `labels` stay as they were written. `progress` is called with the share done, up to 1.
         """
         if isinstance(source, Table):
+            if yearfirst or labels or {decimal, dayfirst, sheet, header, separator, totals} != {None}:
+                raise TypeError("This table is already read. To change its options, read its file again.")
             return source
         if decimal not in (None, ".", ","):
             raise ValueError(f'decimal must be "." or ",", not {decimal!r}.')
@@ -96,11 +100,12 @@ class Table:
             _check_length(content.count(b"\n"), spare=HEAD_ROWS + extras.TAIL_ROWS)
             as_text = partial(_is_text, labels)
             raw = read_delimited(content, header, style, as_text, lambda share: report(0.6 * share))
+        origin = os.path.abspath(source) if isinstance(source, str | os.PathLike) else content
+        del content  # a large file's memory is needed for what follows
         frame, doubts, left_out = _understand(raw, labels, totals, lambda share: report(0.6 + 0.4 * share))
-        again = partial(cls.read, content, decimal, dayfirst, header=header, separator=separator, totals=totals)
-        return cls(
-            frame, doubts, left_out, raw.layout.header, raw.sheets, raw.name, raw.style, None if raw.name else again
-        )
+        again = partial(cls.read, origin, decimal, dayfirst, header=header, separator=separator, totals=totals)
+        read_again = None if raw.name else again  # a workbook's cells are already as they were typed
+        return cls(frame, doubts, left_out, raw.layout.header, raw.sheets, raw.name, raw.style, read_again)
 
     def find(self, names: Name | Iterable[Name] | None, required: bool = False) -> str | None:
         """The column with the first of these names that there is, in any letter case, or at this position."""
@@ -149,9 +154,9 @@ class Table:
         """A column as it was written, where reading it as numbers could have merged 1.1 with 1.10."""
         column = self.frame[name]
         has_fractions = pd.api.types.infer_dtype(column) in ("floating", "mixed")
-        if has_fractions and self._read_again:
-            return self._read_again(labels=[name]).frame[name].reindex(column.index)
-        return column
+        if has_fractions and self._read_again and name not in self._labels:
+            self._labels[name] = self._read_again(labels=[name]).frame[name].reindex(column.index)
+        return self._labels.get(name, column)
 
     def fault(self, name: str, position: int) -> str:
         """Why a cell is NaN in `numbers`."""
@@ -185,7 +190,7 @@ def _understand(
     reasons = dict.fromkeys(extras.find_totals(columns, rows, totals), "it is a total or a summary")
     reasons |= dict.fromkeys(extras.repeated_headers(columns), "it repeats the header")
     left_out |= {int(rows[at]): reason for at, reason in reasons.items()}
-    index = pd.Index(np.delete(rows, list(reasons)))
+    index = pd.Index(np.delete(rows, list(reasons)) if reasons else rows, copy=False)
     _check_length(len(index))
     merged = {name: columns.pop(name).without(list(reasons)).merged().set_axis(index) for name in list(columns)}
     return pd.DataFrame(merged, copy=False).infer_objects(), doubts, dict(sorted(left_out.items()))

@@ -1,7 +1,9 @@
 import csv
 import io
+import json
+import tracemalloc
 import zipfile
-from datetime import datetime
+from datetime import date, datetime, time
 
 import numpy as np
 import pandas as pd
@@ -9,7 +11,7 @@ import pytest
 from openpyxl import Workbook
 
 from model import read_table
-from model.tables import Table, table, workbook
+from model.tables import Doubt, Table, delimited, table, workbook
 
 CLEAN = pd.DataFrame(
     {
@@ -52,10 +54,12 @@ def test_any_way_of_saving_gives_the_same_table(seed):
     assert_clean(read_table(text.getvalue().encode(pick("utf-8", "utf-8-sig", "utf-16", "cp1252"))))
 
 
-def xlsx(*sheets):
+def xlsx(*sheets, hidden=()):
     book, content = Workbook(), io.BytesIO()
-    for rows in sheets:
-        sheet = book.create_sheet()
+    book.remove(book.active)
+    for number, rows in enumerate(sheets):
+        sheet = book.create_sheet(f"tab {number}")
+        sheet.sheet_state = "hidden" if number in hidden else "visible"
         for row in rows:
             sheet.append(row)
     book.save(content)
@@ -137,3 +141,186 @@ def test_limits(monkeypatch):
     ):
         with pytest.raises(ValueError, match=message):
             read_table(content)
+
+
+def column(*cells, **options):
+    text = "n;it\n" + "".join(f"{number};{cell}\n" for number, cell in enumerate(cells))
+    return read_table(text.encode(), **options)["it"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["8%", "12.5%", "50 %"], [0.08, 0.125, 0.5]),
+        (["$100", "$1,200.50", "-$90", "($3.50)"], [100, 1200.5, -90, -3.5]),
+        (["102,31 €", "1.200,00 €", "EUR 5"], [102.31, 1200, 5]),
+        (["1 200,5", "12'000"], [1200.5, 12000]),
+        (["True", "FALSE"], [True, False]),
+        (["007", "010", "123"], ["007", "010", "123"]),
+        (["20240131093000001", "20240131093000002"], ["20240131093000001", "20240131093000002"]),
+        (["FR", "NA", "None"], ["FR", "NA", "None"]),
+        (["1.2.3", "1.2.4"], ["1.2.3", "1.2.4"]),
+        (["1:00 PM", "12:10 am", "9:05:30"], pd.to_timedelta(["13:00:00", "00:10:00", "09:05:30"]).tolist()),
+    ],
+)
+def test_cells(cells, expected):
+    assert column(*cells) == expected
+
+
+@pytest.mark.parametrize("clock", ["", " %H:%M", " %I:%M %p", "T%H:%M:%SZ", ", %I:%M:%S%p", " %H:%M:%S.%f UTC"])
+@pytest.mark.parametrize(
+    "day",
+    ["%d.%m.%y", "%d-%b-%y", "%m/%d/%y", "%d/%m/%Y", "%Y/%m/%d", "%Y-%m-%d", "%B %d, %Y", "%a %d %b %Y", "%d-%m-%Y"],
+)
+def test_dates_in_any_form(day, clock):
+    stamps = pd.to_datetime(["2024-03-01 00:10", "2024-03-13 13:00", "2024-11-30 12:30"])
+    assert column(*stamps.strftime(day + clock)) == (stamps if clock else stamps.normalize()).tolist()
+
+
+def test_zones_become_utc():
+    assert column("13/01/2024 10:00 +01:00", "2024-01-13T04:00:00-05:00") == [datetime(2024, 1, 13, 9)] * 2
+
+
+@pytest.mark.parametrize(
+    ("content", "answers"),
+    [
+        ("a,b\n01/02/2024,1", [datetime(2024, 2, 1), datetime(2024, 1, 2)]),
+        ("a,b\n24-03-13,1", [datetime(2013, 3, 24), datetime(2024, 3, 13)]),
+        ("a\tb\n1,234\t1", [1234, 1.234]),
+        ("a;b\n1.234;1,2\n2.125;2,3", [1.234, 1234]),
+        ("a\tb\n1.234\t1\n2.125\t2\n3,5\t3", [1.234, 1234]),
+        ("Author,me\na,b\n1,2\n3,4", ["a", 1]),
+    ],
+)
+def test_a_doubt_is_a_question_whose_every_choice_settles_it(content, answers):
+    with pytest.raises(Doubt, match=r"Pass \w+=") as raised:
+        read_table(content.encode())
+    doubt = raised.value
+    assert "=" not in doubt.cause
+    choices = json.loads(json.dumps(doubt.choices)).values()
+    assert [read_table(content.encode(), **options).iloc[0, 0] for options in choices] == answers
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "count"),
+    [
+        ("site,species,count\nA,fox,\nB,owl,NA\nC,elk,3\nD,fox,4", "site species count", 4),
+        ("site,species,count\nA,fox,none\nB,owl,lots\nC,elk,3\nD,fox,4\nE,owl,5", "site species count", 5),
+        ("site,count\nA,\nB,pending\nC,3\nD,4", "site count", 4),
+        ("a,b,n\n" + "x,y,\n" * 400 + "x,y,1", "a b n", 401),
+        ("name,town\nAda,Bath\nBo,Oslo", "name town", 2),
+        ("country,2020,2021\nFR,1,2\nDE,3,4", "country 2020 2021", 2),
+        ("2020,2021\n1.5,2\n3,4", "2020 2021", 2),
+        ("who,2024-01-01,2024-02-01\nA,1,2\nB,3,4", "who 2024-01-01 2024-02-01", 2),
+        ("Year,2024,\nsite,a,b\nA,1,2\nB,3,4", "site a b", 2),
+        ("Author:,me\nx,y\n1,2\n3,4", "x y", 2),
+        ("sep=;\nx;y\n1;2\n3;4", "x y", 2),
+        ("x,y\n-,-\n1,2\n3,4", "x y", 2),
+        ("x,y\nNA,NA\n1,2\n3,4", "x y", 3),
+        ("film,n,m\nUp,1,9\nAlien,2,7\nAvengers: Endgame,3,1", "film n m", 3),
+        ("day,n\nMon,1\nTue,2\nWed,3\nThu,", "day n", 4),
+        ("who,n\na,1\nb,2\nc,3", "who n", 3),
+        ("sex,n\nF,1\nTotal,7\nF,5\nTotal,9", "sex n", 4),
+    ],
+)
+def test_no_row_of_data_is_lost(text, names, count):
+    frame = read_table(text.encode())
+    assert (list(frame), len(frame)) == (names.split(), count)
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "Summe,60,320",
+        "Yhteensä,60,320",
+        ",60,320",
+        "Total,,320",
+        "TOTAL:,61,321",
+        "Total,60,320\nMean,20,106.7",
+        "Total,60,320\nSource: the shop,,",
+        "\nCounted by the shop",
+        "* provisional, rounded, unchecked, and late, too",
+        "Source: the shop, 2024",
+        "day,heat,sales",
+    ],
+)
+@pytest.mark.parametrize("days", [("Mon", "Tue", "Wed"), ("2024-01-01", "2024-01-02", "2024-01-03")])
+def test_rows_that_are_no_data_are_left_out_and_listed(days, ending):
+    text = "Sales\nday,heat,sales\n{},20,100\n{},22,130\n{},18,90\n".format(*days) + ending
+    frame = read_table(text.encode())
+    assert frame["sales"].tolist() == [100, 130, 90] and frame["heat"].dtype == np.int64
+    assert frame["day"].astype(str).tolist() == list(days)
+    filled = [number for number, line in enumerate(text.split("\n"), 1) if line]
+    assert list(frame.attrs["left_out"]) == [1, *filled[5:]]
+
+
+def test_subtotals_and_a_total_in_doubt():
+    read = Table.read(b"who,n\na,1\nb,2\nSubtotal,3\nc,4\nd,5\nSubtotal,9\nGrand total,12")
+    assert list(read.left_out) == [4, 7, 8]
+    maybe = b"who,n\na,1\nb,2\nc,4\nd,7"
+    with pytest.raises(Doubt, match=r"Row 5 \(d\)"):
+        read_table(maybe)
+    assert [len(read_table(maybe, totals=answer)) for answer in (True, False)] == [3, 4]
+
+
+def test_a_workbooks_cells_keep_their_types():
+    rows = [
+        ["mass", "mixed", "part", "day", "at", "wet"],
+        [1.234, 1.234, "1.1", date(2024, 2, 1), time(9, 30), True],
+        [2.125, 2.125, "1.10", date(2024, 3, 2), time(10), False],
+        [12.875, "3,5", "1.2", date(2024, 4, 3), time(23), True],
+    ]
+    frame = read_table(xlsx(rows))
+    assert frame.iloc[1].tolist() == [2.125, 2.125, "1.10", datetime(2024, 3, 2), pd.Timedelta(hours=10), False]
+    assert frame["mixed"].tolist() == [1.234, 2.125, 3.5]
+
+
+def test_sheets_and_headers_can_be_chosen():
+    book = xlsx([[], ["x", "y"], [1, 2], [3, 4]], [["a", "b"], *([n, n] for n in range(9))], [], hidden=[1])
+    read = Table.read(book)
+    assert (read.sheets, read.sheet, read.header) == (("tab 0", "tab 1", "tab 2"), "tab 0", 2)
+    assert list(read.frame.index) == [3, 4] and read.find(1) == "y"
+    assert list(read_table(book, sheet="tab 1")) == list(read_table(book, sheet=1)) == ["a", "b"]
+    assert list(read_table(book, header=3)) == ["1", "2"] and len(read_table(book, header=False)) == 3
+    for options, message in (({"sheet": "tab 9"}, "no sheet"), ({"header": 0}, "count from 1")):
+        with pytest.raises(ValueError, match=message):
+            read_table(book, **options)
+
+
+def test_labels_can_be_had_as_written():
+    content = b"part,id,n\n1.1,1.1,1\n1.10,1.10,2"
+    read = Table.read(content)
+    assert read.frame["id"].tolist() == read.labels("part").tolist() == ["1.1", "1.10"]
+    assert read_table(content, labels=[0])["part"].tolist() == ["1.1", "1.10"]
+
+
+def test_blocks_make_no_difference(monkeypatch):
+    days = pd.date_range("2024-01-01", periods=1000, freq="20min").strftime("%d/%m/%Y %H:%M")  # settled near the end
+    rows = [f"{day};{n if n < 900 else f'{n},5'};{'oops' if n == 700 else n}" for n, day in enumerate(days)]
+    content = "\n".join(["day;a;b", *rows[:500], "", *rows[500:], "Source: us"]).encode()
+    whole = Table.read(content)
+    monkeypatch.setattr(delimited, "BLOCK_CELLS", 200)
+    shares = []
+    pd.testing.assert_frame_equal(Table.read(content, progress=shares.append).frame, whole.frame)
+    assert whole.frame.loc[1002].tolist() == [datetime(2024, 1, 14, 21), 999.5, 999]
+    assert shares == sorted(shares) and shares[-1] == 1 and len(shares) > 20
+    with pytest.raises(ValueError, match="Row 603 has more cells"):
+        read_table(content.replace(b";600;600", b";600;600;1;2;3"))
+
+
+def test_memory_stays_under_four_times_the_file(monkeypatch, tmp_path):
+    monkeypatch.setattr(delimited, "BLOCK_CELLS", 10_000)
+    times = np.datetime64("2024-01-01T00:00:00") + np.arange(60_000)
+    x, y = np.random.default_rng(0).uniform(10, 60, (2, len(times))).round(8)
+    pd.DataFrame({"who": "fox", "when": times, "x": x, "y": y}).to_csv(path := tmp_path / "big.csv", index=False)
+    read_table(b"a,b\n2024-01-01,2")  # imports what it needs
+    tracemalloc.start()
+    read_table(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 4 * path.stat().st_size
+
+
+def test_the_limit_counts_only_rows_of_data(monkeypatch):
+    monkeypatch.setattr(table, "MOST_ROWS", 10)
+    assert len(read_table(b"Title\n\nx,y\n" + b"1,2\n" * 10 + b"\n")) == 10

@@ -5,6 +5,7 @@ episode, the mover is in one place at a time, and does not jump. Where they do n
 explains it, and otherwise ask.
 """
 
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -22,6 +23,7 @@ DAY = 24 * 3600  # seconds
 JUMP = 3  # times a long step
 PAUSE = 10  # times a long interval
 SCRAMBLED = 2  # times the length of the paths in the file's own order
+MINGLED = 1.2  # the same, where nothing says that the rows are of one episode
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,12 +97,27 @@ def find_episodes(rows: Rows, kept: Ints, places: np.ndarray, distance: Distance
 def _codes(rows: Rows, kept: Ints) -> Ints:
     codes = np.zeros(len(rows), int)
     for name in rows.roles["episode"]:
-        labels = pd.factorize(rows.table.labels(name))[0]
+        labels = _label_codes(rows, name)
         is_empty = np.zeros(len(rows), bool)
         is_empty[kept] = labels[kept] < 0
         rows.refuse(is_empty, lambda _, name=name: f"{name} is empty")  # type: ignore[misc]
         codes = _combined(codes, labels)
     return codes
+
+
+def _label_codes(rows: Rows, name: str) -> Ints:
+    """-1 where it is empty. Labels that differ only in how Unicode spells them are one, and near twins are queried."""
+    codes, labels = pd.factorize(rows.table.labels(name))
+    if labels.dtype.kind != "O":
+        return codes
+    same, spellings = pd.factorize(labels.map(lambda label: unicodedata.normalize("NFKC", str(label).strip())))
+    seen: dict[str, str] = {}
+    for label in spellings:
+        twin = seen.setdefault(label.casefold().rstrip("."), label)
+        if twin != label and len(label) > 1 and "episode" not in rows.chosen:
+            cause = f"In {name!r}, {twin!r} and {label!r} look like one label. If they are, spell them alike."
+            raise Doubt(cause, "episode", {"they are different episodes": {"episode": list(rows.roles["episode"])}})
+    return np.append(same, -1)[codes]
 
 
 def _combined(codes: Ints, labels: Ints) -> Ints:
@@ -220,10 +237,11 @@ def _check_times(
         return
     moves = (places[before] != places[after]).reshape(len(before), places[0].size).any(axis=1)
     named = " and ".join(map(repr, rows.roles["time"]))
+    most_stretch = SCRAMBLED if rows.has("episode") or "episode" in rows.chosen else MINGLED
     if 3 * (moves & (times[before] == times[after])).sum() > len(episodes.order):
         cause = f"The times in {named} repeat, so they do not order the rows. There may be several episodes."
-    elif is_reordered and distance(before, after).sum() > SCRAMBLED * distance(*as_filed.steps()).sum():
-        cause = f"Sorted by {named}, the rows jump about far more than in the file. There may be several episodes."
+    elif is_reordered and distance(before, after).sum() > most_stretch * distance(*as_filed.steps()).sum():
+        cause = f"Sorted by {named}, the rows jump about more than in the file. There may be several episodes."
     else:
         return
     choices: dict[str, dict[str, Any]] = {}

@@ -1,5 +1,6 @@
 """A grid's features from a table of cells."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -7,21 +8,32 @@ import numpy as np
 
 from model.irl.readers.rows import Rows
 from model.irl.worlds.grid import Grid
-from model.tables import Table, TableSource
+from model.tables import Doubt, Table, TableSource
+from model.tables.table import Name
 
 PLACES = ("state", "row", "column", "x", "y")
 
 
-def read_features(source: TableSource | Table, grid: Grid, **options: Any) -> Grid:
+def read_features(
+    source: TableSource | Table, grid: Grid, *, features: Sequence[Name] | None = None, **options: Any
+) -> Grid:
     """The grid, with a further terrain for each other column of a table of cells. Cells that it omits get 0.
 
-    `options` are those of `Table.read`, and the columns for state, row, column, x and y.
+    `features` picks some of the columns. `options` are those of `Table.read`, and the columns for state, row,
+    column, x and y.
     """
     rows = Rows(source, **{**options, "episode": False, "time": False})
     states = rows.states(grid.walls.size, grid)
     rows.refuse(np.bincount(states)[states] > 1, lambda _: "the cell is listed more than once")
     places = {name for role in PLACES if role in rows.used or rows.has_own_name(role) for name in rows.roles[role]}
     names = [name for name in rows.table.frame if name not in places]
+    if features is not None:
+        chosen = [features] if isinstance(features, str) else features
+        names = [str(rows.table.find(name, required=True)) for name in chosen]
+    elif labels := [name for name in names if rows.table.kind(name) == "O"]:
+        usable = [name for name in names if name not in labels]
+        cause = f"Column {labels[0]!r} holds words, and a feature must be a number, or true or false."
+        raise Doubt(cause, "features", {"leave it out": {"features": usable}} if usable else {})
     if not names:
         raise ValueError("The table has no feature: it needs a column beside those that say which cell a row is.")
     terrain = dict(grid.terrain)

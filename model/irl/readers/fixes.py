@@ -16,7 +16,8 @@ FLAT = ("x", "y")
 SPHERE = ("longitude", "latitude")
 UNIT_CHOICES = {"degrees of longitude and latitude": {"degrees": True}, "lengths on a flat map": {"degrees": False}}
 FAR = 4  # times as far from the middle as any nearer fix
-FEWEST_TO_JUDGE = 8  # fixes
+FAR_AMONG_FEW = 50  # the same, where there are too few fixes to show how far apart they usually are
+FEW = 8
 LONGEST_GLITCH = 3  # fixes in a row
 
 
@@ -111,19 +112,20 @@ def _look_like_degrees(points: Floats, names: list[str]) -> bool:
 def _false_fixes(plane: Floats, episodes: Episodes) -> Bools:
     """The few that lie far beyond all others, and that their own track leaves at once or never moves from."""
     is_false = np.zeros(len(plane), bool)
-    if len(plane) < FEWEST_TO_JUDGE:
+    if len(plane) < 4:
         return is_false
     radii = np.hypot(*(plane - np.median(plane, axis=0)).T)
     outer = np.sort(radii)[int(0.8 * len(radii)) - 1 :]
-    gaps = np.flatnonzero((outer[1:] > FAR * outer[:-1]) & (outer[:-1] > 0))
+    factor = FAR if len(plane) >= FEW else FAR_AMONG_FEW
+    gaps = np.flatnonzero((outer[1:] > factor * outer[:-1]) & (outer[:-1] > 0))
     for limit in outer[gaps]:
         is_far = radii > limit
         runs = episodes.cut(np.diff(is_far, append=False))
         sizes = np.bincount(episodes.codes)
         for run in runs.only(is_far).split(np.flatnonzero(is_far)):
-            is_stuck = not np.ptp(plane[run], axis=0).any()
-            is_passing = len(run) <= LONGEST_GLITCH and len(run) < sizes[episodes.codes[run[0]]]
-            is_false[run] = is_passing or (is_stuck and (len(run) == 1 or len(run) < sizes[episodes.codes[run[0]]]))
+            is_glitch = len(run) <= LONGEST_GLITCH or not np.ptp(plane[run], axis=0).any()
+            is_whole_track = 1 < len(run) == sizes[episodes.codes[run[0]]]
+            is_false[run] = is_glitch and not is_whole_track
         if is_false[is_far].all():
             break
         is_false[:] = False  # some track really goes that far

@@ -15,7 +15,7 @@ OPEN = ". 0_"
 TERRAINS = {"~": "water"}  # any other character is a terrain of that name
 MOST_TERRAINS = 12
 WORD = re.compile(r"([A-Za-z])(?!\1)([a-z])(?!\1|\2)[a-z]")
-NUMBER = re.compile(r"\d+(\.\d*)?(e[-+]\d+)?")
+NUMBER = re.compile(r"\d+(\.\d*)?([eE][-+]\d+)?")
 MOVING_AI = re.compile(r"\s*type +\w+\s+height +(\d+)\s+width +(\d+)\s+map *\n", re.IGNORECASE)
 # Trees, out of bounds and water cannot be entered from the ground. G is ground, and S, a swamp, is a terrain.
 MOVING_AI_MARKS = str.maketrans("TOWG", "###.")
@@ -53,20 +53,22 @@ def is_map(content: bytes) -> bool:
         return False
     if MOVING_AI.match(text):
         return True
-    lines = text.rstrip().splitlines()[:100]
-    body = _untitled(lines)
-    if rows := _separated(body):
-        title = [line for line in lines[: len(lines) - len(body)][-1:] if line]
-        has_header = any(len(_cells(line)) == len(rows[0]) and len(rows) > 2 * len(rows[0]) for line in title)
-        has_header |= any(len(re.split("[,;\t]", line)) == len(rows[0]) for line in title)
-        if all(NUMBER.fullmatch(cell) for row in rows for cell in row):
-            values = {float(cell) for row in rows for cell in row}
-            return not has_header and 0 in values and len(values) <= 2
+    lines = text.strip("\n").splitlines()[:100]
+    title, body = _split_title(lines)
+    if sum(map(bool, title)) > len(body):
+        return False
+    rows = _separated(body)
+    if _are_numbers(rows):
+        # Only 0 and one other number, and no header: a table of steps has more kinds.
+        values = {float(cell) for row in rows for cell in row}
+        above = title[-1].rstrip(",;\t") if title else ""
+        has_header = len(re.split("[,;\t]", above)) == len(rows[0]) or bool(re.search(r"(?i)\b(state|row|y)\b", above))
+        return not has_header and 0 in values and len(values) <= 2
     marks = _map_lines("\n".join(body))
-    digits = set("".join(marks)) & set("23456789")
-    has_values = len(digits) > 0 and all(NUMBER.search(line) for line in marks[1:])
-    has_names = bool(rows) and all(map(str.isalpha, rows[0])) and all(map(NUMBER.fullmatch, rows[-1]))
-    return max(map(len, marks), default=0) > 1 and _are_marks(marks) and not has_values and not has_names
+    has_values = any(digit in "".join(marks) for digit in "23456789") and all(map(NUMBER.search, marks[1:]))
+    is_column = all(map(str.isdigit, marks)) and len(set(map(len, marks))) > 1
+    has_names = _are_numbers(rows[1:])
+    return max(map(len, marks), default=0) > 1 and _are_marks(marks) and not (has_values or is_column or has_names)
 
 
 def _picture_walls(picture: Picture, side: int | None, invert: bool | None) -> Bools:
@@ -87,38 +89,40 @@ def _map_lines(text: str) -> list[str]:
     if heading := MOVING_AI.match(text):
         lines = text[heading.end() :].translate(MOVING_AI_MARKS).split()
         height, width = map(int, heading.groups())
-        if [len(line) for line in lines[: height + 1]] != [width] * min(height, len(lines) + 1):
+        if len(lines) != height or any(len(line) != width for line in lines):
             raise ValueError(f"The map does not have the {height} rows of {width} cells that its heading says.")
         return lines
-    lines = _untitled(text.rstrip().splitlines())
+    _, lines = _split_title(text.rstrip().splitlines())
     rows = _separated(lines)
-    if rows and all(NUMBER.fullmatch(cell) for row in rows for cell in row):
+    if _are_numbers(rows):
         return ["".join("#" if float(cell) else "." for cell in row) for row in rows]
     if rows and all(len(cell) == 1 for row in rows for cell in row) and any("." in row for row in rows):
         return ["".join(row) for row in rows]
     return [line.rstrip() for line in lines]
 
 
-def _untitled(lines: list[str]) -> list[str]:
-    """From the first line that has no word. One in capitals is a word if its letters are nowhere else."""
+def _split_title(lines: list[str]) -> tuple[list[str], list[str]]:
+    """The map begins with the first line that has no word. Capitals are a word if their letters are nowhere else."""
     for at, line in enumerate(lines):
         letters = set(filter(str.isalpha, line))
-        is_alien = len(letters) > 2 and not set(line) & set("#.") and not letters & set("".join(lines[at + 1 :]))
-        if line and not WORD.search(line) and not (is_alien and at + 1 < len(lines)):
-            return lines[at:]
-    return []
-
-
-def _cells(line: str) -> list[str]:
-    return re.split(r"\s*[,;\t]\s*|\s+", line.strip(" ").rstrip(",;\t"))
+        is_in_capitals = len(letters) > 2 and not set(line) & set("#.") and at + 1 < len(lines)
+        is_alien = is_in_capitals and not letters & set("".join(lines[at + 1 :]))
+        if line.strip(",;\t") and not WORD.search(line) and not is_alien:
+            return lines[:at], lines[at:]
+    return lines, []
 
 
 def _separated(lines: list[str]) -> list[list[str]]:
     """The rows of cells, if separators split every line alike, and otherwise none."""
-    rows = [_cells(line) for line in lines]
+    trimmed = [line.replace('"', "").strip(" ").rstrip(",;\t") for line in lines]
+    rows = [re.split(r"\s*[,;\t]\s*|\s+", line) for line in trimmed if line]
     if rows and rows[0] == ["", *map(str, range(len(rows[0]) - 1))]:
         rows = [row[1:] for row in rows[1:]]
     return rows if len({len(row) for row in rows}) == 1 and len(rows[0]) > 1 else []
+
+
+def _are_numbers(rows: list[list[str]]) -> bool:
+    return bool(rows) and all(NUMBER.fullmatch(cell) for row in rows for cell in row)
 
 
 def _terrain_marks(lines: list[str]) -> list[str]:

@@ -1,10 +1,11 @@
 """Which column plays which role, going by names and types. `episodes` then checks that against the rows."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 from model.tables import Table
-from model.tables.names import ID_WORDS, words
+from model.tables.names import ID_WORDS, plain, words
 
 Roles = dict[str, list[str]]  # the columns of each role. Only episode and time can have several.
 WHO = ("subject", "participant", "animal", "vehicle", "agent", "user", "session", "run")
@@ -35,12 +36,17 @@ def guess_roles(table: Table, **chosen: Any) -> Roles:
     roles = {role: _named(table, role, choice) for role, choice in chosen.items() if choice is not None}
     free = [name for name in table.frame if not any(name in names for names in roles.values())]
     for role in NAMES:
-        if role not in roles:
-            guess = {"episode": _episode_columns, "time": _time_columns}.get(role, _place_column)
-            roles[role] = guess(table, free, NAMES[role])
-            free = [name for name in free if name not in roles[role]]
+        if role in roles:
+            continue
+        if role == "episode":
+            roles[role] = _episode_columns(table, free)
+        elif role == "time":
+            roles[role] = _time_columns(table, free)
+        else:
+            roles[role] = _place_column(free, NAMES[role])
+        free = [name for name in free if name not in roles[role]]
     for pair in PAIRS:  # one of a pair alone, such as "slope x", is something else
-        is_wanted = any(chosen.get(role) is not None or table.find(NAMES[role]) for role in pair)
+        is_wanted = any(chosen.get(role) is not None or _exactly(roles[role], NAMES[role]) for role in pair)
         if not is_wanted and not all(roles[role] for role in pair):
             roles |= {role: [] for role in pair}
     return {role: roles[role] for role in NAMES}
@@ -55,52 +61,59 @@ def _named(table: Table, role: str, choice: Any) -> list[str]:
     return [str(table.find(name, required=True)) for name in names]
 
 
-def _exactly(table: Table, free: list[str], names: Sequence[str]) -> list[str]:
-    found = next((column for name in names if (column := table.find(name)) in free), None)
-    return [found] if found else []
+def _exactly(free: list[str], names: Sequence[str]) -> list[str]:
+    """The columns with the first of these names that there is, in any letter case and with any unit."""
+    for name in names:
+        if found := [name] if name in free else [column for column in free if plain(column) == name]:
+            return found
+    return []
 
 
 def _containing(free: list[str], names: Sequence[str]) -> list[str]:
     return [column for column in free if set(words(column)) & set(names)]
 
 
-def _place_column(table: Table, free: list[str], names: Sequence[str]) -> list[str]:
+def _place_column(free: list[str], names: Sequence[str]) -> list[str]:
     """The column of that very name, or else the only one with it as a word, as in pos_x or location-long."""
-    alike = [column for column in _containing(free, names) if not column.startswith("column ")]
-    if len(alike) > 1:
-        alike = [column for column in alike if set(words(column)) & (PLACE_WORDS | ID_WORDS)]
-    return _exactly(table, free, names) or (alike if len(alike) == 1 else [])
+    untitled = [column for column in free if re.fullmatch(r"column \d+", column)]
+    found = _exactly(free, names) or [column for column in _containing(free, names) if column not in untitled]
+    if len(found) > 1:
+        found = [column for column in found if set(words(column)) & (PLACE_WORDS | ID_WORDS)]
+    return found if len(found) == 1 else []
 
 
-def _episode_columns(table: Table, free: list[str], names: Sequence[str]) -> list[str]:
+def _episode_columns(table: Table, free: list[str]) -> list[str]:
     """All that are named as labels of episodes, such as a subject and a trial, but no id that numbers the rows."""
-    owners = {*names, *MORE_EPISODES} - {"id"}
-    found = []
-    for column in free:
-        parts = words(column)
-        if len(parts) == 1 and parts[0] in owners:
+    owners = {*NAMES["episode"], *MORE_EPISODES} - {"id"}
+    found = [column for column in free if plain(column) in owners]
+    ids = [
+        column
+        for column in free
+        if plain(column).removesuffix("id") in {"", *owners}
+        or (owners & set(words(column)[:1]) and words(column)[-1] in ID_WORDS)
+    ]
+    for column in sorted(set(ids) - set(found), key=lambda column: (table.frame[column].nunique(), column)):
+        count = table.frame.groupby([*found, column], sort=False, observed=True).ngroups
+        if 0 < count < 0.9 * len(table.frame):
             found.append(column)
-        elif parts == ["id"] or (parts and parts[0] in owners and parts[-1] in ID_WORDS):
-            labels = table.frame[column]
-            if labels.nunique() < 0.9 * labels.count():
-                found.append(column)
-    return found
+    return [column for column in free if column in found]
 
 
-def _time_columns(table: Table, free: list[str], names: Sequence[str]) -> list[str]:
+def _time_columns(table: Table, free: list[str]) -> list[str]:
     """A time, after its date if that is in a column of its own."""
+    names = NAMES["time"]
     kinds = {column: table.kind(column) for column in free}
     dates = [column for column in free if kinds[column] == "M"]
     clocks = [column for column in free if kinds[column] == "m"]
     counts = [column for column in _containing(free, names) if kinds[column] in "iuf"]
-    candidates = (_exactly(table, free, names), _containing(dates + clocks, names), dates, clocks, counts)
+    candidates = (_exactly(free, names), _containing(dates + clocks, names), dates, clocks, counts)
     time = next((columns[0] for columns in candidates if columns), None)
     if time is None:
         return []
     if kinds[time] == "M":
         has_hours = time not in table.doubts and (table.values(time).dt.hour > 0).any()
         return [time] if has_hours else [time, *(_containing(clocks, names) or clocks)[:1]]
-    days = _exactly(table, free, ["date", "day"])
+    days = _exactly(free, ["date", "day"])
     if kinds[time] == "m":
         days = days or _containing(dates, ["date", "day"]) or dates
     return [*(day for day in days[:1] if day != time and kinds[day] in "Miuf"), time]

@@ -10,6 +10,7 @@ from model.arrays import Bools, Floats, Ints
 from model.irl.readers.roles import NAMES, Roles, guess_roles
 from model.irl.worlds.grid import Grid
 from model.tables import Doubt, Table, TableSource
+from model.tables.names import plain
 from model.tables.table import TABLE_OPTIONS
 
 MOST_NAMED = 5  # rows in one message
@@ -48,8 +49,8 @@ class Rows:
         return all(self.roles[role] for role in roles)
 
     def has_own_name(self, role: str) -> bool:
-        """Whether a column is called by one of the role's very names, as x is and pos_x is not."""
-        return self.table.find(NAMES[role]) is not None
+        """Whether its column has one of the role's very names, as x is and pos_x is not."""
+        return any(plain(name) in NAMES[role] for name in self.roles[role])
 
     def free(self) -> list[str]:
         """The columns without a role."""

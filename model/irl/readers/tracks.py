@@ -37,12 +37,16 @@ class Tracks:
         self._reasons[order[grid.walls.ravel()[states]]] = "its cell is a wall"
         self._reasons[order[states < 0]] = "it is off the grid"
 
-        paths, stops = walk(grid, states, fixes.episodes)
-        moving = [(path, stop) for path, stop in zip(paths, stops, strict=True) if stop or len(path) > 1]
-        if not moving:
+        walks = []
+        for each in walk(grid, states, fixes.episodes):
+            if each.stops or len(each.states) > 1:
+                walks.append(each)
+            else:
+                self._reasons[each.fixes] = "its track is cut off before it makes a step"
+        if not walks:
             raise ValueError("No track moves on the grid's open cells. Are the tracks of the same place and unit?")
-        self.paths: list[Ints] = [grid.cells[path] for path, _ in moving]
-        self.demos = Demos(as_steps(grid, path, stop) for path, stop in moving)
+        self.paths: list[Ints] = [grid.cells[each.states] for each in walks]
+        self.demos = Demos(as_steps(grid, each) for each in walks)
         self.reading = fixes.rows.reading(len(fixes.episodes), self._reasons)
 
     def __repr__(self) -> str:

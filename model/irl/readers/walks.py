@@ -1,6 +1,7 @@
 """From the cells of a track's fixes to steps that a grid allows."""
 
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,29 +14,36 @@ ACTIONS = np.zeros((3, 3), int)  # by the change in row and in column
 ACTIONS[tuple(np.transpose(MOVES))] = range(len(MOVES))
 
 
-def walk(grid: Grid, states: Ints, episodes: Episodes) -> tuple[list[Ints], Bools]:
+class Walk(NamedTuple):
+    states: Ints  # each beside the one before
+    fixes: Ints  # the positions in the table of the rows that it goes through
+    stops: bool  # whether its episode ends here, and it was not cut short
+
+
+def walk(grid: Grid, states: Ints, episodes: Episodes) -> list[Walk]:
     """Paths of side-by-side states through the fixes' `states`, where -1 is off the grid.
 
-    A path breaks where its track leaves the grid, or crosses a wall with no short way round. Also returns whether
-    each path's episode ends where it does.
+    A path breaks where its track leaves the grid, or crosses a wall with no short way round.
     """
     is_usable = (states >= 0) & ~grid.walls.ravel()[states]
     positions = np.flatnonzero(is_usable)
     if not len(positions):
-        return [], np.zeros(0, bool)
+        return []
     goes_on = episodes.cut(states < 0).only(is_usable).goes_on
     here = states[positions]
     there = np.where(goes_on, np.roll(here, -1), here)
     visited, counts = _straight_lines(grid, here, there, goes_on)
     if grid.walls.ravel()[visited].any():
         visited, counts, goes_on = _round_walls(grid, visited, counts, there, goes_on)
-    lasts = positions[~goes_on]
-    return np.split(visited, np.cumsum(counts)[~goes_on][:-1]), ~episodes.goes_on[lasts]
+    lasts = np.flatnonzero(~goes_on)
+    paths = np.split(visited, np.cumsum(counts)[lasts[:-1]])
+    fixes = np.split(episodes.order[positions], lasts[:-1] + 1)
+    return list(map(Walk, paths, fixes, ~episodes.goes_on[positions[lasts]]))
 
 
-def as_steps(grid: Grid, path: Ints, stops: bool) -> Ints:
+def as_steps(grid: Grid, path: Walk) -> Ints:
     """(T, 2) states and actions. A path that `stops` stays at its end, and one that was cut short does not."""
-    states = np.append(path, np.full(grid.stays, path[-1])) if stops else path
+    states = np.append(path.states, np.full(grid.stays if path.stops else 0, path.states[-1]))
     cells = grid.cells[states]
     shifts = cells[1:] - cells[:-1]
     return np.column_stack([states[:-1], ACTIONS[shifts[:, 0], shifts[:, 1]]])

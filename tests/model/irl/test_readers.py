@@ -8,7 +8,8 @@ from PIL import Image
 from scipy.special import expit
 
 from model import irl
-from model.irl.readers import pictures
+from model.irl.readers import is_map, pictures
+from model.tables import Doubt
 
 GRID = irl.read_map(b"...#\n.~..\n....")
 
@@ -114,6 +115,54 @@ PIXELS = np.uint8(255) * ~WALLS
 )  # fmt: skip
 def test_maps(content):
     np.testing.assert_array_equal(irl.read_map(content, side=3).walls, WALLS)
+    assert is_map(content)
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (b"Narrow corridor\n#####\n#...#\n#####", True),
+        (b"State of the row, y\nS..#\n...G", True),
+        (b"LEVEL ONE\nSFFF\nFHFG", True),
+        (b"x,y\n0,1\n1,0\n1,1", False),
+        (b"x y\n0 1\n1 0\n1 1", False),
+        (b"a b\n0 1\n1 0\n1 1", False),
+        (b"state\n0\n1\n1\n11\n10", False),
+        (b"1 0.5 2.5\n2 0.7 2.1", False),
+        (b"1 -0.5 2.5\n2 0.7 2.1", False),
+        (b"0,0\n0,1\n1,2", False),
+        (b"pos_x,pos_y\n1.5,2\n2.5,3", False),
+        (b"who,x\nfox,1\nowl,2\n---", False),
+    ],
+)
+def test_a_map_is_told_from_a_table(content, expected):
+    assert is_map(content) == expected
+
+
+def test_moving_ai():
+    content = b"type octile\r\nheight 2\r\nwidth 3\r\nmap\r\nT.@\r\nGSW\r\n"
+    grid = irl.read_map(content)
+    assert is_map(content) and (grid.walls == WALLS).all() and list(grid.terrain) == ["S"]
+    with pytest.raises(ValueError, match="2 rows of 3"):
+        irl.read_map(content[:-4])
+
+
+@pytest.mark.parametrize("kind", ["PNG", "JPEG", "PPM", "BMP", "GIF", "TIFF"])
+@pytest.mark.parametrize(("ink", "paper"), [(0, 255), (150, 250), (255, 0)])
+def test_a_thin_wall_still_divides_a_shrunken_plan(kind, ink, paper):
+    plan = np.full((600, 800), paper, np.uint8)
+    rows = np.arange(600)
+    plan[rows, 200 + rows // 2] = plan[rows, 201 + rows // 2] = ink
+    Image.fromarray(plan).save(content := io.BytesIO(), kind)
+    options = {}
+    if ink > paper:
+        with pytest.raises(Doubt, match="dark") as raised:
+            irl.read_map(content.getvalue(), side=64)
+        options = raised.value.choices["the walls are light"]
+    grid = irl.read_map(content.getvalue(), side=64, **options)
+    assert grid.shape == (48, 64) and grid.walls.sum() <= 72
+    with pytest.raises(ValueError, match="Walls cut"):
+        grid.route((0, 0), (0, 63))
 
 
 def test_features_from_a_table():
@@ -124,6 +173,27 @@ def test_features_from_a_table():
     )
     with pytest.raises(ValueError, match="Row 2: the cell is listed more than once"):
         irl.read_features(b"state,height\n1,2\n1,3", GRID)
+
+
+def test_truths_are_features_and_words_are_asked_about():
+    table = b"row,column,mud,note\n0,0,True,deep\n1,1,False,dry"
+    with pytest.raises(Doubt, match="'note' holds words") as raised:
+        irl.read_features(table, GRID)
+    grid = irl.read_features(table, GRID, **raised.value.choices["leave it out"])
+    assert np.argwhere(grid.terrain["mud"]).tolist() == [[0, 0]]
+
+
+def test_a_path_breaks_where_a_step_is_skipped():
+    lake = irl.MDP.from_gymnasium(gymnasium.make("FrozenLake-v1"))
+    demos = irl.read_demos(b"state,action\n8,2\n9,\n10,1\n14,", lake, skip_ambiguous=True)
+    assert [path.tolist() for path in demos.paths] == [[[8, 2]], [[10, 1]]]
+    assert (list(demos.reading.left_out), demos.reading.n_episodes) == ([3], 1)
+
+
+def test_impossible_moves_reveal_the_episodes():
+    table = b"Maus,state\na,0\na,1\na,2\nb,8\nb,9\nb,10"
+    for demos in (irl.read_demos(table, GRID), irl.read_demos(table, GRID, episode=False, split=True)):
+        assert [path[:, 0].tolist() for path in demos.paths] == [[0, 1], [8, 9]]
 
 
 def test_bad_maps(monkeypatch):
