@@ -33,7 +33,7 @@ def open_text(content: bytes) -> "io.TextIOWrapper[io.BytesIO]":
     """A stream of the text, without a byte-order mark, and with every line ending as "\\n"."""
     from bs4 import UnicodeDammit
 
-    decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
+    decoded = UnicodeDammit(content or b"\n", user_encodings=["utf-8", "windows-1252"])
     if decoded.unicode_markup is None or "\0" in decoded.unicode_markup:
         raise ValueError("This is not a text file.")
     return io.TextIOWrapper(io.BytesIO(decoded.markup), decoded.original_encoding or "utf-8", errors="replace")

@@ -23,7 +23,7 @@ from model.tables.doubts import Doubt
 
 Pieces = list[np.ndarray]
 MISSING = frozenset(
-    {"", "-", "--", "–", "—", ".", "?", "NA", "N/A", "n/a", "na", "n.a.", "NaN", "nan", "NAN", "NaT", "<NA>"}
+    {"", "-", "--", "–", "—", ".", "..", "?", "NA", "N/A", "n/a", "na", "n.a.", "NaN", "nan", "NAN", "NaT", "<NA>"}
     | {"null", "NULL", "None", "#N/A"}
 )
 TRUTHS = {"true": True, "false": False}
@@ -63,7 +63,8 @@ class Column(NamedTuple):
         """Values and strays together, in the narrowest type that holds them."""
         values = self.values
         if len(self.strays):
-            values = values.astype(object)
+            is_whole = values.dtype.kind == "f" and _are_whole(values.dropna().to_numpy())
+            values = (values.astype("Int64") if is_whole else values).astype(object).where(values.notna(), np.nan)
             values[self.strays.index] = self.strays
         elif values.dtype.kind == "f" and _are_whole(values.to_numpy()):
             values = values.astype(np.int64)

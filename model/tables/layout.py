@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 from statistics import median_low
 from typing import Any, NamedTuple
 
@@ -107,6 +108,7 @@ class _Head:
                 scores[number] = (names, self.filled[number])
         best = [number for number in scores if scores[number] == max(scores.values())]
         if not best:
+            self._check_headless()
             return None
         preamble_end = max((number for number in range(best[-1]) if number not in self.rows), default=0)  # an empty row
         header = next(number for number in best if number > preamble_end)
@@ -130,6 +132,24 @@ class _Head:
     @staticmethod
     def _kind(cell: Any) -> Kind:
         return Kind.EMPTY if isinstance(cell, str) and CENSORED.fullmatch(cell) else kind_of(cell)
+
+    def _check_headless(self) -> None:
+        """Asks about a first row such as "dose, 0, 5, 10": a label of its own, and then rising whole numbers."""
+        number = next((number for number in self.rows if not self.is_title(number)), min(self.rows))
+        label, *cells = self.rows[number]
+        texts = [_as_name(cell) for cell in cells if cell != ""]
+        is_own = (
+            self.kinds[number][0] in (Kind.WORD, Kind.EMPTY)
+            and [row[0] for row in self.rows.values()].count(label) == 1
+        )
+        if (
+            is_own
+            and len(texts) > 1
+            and all(map(str.isdecimal, texts))
+            and all(int(a) < int(b) for a, b in pairwise(texts))
+        ):
+            choices = {f"row {number} is the header": {"header": number}, "there is no header": {"header": False}}
+            raise Doubt(f"The numbers in row {number} could be data, or the columns' names.", "header", choices)
 
     def _has_values(self, number: int) -> bool:
         return any(self.kinds[number][column] == kind for column, kind in self.value_columns.items())

@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -62,7 +63,12 @@ class Episodes:
         return Episodes(self.order, np.cumsum(is_last) - is_last)
 
     def split(self, values: np.ndarray) -> list[np.ndarray]:
-        return np.split(values, np.flatnonzero(~self.goes_on[:-1]) + 1) if len(values) else []
+        return split_at(values, np.flatnonzero(~self.goes_on) + 1) if len(values) else []
+
+
+def split_at(values: np.ndarray, ends: Ints) -> list[np.ndarray]:
+    """The runs that stop before each of `ends`. For many short runs it is far quicker than np.split."""
+    return [values[start:end] for start, end in pairwise([0, *ends.tolist()])]
 
 
 class Sign(Enum):
@@ -70,7 +76,7 @@ class Sign(Enum):
 
     NONE = auto()
     BLOCKS = auto()  # each label has one run of rows, but the runs join up
-    MINGLED = auto()  # its labels take turns, with jumps between them
+    MINGLED = auto()  # its labels take turns, as movers do that are out at the same time
     SURE = auto()
 
 
@@ -197,7 +203,9 @@ def _sign(present: Episodes, finer: Ints, kept: Ints, times: Floats | None, dist
     changes = finer[before] != finer[after]
     removed = before[changes], after[changes]
     left = Episodes.of(kept, finer, times).steps()
-    has_jumps = np.median(distance(*removed)) > JUMP * np.quantile(distance(*left), 0.9)
+    lengths = distance(before, after)
+    lengths_left = distance(*left)
+    has_jumps = np.median(lengths[changes]) > JUMP * np.quantile(lengths_left, 0.9)
     is_simultaneous = False
     has_pauses = False
     if times is not None:
@@ -216,7 +224,9 @@ def _sign(present: Episodes, finer: Ints, kept: Ints, times: Floats | None, dist
         return Sign.BLOCKS if np.median(sizes) > 1 and sizes[-1] > 1 else Sign.NONE
     if has_jumps and is_simultaneous:
         return Sign.SURE
-    return Sign.MINGLED if has_jumps or is_simultaneous else Sign.NONE
+    # Movers side by side take turns without jumps. Any other column that changes so often makes the paths longer.
+    are_abreast = len(present) == 1 and changes.mean() > 1 / 3 and lengths_left.sum() < MINGLED * lengths.sum()
+    return Sign.MINGLED if has_jumps or is_simultaneous or are_abreast else Sign.NONE
 
 
 def _episode_choices(rows: Rows, names: list[str]) -> dict[str, dict[str, Any]]:

@@ -22,7 +22,7 @@ NAMES = {  # what each column is looked for under, unless the caller names it
     "column": ("column", "col"),
 }
 PAIRS = (("x", "y"), ("longitude", "latitude"), ("row", "column"))
-MORE_EPISODES = ("trip", "individual", "person")  # which take a word such as id, as those in NAMES can
+MORE_EPISODES = ("trip", "individual", "person", "mmsi")  # the last is a ship's number
 PLACE_WORDS = {"pos", "position", "location", "coord", "coordinate", "centre", "center"}
 
 
@@ -96,7 +96,8 @@ def _episode_columns(table: Table, free: list[str]) -> list[str]:
         count = table.frame.groupby([*found, column], sort=False, observed=True).ngroups
         if 0 < count < 0.9 * len(table.frame):
             found.append(column)
-    return [column for column in free if column in found]
+    varying = [column for column in found if table.frame[column].nunique() > 1] if len(found) > 1 else found
+    return [column for column in free if column in (varying or found)]
 
 
 def _time_columns(table: Table, free: list[str]) -> list[str]:

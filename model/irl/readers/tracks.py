@@ -1,5 +1,6 @@
 """Continuous tracks, binned to a grid, and results in the tracks' own rows and units."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,22 +9,18 @@ from numpy.typing import ArrayLike
 
 from model.arrays import Floats, Ints, finite
 from model.files import Source
-from model.irl.mdp import Demos
 from model.irl.readers.fixes import Fixes, read_fixes
 from model.irl.readers.frame import Extent, Frame, checked_extent
 from model.irl.readers.pictures import Locate, Picture
 from model.irl.readers.rows import Rows
-from model.irl.readers.walks import as_steps, walk
+from model.irl.readers.walks import as_demos, walk
 from model.irl.worlds.grid import Grid
 from model.tables import Table, TableSource
 from model.tables.names import distinct
 
 
 class Tracks:
-    """Tracks on a `grid`, as `demos`. `reading` says what was understood of the table, and what was left out.
-
-    `paths` has each demonstration's (T, 2) rows and columns, from its first cell to its last, with no stays.
-    """
+    """Tracks on a `grid`, as `demos`. `reading` says what was understood of the table, and what was left out."""
 
     def __init__(self, fixes: Fixes, frame: Frame, grid: Grid) -> None:
         self._fixes = fixes
@@ -45,14 +42,19 @@ class Tracks:
                 self._reasons[each.fixes] = "its track is cut off before it makes a step"
         if not walks:
             raise ValueError("No track moves on the grid's open cells. Are the tracks of the same place and unit?")
-        self.paths: list[Ints] = [grid.cells[each.states] for each in walks]
-        self.demos = Demos(as_steps(grid, each) for each in walks)
+        self._walks = walks
+        self.demos = as_demos(grid, walks)
         self.reading = fixes.rows.reading(len(fixes.episodes), self._reasons)
 
     def __repr__(self) -> str:
         unit = " m" if self.frame.in_degrees else ""
         left_out = f", {len(self.reading.left_out):,} rows left out" if self.reading.left_out else ""
         return f"Tracks({self.demos} on {self.grid}, cells of {self.cell_size:.4g}{unit}{left_out})"
+
+    @cached_property
+    def paths(self) -> list[Ints]:
+        """Each demonstration's (T, 2) rows and columns, from its first cell to its last, with no stays."""
+        return [self.grid.cells[each.states] for each in self._walks]
 
     @property
     def cell_size(self) -> float:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from model.arrays import Bools, Ints
-from model.irl.readers.episodes import Episodes
+from model.irl.mdp import Demos
+from model.irl.readers.episodes import Episodes, split_at
 from model.irl.worlds.grid import MOVES, Grid
 
 MOST_STEPS = 20_000_000
@@ -36,17 +37,21 @@ def walk(grid: Grid, states: Ints, episodes: Episodes) -> list[Walk]:
     if grid.walls.ravel()[visited].any():
         visited, counts, goes_on = _round_walls(grid, visited, counts, there, goes_on)
     lasts = np.flatnonzero(~goes_on)
-    paths = np.split(visited, np.cumsum(counts)[lasts[:-1]])
-    fixes = np.split(episodes.order[positions], lasts[:-1] + 1)
+    paths = split_at(visited, counts.cumsum()[lasts])
+    fixes = split_at(episodes.order[positions], lasts + 1)
     return list(map(Walk, paths, fixes, ~episodes.goes_on[positions[lasts]]))
 
 
-def as_steps(grid: Grid, path: Walk) -> Ints:
-    """(T, 2) states and actions. A path that `stops` stays at its end, and one that was cut short does not."""
-    states = np.append(path.states, np.full(grid.stays if path.stops else 0, path.states[-1]))
-    cells = grid.cells[states]
-    shifts = cells[1:] - cells[:-1]
-    return np.column_stack([states[:-1], ACTIONS[shifts[:, 0], shifts[:, 1]]])
+def as_demos(grid: Grid, walks: list[Walk]) -> Demos:
+    """A walk that stops stays at its end, and one that was cut short does not."""
+    states = np.concatenate([each.states for each in walks])
+    lasts = np.cumsum([len(each.states) for each in walks]) - 1
+    shifts = np.diff(grid.cells[states], axis=0, append=0)
+    shifts[lasts] = 0
+    repeats = np.ones(len(states), int)
+    repeats[lasts] = [grid.stays if each.stops else 0 for each in walks]
+    steps = np.column_stack([states, ACTIONS[shifts[:, 0], shifts[:, 1]]]).repeat(repeats, axis=0)
+    return Demos(split_at(steps, repeats.cumsum()[lasts]))
 
 
 def _straight_lines(grid: Grid, here: Ints, there: Ints, goes_on: Bools) -> tuple[Ints, Ints]:
@@ -73,7 +78,7 @@ def _round_walls(grid: Grid, visited: Ints, counts: Ints, there: Ints, goes_on: 
             return None
         return [grid.state(cell) for cell in route[:-1]] if len(route) <= 2 * straight + 3 else None
 
-    lines = np.split(visited, counts.cumsum()[:-1])
+    lines = split_at(visited, counts.cumsum())
     goes_on = goes_on.copy()
     for at in np.unique(np.repeat(np.arange(len(counts)), counts)[grid.walls.ravel()[visited]]):
         detour = way_round(int(lines[at][0]), int(there[at]), int(counts[at]))

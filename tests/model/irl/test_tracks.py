@@ -45,7 +45,7 @@ def doubt_about(source, **options):
 EXPECTED = routes(irl.read_tracks(walkers(), episode="who"))
 
 
-@pytest.mark.parametrize("name", ["animal_id", "individual-local-identifier", "MMSI", "Vogel"])
+@pytest.mark.parametrize("name", ["animal_id", "individual-local-identifier", "ship", "Vogel"])
 @pytest.mark.parametrize("form", ["in blocks", "by time", "shuffled", "in turn", "untimed"])
 def test_episodes_are_found_under_any_name(name, form):
     frame = walkers().assign(mood=np.arange(60) // 3 % 2)
@@ -63,7 +63,7 @@ def test_episodes_are_found_under_any_name(name, form):
 def test_a_column_that_only_might_tell_episodes_apart_is_asked_about():
     laps = walkers(1).drop(columns="who").assign(lap=np.arange(20) // 10)
     mingled = walkers().assign(t=lambda frame: frame.t + frame.who / 10).sort_values("t")
-    for frame, name, count in ((laps, "lap", 2), (mingled, "who", 3)):
+    for frame, name, count in ((laps, "lap", 2), (mingled, "who", 3), (mingled.eval("y = y - 39 * who"), "who", 3)):
         doubt = doubt_about(frame)
         assert name in doubt.cause
         assert [len(irl.read_tracks(frame, **options).paths) for options in doubt.choices.values()] == [count, 1]
