@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Callable, Mapping
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
+from dashboard.drafts import Draft, Interpreter, UserFile, counted
 from dashboard.saving import scenes
 from dashboard.saving.scenes import Codec
 from dashboard.state import LabState
@@ -35,11 +36,18 @@ class Lab(LabState, Displayable):
         """Write the whole scene, with the drawings and data that are not on screen. To share it, use `export`."""
         files.write_atomically(path, self.scene_file())
 
-    def open(self, source: files.Source) -> str:
-        """Open a saved scene, or data that this lab can use, as one edit. Returns what there is to say about it."""
+    def open(self, source: files.Source, **options: Any) -> str:
+        """Open a saved scene, or data that this lab can use, as one edit. Returns what there is to say about it.
+
+        `options` say how to read data, as the menus of the page's preview do.
+        """
         content = files.read_bytes(source)
         if not scenes.is_json(content):
-            return self.open_data(content)
+            draft = Draft(UserFile(content), options)
+            self.interpreter()(draft)
+            draft.apply()
+            left_out = f" Left out: {counted(len(draft.left_out), 'row')}." if draft.left_out else ""
+            return draft.summary + left_out
         with scenes.FORMAT.decoded(content) as saved:
             if saved["lab"] == self.codec.kind:
                 self.restore(saved)
@@ -47,12 +55,14 @@ class Lab(LabState, Displayable):
         raise ValueError(f"This scene is for the {saved['lab']!s:.20} lab, and this is the {self.codec.kind} lab.")
 
     def export(self, path: str | os.PathLike[str]) -> None:
-        """Write the download that has this suffix. It holds only what is on screen."""
-        offered = {os.path.splitext(download.filename)[1]: download for download in self.downloads()}
-        suffix = os.path.splitext(path)[1].lower()
-        if suffix not in offered:
-            raise ValueError(f"This lab exports {', '.join(offered)}, not {suffix!r}.")
-        files.write_atomically(path, offered[suffix].make())
+        """Write the download of this name, or else the first with this suffix."""
+        name = os.path.basename(path).lower()
+        suffix = os.path.splitext(name)[1]
+        downloads = sorted(self.downloads(), key=lambda download: download.filename != name)
+        suffixes = [os.path.splitext(download.filename)[1] for download in downloads]
+        if suffix not in suffixes:
+            raise ValueError(f"This lab exports {', '.join(dict.fromkeys(suffixes))}, not {suffix!r}.")
+        files.write_atomically(path, downloads[suffixes.index(suffix)].make())
 
     def scene_file(self, on_screen: bool = False) -> bytes:
         scene = self.codec.on_screen(self.scene) if on_screen else self.scene
@@ -69,5 +79,6 @@ class Lab(LabState, Displayable):
     def results(self) -> list[Download]:
         return []
 
-    def open_data(self, content: bytes) -> str:
+    def interpreter(self) -> Interpreter:
+        """What makes sense of a file that is no scene."""
         raise ValueError("This is no saved scene. Open data in the Reward lab or the Kernel lab.")

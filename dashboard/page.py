@@ -1,5 +1,6 @@
 """The served page: a header that switches between the labs, opens files, and follows links."""
 
+import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -7,8 +8,10 @@ from typing import Any
 import panel as pn
 import panel_material_ui as pmui
 
+from dashboard.drafts import cause_of
 from dashboard.keeper import Keeper
 from dashboard.labs import LABS
+from dashboard.opening import Opening
 from dashboard.runtime.refresher import Refresher
 from dashboard.saving import links, scenes
 from dashboard.saving.storage import Storage
@@ -28,15 +31,16 @@ HEADER = {
     "& .MuiToolbar-root": {"minHeight": "48px"},
     "& .title": {"fontSize": "22px"},
     "@media (max-width: 1000px)": {"& .title": {"display": "none"}},
+    "@media (max-width: 760px)": {"& .MuiToolbar-root": {"minHeight": "84px", "px": 0.5}},  # the header takes two rows
     "& .header": {"color": "white", "backgroundColor": "#1f2a4d", "backgroundImage": "none", "boxShadow": "none"},
 }
 TABS = {
     "& button": {
         "color": "#c5cdea",
         "border": 0,
-        "px": {"xs": 1, "md": 2},
+        "px": {"xs": 0.6, "sm": 1, "md": 2},
         "py": 0.5,
-        "fontSize": "16px",
+        "fontSize": {"xs": "13px", "sm": "16px"},
         "whiteSpace": "nowrap",
     },
     "&& button.Mui-selected": {"color": "white !important", "backgroundColor": "#ffffff2b !important"},
@@ -65,7 +69,7 @@ class Page:
         self._asked_lesson = _argument("lesson")
         self._asked_step = _argument("step") or "1"
         options = {title: kind for kind, title in TITLES.items()}
-        look = {"size": "small", "sx": TABS, "margin": (4, 24)}
+        look = {"size": "small", "sx": TABS, "margin": (4, 0)}
         self._tabs = pmui.RadioButtonGroup(options=options, value=asked if asked in TITLES else "reward", **look)
         self._slots = {kind: pn.Column(sizing_mode="stretch_width", margin=(4, 16, 0, 16)) for kind in TITLES}
         self._saver = Refresher(self._save)
@@ -73,8 +77,11 @@ class Page:
         self._browser = Browser(self._arrive, self._follow_link, self._keeper.warn_of_full)
         self._message = Notice()
         self._dialog = box()
-        self._banner = row(box(self._message, flex="1"), button("Dismiss", self._say), padding="4px 16px 0")
-        upload = Upload(self._open, self._warn, label="Open", uploaded_label="Open", **ACTION)
+        self._opening: Opening | None = None
+        self._review = button("See how it was read", self._review_opening)
+        dismiss = button("Dismiss", self._say)
+        self._banner = row(box(self._message, flex="1 1 260px"), self._review, dismiss, padding="4px 16px 0")
+        upload = Upload(self._receive, self._warn, label="Open", uploaded_label="Open", **ACTION)
         header = [self._tabs, upload, pmui.Button(label="Save or share", on_click=self._share, **ACTION)]
         compat.prompt(self._tabs).param.watch(self._switch, "value")
         self._say()
@@ -86,7 +93,7 @@ class Page:
         self.frame = pmui.Page(
             title="Warpglass",
             site_url="",
-            header=header,
+            header=[row(*header, gap="0 min(20px, 2vw)", padding_left="min(24px, 1vw)")],
             main=[self._banner, *self._slots.values(), self._dialog, self._browser],
             busy_indicator=None,
             sx=HEADER,
@@ -137,7 +144,13 @@ class Page:
 
     def _say(self, text: str = "", warning: str = "") -> None:
         self._message.say(text, warning)
+        self._review.visible = False
         self._banner.visible = bool(text or warning)
+
+    def _show_progress(self, html: str) -> None:
+        self._say()
+        self._message.html = html
+        self._banner.visible = bool(html)
 
     def _warn(self, warning: str) -> None:
         self._say(warning=warning)
@@ -147,7 +160,7 @@ class Page:
         try:
             yield
         except ValueError as error:
-            self._warn(f"{outcome}{error}")
+            self._warn(f"{outcome}{cause_of(error)}")
 
     def _arrive(self, stored: dict[str, str]) -> None:
         self._keeper.attach(Storage(stored, self._browser.store))
@@ -179,19 +192,42 @@ class Page:
         fragment = links.fragment(lab.codec, lab.scene) if has_scene else ""
         self._browser.show_address(query, fragment if len(fragment) <= links.LONGEST_MADE else "")
 
-    def _open(self, filename: str, content: bytes) -> None:
-        kind = "lessons" if filename.lower().endswith(".toml") else self._tabs.value
-        with self._reporting(f"{filename} was not opened. "):
-            self._say()
-            if scenes.is_json(content):
-                with scenes.FORMAT.decoded(content) as saved:
-                    if (kind := saved["lab"]) in TITLES:
-                        self._keeper.lab(kind).restore(saved)
-                if kind not in TITLES:
-                    raise ValueError(f"Its lab, {kind!s:.20}, has no tab here. Open it with that lab, in a notebook.")
-            else:
-                self._say(self._keeper.lab(kind).open(content))
+    def _receive(self, filename: str, content: bytes) -> None:
+        async def open_file() -> None:
+            with self._reporting(f"{filename} was not opened. "):
+                await (self._open_scene(content) if scenes.is_json(content) else self._open_data(filename, content))
+
+        self._say()
+        if self._opening:
+            self._opening.close()
+        pn.state.execute(open_file)
+
+    async def _open_scene(self, content: bytes) -> None:
+        def decode() -> scenes.Saved:
+            with scenes.FORMAT.decoded(content) as saved:
+                return saved | {"lab": str(saved["lab"])}
+
+        saved = await asyncio.to_thread(decode)
+        if (kind := saved["lab"]) not in TITLES:
+            raise ValueError(f"Its lab, {kind:.20}, has no tab here. Open it with that lab, in a notebook.")
+        with scenes.FORMAT.blaming():
+            self._keeper.lab(kind).restore(saved)
+        self._tabs.value = kind
+
+    async def _open_data(self, filename: str, content: bytes) -> None:
+        def on_opened(summary: str) -> None:
             self._tabs.value = kind
+            self._say(summary)
+            self._review.visible = opening.has_preview
+
+        kind = "lessons" if filename.lower().endswith(".toml") else self._tabs.value
+        interpret = self._keeper.lab(kind).interpreter()
+        opening = self._opening = Opening(filename, content, interpret, self._dialog, self._show_progress, on_opened)
+        await opening.begin()
+
+    def _review_opening(self) -> None:
+        if self._opening:
+            self._opening.review()
 
     def _share(self, _click: object) -> None:
         lab = self._keeper.lab(self._tabs.value)

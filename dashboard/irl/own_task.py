@@ -39,8 +39,9 @@ class OwnTask:
             raise ValueError(f"The lab takes up to {MOST_STATES:,} states, not {count:,}. The library takes more.")
         grid, task = (task, task.task) if isinstance(task, irl.Grid) else (None, task)
         n_features = task.features.shape[-1]
-        usual = task.features[:, :2] if task.spatial else feature_plane(task)
-        places = usual if coordinates is None else finite(coordinates, "coordinates")
+        if coordinates is None:
+            coordinates = task.features[:, :2] if task.spatial else feature_plane(task)
+        places = finite(coordinates, "coordinates")
         places = np.column_stack([places, np.zeros(count)]) if places.shape == (count,) else places
         if places.shape != (count, 2):
             raise ValueError(f"coordinates must have shape ({count}, 2) or ({count},), not {places.shape}.")
@@ -69,6 +70,18 @@ class OwnTask:
         return self.given or irl.Demos([])
 
     @cached_property
+    def routes(self) -> list[Ints]:
+        """Each demonstration's states, up to the one that its last action leads to, where that is fairly sure."""
+        if not self.given:
+            return []
+        mdp = self.task.mdp
+        last_states, last_actions = np.array([path[-1] for path in self.given.paths]).T
+        outcomes = mdp.transitions[last_states * mdp.n_actions + last_actions]
+        is_sure = outcomes.max(axis=1).toarray().ravel() > 0.5
+        ends = np.where(is_sure, outcomes.argmax(axis=1).ravel(), last_states)
+        return [np.append(path[:, 0], end) for path, end in zip(self.given.paths, ends, strict=True)]
+
+    @cached_property
     def walls(self) -> Bools:
         return self.grid.walls.ravel() if self.grid else np.zeros(len(self.coordinates), bool)
 
@@ -76,10 +89,14 @@ class OwnTask:
     def plane(self) -> Floats:
         return feature_plane(self.task)
 
+    @property
+    def stride(self) -> int:
+        """On a grid, only every so many rows and columns are drawn."""
+        return int(np.ceil(np.sqrt(len(self.walls) / MOST_SHOWN)))
+
     @cached_property
     def shown(self) -> Ints:
         """An even selection of the states, if there are too many to draw."""
         if self.grid:
-            stride = int(np.ceil(np.sqrt(len(self.walls) / MOST_SHOWN)))
-            return np.flatnonzero(~(self.grid.cells % stride).any(1))
+            return np.flatnonzero(~(self.grid.cells % self.stride).any(1))
         return np.arange(0, len(self.walls), -(-len(self.walls) // MOST_SHOWN))

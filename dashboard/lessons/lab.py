@@ -1,7 +1,10 @@
 """Lessons: text and equations, beside the live lab that they describe."""
 
+from functools import partial
+
 import panel as pn
 
+from dashboard.drafts import Draft, Interpreter
 from dashboard.lab import Download, Lab
 from dashboard.lessons import files
 from dashboard.lessons.reader import read_lesson
@@ -21,6 +24,8 @@ class LessonLab(LessonState, Lab):
         source = Download("This lesson, to adapt (TOML)", "lesson.toml", self.lessons[self.lesson].text.encode)
         return [source, *self.lab.results()]
 
-    def open_data(self, content: bytes) -> str:
-        self.add(read_lesson(content))
-        return ""
+    def interpreter(self) -> Interpreter:
+        def interpret(draft: Draft) -> None:
+            draft.apply = partial(self.add, read_lesson(draft.file.content))
+
+        return interpret

@@ -1,7 +1,7 @@
 """Scenes as JSON. docs/saving.md describes the format. Each lab's `files` module has the codec for its own part."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from dashboard.saving.migrations import scene_2
@@ -24,7 +24,8 @@ class Codec:
     on_screen: Callable[[Scene], Scene] = lambda scene: scene  # leaves out what cannot be seen
     own_data: Callable[[Scene], str] = lambda scene: ""  # says what of the user's is on screen
     for_reload: Callable[[Scene], Scene] = lambda scene: scene  # leaves out what the server will supply afresh
-    bulky: tuple[str, ...] = ()  # content that is stored by itself, so that it is not written at every edit
+    # Content that is stored by itself, so that it is not written at every edit, and what counts its numbers
+    bulky: Mapping[str, Callable[[Any], int]] = field(default_factory=dict)
 
     preset_keys: tuple[str, ...] = ()  # what a lesson can give besides settings
     from_preset: Callable[[Saved], Content] = lambda preset: {}  # gives what `describe_content` would

@@ -17,6 +17,7 @@ from model.formats import as_json
 
 SET_ASIDE = "unread"
 MOST_UNPACKED = 200_000_000  # bytes
+MOST_NUMBERS = 2_000_000  # in a bulky part. More would find no room, and would be slow to try.
 LONGEST_ENTRY = 5_000_000  # characters, which is about all that a browser allows a tab
 
 
@@ -35,25 +36,32 @@ class Storage:
     def unread(self) -> dict[str, str]:
         return {key: text for key, text in self._entries.items() if key.startswith(SET_ASIDE)}
 
-    def entries_for(self, codec: Codec, scene: Scene) -> dict[str, str]:
-        """Those that have to be written to keep this scene. It can be slow, and can run on a thread."""
+    def entries_for(self, codec: Codec, scene: Scene) -> dict[str, str | None]:
+        """Those that have to be written to keep this scene, with None for one that is too large. It can be slow."""
         scene = codec.for_reload(scene)
-        light = scenes.describe(codec, {**scene, **dict.fromkeys(codec.bulky)})
+        without_bulk = {**scene, **dict.fromkeys(codec.bulky)}
+        light = scenes.describe(codec, without_bulk)
         parts = [name for name in codec.bulky if scene[name] is not None]
-        entries = {codec.kind: pack(scenes.FORMAT.encode(light | {"parts": parts}))}
-        for name in codec.bulky:
+        entries: dict[str, str | None] = {codec.kind: pack(scenes.FORMAT.encode(light | {"parts": parts}))}
+        for name, count_numbers in codec.bulky.items():
             key = f"{codec.kind} {name}"
-            if scene[name] is not self._stored_parts.get(key, ...):
-                part = scenes.describe(codec, scene)[name]
-                entries[key] = "" if part is None else pack(as_json(part).encode())
-                self._stored_parts[key] = scene[name]
+            if scene[name] is self._stored_parts.get(key, ...):
+                continue
+            self._stored_parts[key] = scene[name]
+            if scene[name] is None:
+                entries[key] = ""
+            elif count_numbers(scene[name]) > MOST_NUMBERS:
+                entries[key] = None
+            else:
+                part = scenes.describe(codec, {**without_bulk, name: scene[name]})[name]
+                entries[key] = pack(as_json(part).encode())
         return entries
 
-    def keep(self, entries: Mapping[str, str]) -> list[str]:
-        """Returns the keys of those that are too long to try."""
-        too_long = [key for key, text in entries.items() if len(text) > LONGEST_ENTRY]
-        self._write({**entries, **dict.fromkeys(too_long, "")})
-        return too_long
+    def keep(self, entries: Mapping[str, str | None]) -> list[str]:
+        """Returns the keys of those that are too large to try."""
+        too_large = [key for key, text in entries.items() if text is None or len(text) > LONGEST_ENTRY]
+        self._write({key: "" if key in too_large else text or "" for key, text in entries.items()})
+        return too_large
 
     def read(self, codec: Codec, restore: Callable[[Saved], None]) -> bool:
         """Hands a lab's stored scene to `restore`, and returns whether all its parts were there.

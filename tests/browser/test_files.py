@@ -100,7 +100,7 @@ def test_a_table_in_the_kernel_lab(page, url):
     table[MARKUP] = table[MARKUP].astype(object).mask(table.index == 3, MARKUP)
     with lab.redraw():
         upload(page, "log.csv", table.to_csv(index=False).encode())
-    expect(page.get_by_text("900 points.")).to_be_visible()
+    expect(page.get_by_text("900 points.", exact=True)).to_be_visible()
     lab.select("Target", MARKUP)
     page.get_by_text("1 row was left out").click()
     expect(page.get_by_text(f"Row 5: {MARKUP} is")).to_be_visible()

@@ -50,7 +50,7 @@ def test_a_spreadsheet_stays_out_of_links_and_comes_back_after_a_reload(page, ur
     KernelPage(page).select("Data", "Your data")
     expect(page.get_by_text("20,001 points.")).to_be_visible(timeout=PATIENCE)
     lab.button("Reset points").click()
-    expect(page.get_by_text("20,000 points.")).to_be_visible(timeout=PATIENCE)
+    expect(page.get_by_text("20,000 points.", exact=True)).to_be_visible(timeout=PATIENCE)
     expect(page.get_by_role("combobox", name="Target")).to_be_visible()
     lab.button("Reward lab").click()
     assert RewardPage(page).paths() == drawn

@@ -6,40 +6,73 @@ from dataclasses import replace
 import numpy as np
 
 from dashboard.bks.kernel.datasets import Dataset, checked_points
+from model.arrays import Floats
 from model.tables import Table
+from model.tables.table import Name
 
 MOST_LISTED = 100
 
 
 def usable_columns(table: Table) -> list[str]:
-    """Those in which most cells are numbers or dates. One with doubtful dates says so when it is chosen."""
-    return [
-        name
-        for name in table.frame
-        if name in table.doubts or 2 * np.isfinite(table.numbers(name)[0]).sum() > table.frame[name].count()
-    ]
+    """Those of numbers or dates. One that is in doubt says so when it is chosen."""
+    return [name for name in table.frame if table.kind(name) != "O" and not table.is_missing(name).all()]
 
 
-def points_from(table: Table, inputs: Sequence[str], target: str) -> Dataset:
-    names = [*inputs, target]
-    columns, first_dates = zip(*map(table.numbers, names), strict=True)
-    values = np.column_stack(columns)
-    faulty = np.isnan(values)
-    bad = np.flatnonzero(faulty.any(1))
-    listed = [f"Row {table.frame.index[at]}: {table.fault(names[faulty[at].argmax()], at)}" for at in bad[:MOST_LISTED]]
-    if len(bad) == len(values):
-        raise ValueError(f"No row has a number in each of those columns. {listed[0]}.")
-    labels = [
-        name if first is None else f"{name} (days since {first})".replace(" 00:00:00", "")
-        for name, first in zip(names, first_dates, strict=True)
-    ]
-    kept = np.delete(values, bad, axis=0)
-    points = checked_points(kept[:, :-1], kept[:, -1])
+def chosen_columns(table: Table, inputs: Name | Sequence[Name] | None, target: Name | None) -> list[str]:
+    """The inputs, and then the target: by default, the first and the last column that hold numbers or dates."""
+    wanted = [] if inputs is None else [inputs] if isinstance(inputs, str | int) else inputs
+    input_names = [str(table.find(name, required=True)) for name in wanted]
+    target_name = None if target is None else table.find(target, required=True)
+    if input_names and target_name:
+        return [*input_names, target_name]
+
+    usable = usable_columns(table)
+    settled = [name for name in usable if name not in table.doubts]
+    free = [name for name in (settled if len(settled) > 1 else usable) if name not in (*input_names, target_name)]
+    if len(free) < (1 if input_names or target_name else 2):
+        raise ValueError(f"A fit needs two columns of numbers or dates, and this has {len(usable)}. {_why_not(table)}")
+    return [*(input_names or free[:1]), target_name or free[-1]]
+
+
+def values_in(table: Table, names: Sequence[str]) -> Floats:
+    """(rows, columns), with NaN where a cell is no number."""
+    return np.column_stack([table.numbers(name)[0] for name in names])
+
+
+def faults_in(table: Table, names: Sequence[str]) -> dict[int, str]:
+    """By position in the table, why a row gives no point."""
+    faulty = np.isnan(values_in(table, names))
+    return {at: table.fault(names[faulty[at].argmax()], at) for at in np.flatnonzero(faulty.any(1)).tolist()}
+
+
+def points_from(table: Table, names: Sequence[str]) -> Dataset:
+    """`names` are the inputs, and then the target."""
+    values = values_in(table, names)
+    faults = faults_in(table, names)
+    left_out = [(table.frame.index[at], why) for at, why in faults.items()]
+    if len(faults) == len(values):
+        raise ValueError(f"No row has a number in each of those columns. Row {left_out[0][0]}: {left_out[0][1]}.")
+    left_out += [(row, why) for row, why in table.left_out.items() if row > table.frame.index[0]]  # such as totals
+    kept = np.delete(values, list(faults), axis=0)
+    labels = [_label(table, name) for name in names]
     return replace(
-        points,
+        checked_points(kept[:, :-1], kept[:, -1]),
         x_labels=tuple(labels[:-1]),
         y_label=labels[-1],
         columns=tuple(names),
-        left_out=tuple(listed),
-        n_left_out=len(bad),
+        left_out=tuple(f"Row {row}: {why}" for row, why in left_out[:MOST_LISTED]),
+        n_left_out=len(left_out),
     )
+
+
+def _label(table: Table, name: str) -> str:
+    first_date = table.numbers(name)[1]
+    return name if first_date is None else f"{name} (days since {first_date})".replace(" 00:00:00", "")
+
+
+def _why_not(table: Table) -> str:
+    """Names a cell that keeps its column from being used."""
+    for name in reversed(list(table.frame)):
+        if table.kind(name) == "O" and (filled := np.flatnonzero(~table.is_missing(name))).size:
+            return f"In row {table.frame.index[filled[0]]}, {table.fault(name, filled[0])}."
+    return "A map opens in the Reward lab."

@@ -51,7 +51,10 @@ def _on_screen(scene: Scene) -> Scene:
 
 
 def _own_data(scene: Scene) -> str:
-    return "the points on screen, with their columns' names" if scene["dataset"] == OWN_DATA else ""
+    if scene["dataset"] != OWN_DATA:
+        return ""
+    points = "the points on screen, with their columns' names"
+    return f"{points}. The CSV has your whole table, so that it joins back" if scene["table"] else points
 
 
 def _from_preset(preset: Saved) -> Content:
@@ -88,7 +91,7 @@ CODEC = Codec(
     _rebuild,
     on_screen=_on_screen,
     own_data=_own_data,
-    bulky=("own", "table"),
+    bulky={"own": lambda own: own.x.size + own.y.size, "table": lambda table: table.frame.size},
     preset_keys=("added",),
     from_preset=_from_preset,
 )

@@ -4,9 +4,10 @@ from functools import partial
 
 import panel as pn
 
-from dashboard.bks.kernel import exports, files
+from dashboard.bks.kernel import exports, files, uploads
 from dashboard.bks.kernel.state import KernelState
 from dashboard.bks.kernel.views.frame import frame
+from dashboard.drafts import Interpreter
 from dashboard.lab import Download, Lab, script_download, slides_download
 
 
@@ -26,6 +27,5 @@ class KernelLab(KernelState, Lab):
             slides_download("kernel-run.html", partial(exports.run_slides, self)),
         ]
 
-    def open_data(self, content: bytes) -> str:
-        self.set_table(content)
-        return ""
+    def interpreter(self) -> Interpreter:
+        return partial(uploads.interpret, self)

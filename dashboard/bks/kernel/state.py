@@ -9,7 +9,7 @@ import param
 from numpy.typing import ArrayLike
 
 from dashboard.bks import priors
-from dashboard.bks.kernel.columns import points_from, usable_columns
+from dashboard.bks.kernel.columns import chosen_columns, points_from
 from dashboard.bks.kernel.datasets import DATASETS, LARGEST_VALUE, Dataset, checked_points
 from dashboard.bks.kernel.edits import Edits, edited
 from dashboard.bks.kernel.rivals import RIVALS, regressor_for
@@ -18,6 +18,7 @@ from dashboard.state import LabState, Scene, content_parameter
 from model.arrays import Floats, finite
 from model.bks import BKSRegressor
 from model.tables import Table, TableSource
+from model.tables.table import Name
 
 OWN_DATA = "Your data"
 POINT_INPUTS = ("dataset", "own", "edits")
@@ -51,23 +52,22 @@ class KernelState(LabState):
 
     def set_data(self, x: ArrayLike, y: ArrayLike) -> None:
         """Show your own n points: x is (n,) or (n, 2), and y is (n,)."""
-        self._show_own(checked_points(x, y), None)
+        self.show_own(checked_points(x, y), None)
 
     def set_table(
-        self, source: TableSource, inputs: str | Sequence[str] | None = None, target: str | None = None
+        self, source: TableSource, inputs: Name | Sequence[Name] | None = None, target: Name | None = None
     ) -> None:
         """Show columns of a file or a DataFrame: by default the first and the last that hold numbers or dates."""
         table = Table.read(source)
-        usable = [name for name in usable_columns(table) if name not in table.doubts] or usable_columns(table)
-        if len(usable) < 2:
-            doubts = " ".join(table.doubts.values()) or "A map opens in the Reward lab."
-            raise ValueError(f"A fit needs two columns of numbers or dates, and this has {len(usable)}. {doubts}")
-        self._use(table, usable[0] if inputs is None else inputs, target or usable[-1])
+        self.show_own(points_from(table, chosen_columns(table, inputs, target)), table)
 
-    def use_columns(self, inputs: str | Sequence[str], target: str) -> None:
+    def use_columns(self, inputs: Name | Sequence[Name], target: Name) -> None:
         if self.table is None:
             raise ValueError("There is no table to choose columns from: call set_table first.")
-        self._use(self.table, inputs, target)
+        self.show_own(points_from(self.table, chosen_columns(self.table, inputs, target)), self.table)
+
+    def show_own(self, points: Dataset, table: Table | None) -> None:
+        self.edit({"dataset": OWN_DATA, "own": points, "table": table, "edits": {**self.edits, OWN_DATA: Edits()}})
 
     def add_point(self, x: ArrayLike, y: float) -> None:
         place = finite(x, "x")
@@ -148,14 +148,6 @@ class KernelState(LabState):
             usual = {"query": float(np.quantile(inputs[:, 0], 0.62)), "query_2": float(np.quantile(inputs[:, -1], 0.8))}
             scene |= {name: place for name, place in usual.items() if name not in named}
         return scene
-
-    def _use(self, table: Table, inputs: str | Sequence[str], target: str) -> None:
-        wanted = [inputs, target] if isinstance(inputs, str) else [*inputs, target]
-        names = [str(table.find(name, required=True)) for name in wanted]
-        self._show_own(points_from(table, names[:-1], names[-1]), table)
-
-    def _show_own(self, points: Dataset, table: Table | None) -> None:
-        self.edit({"dataset": OWN_DATA, "own": points, "table": table, "edits": {**self.edits, OWN_DATA: Edits()}})
 
     def _set_edits(self, edits: Edits) -> None:
         self.edit({"edits": {**self.edits, self.dataset: edits}})

@@ -34,6 +34,16 @@ def table(lab: RewardState) -> bytes:
     return tables.as_csv((name, column[~case.walls]) for name, column in columns.items())
 
 
+def fixes_table(lab: RewardState) -> bytes:
+    """The tracks' own rows and columns, and then each fix's cell, why it was left out if it was, and its reward."""
+    assert lab.fixes
+    frame = lab.fixes.frame
+    ours = [name for name in frame if name.startswith("state")][-1]  # the user may have a column of that name too
+    states = frame[ours].to_numpy(float, na_value=np.nan)
+    rewards = np.where(np.isnan(states), np.nan, _fitted(lab).reward[np.nan_to_num(states).astype(int)])
+    return tables.as_csv([*frame.items(), ("reward", rewards)])
+
+
 def script(lab: RewardState) -> bytes:
     _fitted(lab)
     case = lab.case

@@ -8,6 +8,7 @@ from dashboard.irl.catalogue import WORLDS
 from dashboard.irl.drawing import TERRAINS, Drawing, blocks
 from dashboard.irl.own_task import OwnTask
 from dashboard.irl.reward.state import MAP, OWN, drawing_in
+from dashboard.saving.cells import describe_table, rebuild_table
 from dashboard.saving.scenes import Codec, Saved
 from dashboard.state import Scene
 from model import irl
@@ -23,7 +24,8 @@ SETTINGS = (
 
 def _describe(scene: Scene) -> Content:
     drawings = {world: _describe_drawing(drawing) for world, drawing in scene["drawings"].items()}
-    return {"drawings": drawings, "own": scene["own"] and _describe_own(scene["own"])}
+    own = scene["own"] and _describe_own(scene["own"])
+    return {"drawings": drawings, "own": own, "fixes": scene["fixes"] and describe_table(scene["fixes"])}
 
 
 def _rebuild(saved: Saved, present: Scene) -> Scene:
@@ -36,21 +38,25 @@ def _rebuild(saved: Saved, present: Scene) -> Scene:
         "world": world,
         "drawings": {**present["drawings"], world: Drawing(), **drawings},
         "own": own or present["own"],
+        "fixes": (saved["fixes"] and rebuild_table(saved["fixes"])) if own else present["fixes"],
         **cells,
     }
 
 
 def _on_screen(scene: Scene) -> Scene:
     if scene["world"] == OWN:
-        return {**scene, "drawings": {}}
+        return {**scene, "drawings": {}, "fixes": None}
     drawing = drawing_in(scene)
     if scene["world"] == MAP:
         drawing = drawing.cropped(scene["rows"], scene["columns"])
-    return {**scene, "drawings": {scene["world"]: drawing}, "own": None}
+    return {**scene, "drawings": {scene["world"]: drawing}, "own": None, "fixes": None}
 
 
 def _own_data(scene: Scene) -> str:
-    return "your task, with its features, coordinates and demonstrations" if scene["world"] == OWN else ""
+    if scene["world"] != OWN:
+        return ""
+    task = "your task, with its features, coordinates and demonstrations"
+    return f"{task}. The CSV of fixes has your whole table, so that it joins back" if scene["fixes"] else task
 
 
 def _from_preset(preset: Saved) -> Content:
@@ -64,7 +70,7 @@ def _from_preset(preset: Saved) -> Content:
         else:
             grid = WORLDS[world].build(preset["size"]).grid
         drawing = replace(drawing, paths=tuple(tuple(grid.route(*waypoints)) for waypoints in routes))
-    return {"drawings": {world: _describe_drawing(drawing)}, "own": None}
+    return {"drawings": {world: _describe_drawing(drawing)}, "own": None, "fixes": None}
 
 
 def _proofread_preset(preset: Saved) -> None:
@@ -97,6 +103,12 @@ def _describe_own(own: OwnTask) -> Content:
     return saved | {"task": describe_task(own.task)}
 
 
+def _count_numbers(own: OwnTask) -> int:
+    transitions = 0 if own.grid else 3 * own.task.mdp.transitions.nnz
+    steps = sum(path.size for path in own.given.paths) if own.given else 0
+    return own.task.features.size + transitions + steps
+
+
 def _rebuild_own(saved: Saved) -> OwnTask:
     task: irl.Task | irl.Grid
     if grid := saved.get("grid"):
@@ -115,7 +127,7 @@ CODEC = Codec(
     _rebuild,
     on_screen=_on_screen,
     own_data=_own_data,
-    bulky=("own",),
+    bulky={"own": _count_numbers, "fixes": lambda table: table.frame.size},
     preset_keys=("paths", "walls", *TERRAINS),
     from_preset=_from_preset,
     proofread_preset=_proofread_preset,

@@ -4,9 +4,10 @@ from functools import partial
 
 import panel as pn
 
+from dashboard.drafts import Interpreter
 from dashboard.irl.reward import exports, files
 from dashboard.irl.reward.plots.reel import READINGS
-from dashboard.irl.reward.state import RewardState
+from dashboard.irl.reward.state import OWN, RewardState
 from dashboard.irl.reward.views.frame import frame
 from dashboard.lab import Download, Lab, script_download, slides_download
 
@@ -21,13 +22,15 @@ class RewardLab(RewardState, Lab):
         return frame(self)
 
     def results(self) -> list[Download]:
+        fixes = Download("Each fix, with its cell and reward (CSV)", "fixes.csv", partial(exports.fixes_table, self))
         return [
             Download("Reward, policy and latent layer (CSV)", "reward.csv", partial(exports.table, self)),
+            *([fixes] if self.world == OWN and self.fixes else []),
             script_download("reward_fit.py", partial(exports.script, self)),
             slides_download("reward-run.html", partial(exports.run_slides, self)),
         ]
 
-    def open_data(self, content: bytes) -> str:
+    def interpreter(self) -> Interpreter:
         from dashboard.irl.reward import uploads  # pandas would slow the first screen
 
-        return uploads.open_data(self, content)
+        return uploads.interpreter(self)

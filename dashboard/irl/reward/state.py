@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import param
@@ -23,6 +23,9 @@ from model import irl
 from model.arrays import Floats
 from model.irl.worlds.grid import Cell, as_cells
 
+if TYPE_CHECKING:
+    from model.tables import Table
+
 MAP = "Your map"
 OWN = "Your task"
 EXAMPLE = example()
@@ -37,7 +40,7 @@ FIT_INPUTS = ("world", "method", "drawings", "own", *MAP_SETTINGS, *WORLD_SETTIN
 
 class RewardState(LabState):
     settings = ("world", "method", *MAP_SETTINGS, *WORLD_SETTINGS, *VIEW_SETTINGS)
-    content = ("drawings", "own")
+    content = ("drawings", "own", "fixes")
 
     world: param.Selector[str] = param.Selector(objects=[MAP, *WORLDS, OWN])
     method: param.Selector[str] = param.Selector(objects=list(METHODS))
@@ -57,6 +60,7 @@ class RewardState(LabState):
 
     drawings: Mapping[str, Drawing] = content_parameter({MAP: EXAMPLE}, "By world.")
     own: OwnTask | None = content_parameter(None, "A task that the user brought.")
+    fixes: "Table | None" = content_parameter(None, "If that came from tracks, their rows, each with its state.")
 
     # These are no part of the scene.
     tool: param.Selector[str] = param.Selector(objects=["path", "wall", *TERRAINS, "erase"])
@@ -238,6 +242,8 @@ class RewardState(LabState):
         if OWN in scene["drawings"]:
             raise ValueError(f"{OWN} cannot be drawn on.")
 
+        if "own" in named and "fixes" not in named:
+            scene["fixes"] = None
         for name in ("rollout_start", "focus"):
             if "world" in named and name not in named:
                 scene[name] = None  # it was a cell of the last world

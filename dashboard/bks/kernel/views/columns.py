@@ -7,11 +7,10 @@ import panel_material_ui as pmui
 
 from dashboard.bks.kernel.columns import usable_columns
 from dashboard.bks.kernel.state import OWN_DATA, POINT_INPUTS, KernelState
+from dashboard.drafts import NONE, cause_of
 from dashboard.ui.bindings import Bindings
 from dashboard.ui.components.caption import Caption
 from dashboard.ui.layout import box, row
-
-NONE = "(none)"
 
 
 def column_picker(lab: KernelState, bind: Bindings) -> pn.Column:
@@ -38,7 +37,7 @@ def column_picker(lab: KernelState, bind: Bindings) -> pn.Column:
             lab.use_columns([menu.value for menu in menus[:2] if menu.value != NONE], menus[2].value)
         except ValueError as error:
             follow()
-            report.html = f'<span role="alert">{escape(str(error))}</span>'
+            report.html = f'<span role="alert">{escape(cause_of(error))}</span>'
 
     for menu in menus:
         menu.param.watch(choose, "value")

@@ -39,15 +39,17 @@ class TaskStage(Stage):
         )
         edits = layout.hideable("tools", row(controls.undo_buttons(bind)))
         main = box(edits, pair, self._player, self._screen, flex="1000 1 640px", gap="6px")
-        self._open(row(main, side, gap="12px 24px", align_items="start", __stage="max(280px, 100vh - 262px)"))
+        self._open(row(main, side, gap="12px 24px", align_items="start", __stage="max(280px, 100vh - 300px)"))
 
     def _hint(self) -> str:
         own = self._lab.own
         assert own
-        thinned = f" {len(own.shown):,} of the states are drawn." * (len(own.shown) < len(own.walls))
-        averaged = " Rewards are averaged over actions." * (own.task.features.ndim == 3)
-        counts = f"States: {len(own.walls):,}. Demonstrations: {len(own.demos):,}"
-        return f"{counts}, whose moves are the lines.{thinned}{averaged}"
+        words = f"States: {len(own.walls):,}. Demonstrations: {len(own.demos):,}, each a line from a circle to a star."
+        if len(own.shown) < len(own.walls):
+            words += f" {len(own.shown):,} of the states are drawn."
+        if own.task.features.ndim == 3:
+            words += " Rewards are averaged over actions."
+        return words
 
     def _describe(self, run: Run) -> None:
         self._verdict.html = layout.progress(*run.race) if run.race else escape(run.verdict)

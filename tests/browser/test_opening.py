@@ -1,0 +1,40 @@
+"""The preview of a file that is not clean."""
+
+from playwright.sync_api import expect
+
+from tests.browser.driver import PATIENCE, KernelPage, RewardPage, upload
+from tests.dashboard.test_drafts import WALKS, table_of
+
+
+def test_tracks_without_a_header_are_opened_from_menus(page, url):
+    page.goto(url)
+    lab = RewardPage(page)
+    dialog = page.get_by_role("dialog")
+    upload(page, "walks.txt", table_of(WALKS, separator=" "))
+    expect(dialog).to_contain_text("which column holds x", timeout=PATIENCE)
+    expect(lab.button("Open it")).to_be_disabled()
+    for role, column in (("Episode", "column 1"), ("x", "column 3"), ("y", "column 4")):
+        lab.select(role, column)
+        expect(dialog.locator("th", has_text=column).locator("small")).to_contain_text(role)
+    expect(dialog).to_contain_text("2 episodes in 16 rows")
+    lab.button("Open it").click()
+    expect(page.get_by_text("Demonstrations: 2")).to_be_visible(timeout=PATIENCE)
+    page.wait_for_function("glyphData('states', 'marker').marker.join() === 'circle,star,star'")
+
+
+def test_a_date_order_is_asked_in_words_and_can_be_changed_afterwards(page, url):
+    page.goto(f"{url}/dashboard?lab=kernel")
+    lab = KernelPage(page)
+    dialog = page.get_by_role("dialog")
+    rows = [(f"0{day}/02/2024", day) for day in range(1, 7)]
+    upload(page, "log.csv", table_of([*rows, ("Total", 21)], "<b>day,y\n"))
+    expect(dialog).to_contain_text("the day or the month first", timeout=PATIENCE)
+    expect(dialog).not_to_contain_text("dayfirst")
+    for order, shown, last in (("day first", "2024-02-06", 5), ("month first", "2024-06-02", 152)):
+        lab.select("Date order", order)
+        expect(dialog.locator("table")).to_contain_text(shown)
+        expect(dialog.locator("table")).to_contain_text("<b>day")
+        expect(dialog).to_contain_text("Row 8: it is a total")
+        lab.button("Open it").click()
+        page.wait_for_function(f"glyphData('fit', 'y').x.at(-1) === {last}", timeout=PATIENCE)
+        lab.button("See how it was read").click()

@@ -1,0 +1,93 @@
+"""What the labs make of users' files, and that the results join back to their rows."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+from dashboard import KernelLab, RewardLab
+from dashboard.drafts import Draft, UserFile, cause_of
+from model.tables import Doubt
+
+WALKS = [(who, t, 100.5 + 3 * t, 7.25 + t * turn) for who, turn in ((1, 1), (2, -2)) for t in range(8)]
+
+
+def table_of(rows, header="", separator=","):
+    return (header + "".join(separator.join(map(str, row)) + "\n" for row in rows)).encode()
+
+
+def draft_of(lab, content, **options):
+    draft = Draft(UserFile(content), options)
+    try:
+        lab.interpreter()(draft)
+    except ValueError as error:
+        return draft, cause_of(error)
+    return draft, ""
+
+
+def chosen(draft):
+    return {menu.label: menu.chosen for menu in draft.menus}
+
+
+def test_tracks_without_a_header_get_menus_and_then_open():
+    lab, content = RewardLab(method="MaxEnt"), table_of(WALKS, separator=" ")
+    draft, fault = draft_of(lab, content)
+    assert "which column holds x" in fault and "=" not in fault and not lab.can_undo
+    assert chosen(draft).items() >= {"x": "", "y": "", "Episode": "(none)", "Header": "(none)"}.items()
+    assert "2 episodes in 16 rows" in lab.open(content, episode=0, time=1, x=2, y=3)
+
+
+@pytest.mark.parametrize(("header", "is_guess"), [("id,t,x,y\n", False), ("id,t,pos_x,pos_y\n", True)])
+def test_only_columns_under_their_own_names_open_unseen(header, is_guess):
+    draft, fault = draft_of(RewardLab(), table_of(WALKS, header))
+    assert (fault, draft.is_guess, chosen(draft)["x"]) == ("", is_guess, header.split(",")[2])
+
+
+def test_a_doubt_is_asked_in_python_and_answered_by_an_option():
+    lab, content = KernelLab(), b"day,y\n01/02/2024,1\n02/02/2024,2\n"
+    with pytest.raises(Doubt, match="dayfirst"):
+        lab.open(content)
+    lab.open(content, dayfirst=False)
+    assert lab.x.tolist() == [0, 31]
+
+
+def test_money_is_fitted_and_words_are_named():
+    lab = KernelLab()
+    lab.open("n;price\n1;102,31 €\n2;99,50 €\n".encode())
+    assert lab.y.tolist() == [102.31, 99.5]
+    with pytest.raises(ValueError, match="In row 2, price is 'dear'"):
+        lab.open(b"n,price\n1,dear\n2,cheap\n")
+
+
+def test_maps_with_landmarks_and_pictures_open_on_the_board():
+    lab = RewardLab()
+    assert "S is the open cell in row 0, column 0" in lab.open(b"S..#\n.TT#\n...G\n")
+    assert (lab.world, lab.grid.walls.sum(), lab.drawing.terrain) == ("Your map", 2, {(1, 1): "mud", (1, 2): "mud"})
+    plan = np.full((128, 192), 255, np.uint8)
+    plan[:, 100] = 0
+    Image.fromarray(plan).save(picture := io.BytesIO(), "PNG")
+    lab.open(picture.getvalue())
+    assert (lab.world, lab.grid.shape) == ("Your map", (43, 64)) and lab.grid.walls.any(axis=1).all()
+    lab.open(picture.getvalue(), side=192)
+    assert (lab.world, lab.grid.shape) == ("Your task", (128, 192))
+
+
+def test_demonstrations_are_drawn_to_their_last_cell():
+    lab = RewardLab(slip=0.2)
+    lab.open(b"episode,row,column\n1,5,0\n1,5,1\n1,5,2\n")
+    assert lab.own.routes[0].tolist() == [80, 81, 82]
+
+
+def test_each_fix_joins_back_with_its_reward_even_from_a_saved_scene(tmp_path):
+    lab, opened = RewardLab(method="MaxEnt"), RewardLab()
+    lab.open(table_of([*WALKS, (2, 8, "", "")], "id,t,x,y\n"))
+    opened.open(lab.scene_file())
+    opened.export(tmp_path / "fixes.csv")
+    fixes = pd.read_csv(tmp_path / "fixes.csv")
+    assert fixes.iloc[:-1, :4].to_numpy().tolist() == list(map(list, WALKS))
+    assert fixes.left_out.iloc[-1] == "it has no position" and np.isnan(fixes.reward.iloc[-1])
+    cells = fixes[["cell_row", "cell_column"]][:-1].to_numpy(int)
+    np.testing.assert_allclose(fixes.reward[:-1], lab.reward[tuple(cells.T)])
+    assert b"position" not in lab.scene_file(on_screen=True)
