@@ -19,7 +19,7 @@ def test_tracks_without_a_header_are_opened_from_menus(page, url):
     expect(dialog).to_contain_text("2 episodes in 16 rows")
     lab.button("Open it").click()
     expect(page.get_by_text("Demonstrations: 2")).to_be_visible(timeout=PATIENCE)
-    page.wait_for_function("glyphData('states', 'marker').marker.join() === 'circle,star,star'")
+    page.wait_for_function("plot('states') && glyphData('states', 'marker').marker.join() === 'circle,star,star'")
 
 
 def test_a_date_order_is_asked_in_words_and_can_be_changed_afterwards(page, url):
