@@ -70,6 +70,8 @@ class Column(NamedTuple):
             values = values.astype(np.int64)
         elif values.dtype.kind == "b" and not values.hasnans:
             values = values.astype(bool)
+        elif values.dtype == object:
+            values = values.infer_objects()
         return values
 
 

@@ -11,6 +11,7 @@ from model.tables.doubts import Doubt
 from model.tables.layout import Sheet
 
 TAIL_ROWS = 60
+BLOCK_ROWS = 100_000  # searched at once, to bound the memory
 MOST_TOTALS = 200
 TOTAL = re.compile(r"(?:grand |sub-?)?(?:totals?|totale|totaal|sum|summe|summa|suma|somme|gesamt)\b.*", re.IGNORECASE)
 SUMMARY = re.compile(r"(?:mean|average|avg|median|min|max|minimum|maximum|sd|std|stdev|count)[.:]?", re.IGNORECASE)
@@ -67,8 +68,7 @@ def find_totals(columns: dict[str, Column], rows: np.ndarray, totals: bool | Non
     if totals is False or not numeric or last < 1:
         return []
     labels = _labels(columns)
-    distinct = [label for label in labels.unique() if isinstance(label, str)] if len(labels) else []
-    called_total = labels.index[labels.isin([label for label in distinct if TOTAL.fullmatch(label)])].tolist()
+    called_total = _called_total(labels)
 
     found = []
     if len(called_total) <= MOST_TOTALS:
@@ -108,6 +108,15 @@ def _labels(columns: dict[str, Column]) -> pd.Series:
         if column.values.dtype == object:
             break
     return labels
+
+
+def _called_total(labels: pd.Series) -> list[int]:
+    positions = []
+    for start in range(0, len(labels), BLOCK_ROWS):
+        block = labels.iloc[start : start + BLOCK_ROWS]
+        totals = [label for label in block.unique() if isinstance(label, str) and TOTAL.fullmatch(label)]
+        positions += block.index[block.isin(totals)].tolist() if totals else []
+    return sorted(positions)
 
 
 def _sums(numeric: list[np.ndarray], at: int, others: slice, fewest: int = 2) -> int:

@@ -148,7 +148,8 @@ class _Head:
             and all(map(str.isdecimal, texts))
             and all(int(a) < int(b) for a, b in pairwise(texts))
         ):
-            choices = {f"row {number} is the header": {"header": number}, "there is no header": {"header": False}}
+            choices = {f"row {number} is the header": {"header": number}}
+            choices["there is no header"] = {"header": False}
             raise Doubt(f"The numbers in row {number} could be data, or the columns' names.", "header", choices)
 
     def _has_values(self, number: int) -> bool:

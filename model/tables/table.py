@@ -193,7 +193,7 @@ def _understand(
     index = pd.Index(np.delete(rows, list(reasons)) if reasons else rows, copy=False)
     _check_length(len(index))
     merged = {name: columns.pop(name).without(list(reasons)).merged().set_axis(index) for name in list(columns)}
-    return pd.DataFrame(merged, copy=False).infer_objects(), doubts, dict(sorted(left_out.items()))
+    return pd.DataFrame(merged, copy=False), doubts, dict(sorted(left_out.items()))
 
 
 def _named_columns(sheet: Sheet, count: int) -> dict[str, Pieces]:

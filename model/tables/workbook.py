@@ -1,6 +1,9 @@
 """Workbooks, which calamine reads. Their cells keep their types."""
 
+import fnmatch
 import io
+import re
+import zlib
 from typing import Any
 from zipfile import BadZipFile, ZipFile
 
@@ -14,6 +17,8 @@ ZIP = b"PK\x03\x04"  # how xlsx and ods files begin
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 MOST_UNPACKED = 200_000_000
 MOST_CELLS = 10_000_000
+WIDEST = 16_384  # columns in xlsx
+LAST_CELL = re.compile(rb'<dimension ref="\w+:(?P<column>[A-Z]+)(?P<row>\d+)"')
 
 
 def is_workbook(content: bytes) -> bool:
@@ -26,8 +31,7 @@ def read_workbook(content: bytes, sheet: str | int | None, header: int | None, s
 
     try:
         if content.startswith(ZIP):
-            unpacked = sum(part.file_size for part in ZipFile(io.BytesIO(content)).infolist())
-            check_size(unpacked, MOST_UNPACKED, "Unpacked, the workbook")
+            _check_archive(ZipFile(io.BytesIO(content)))
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
         names = [each.name for each in sheets]
@@ -35,7 +39,7 @@ def read_workbook(content: bytes, sheet: str | int | None, header: int | None, s
         wanted = (visible or names) if sheet is None else [_named(sheet, names)]
         loaded = ((name, _cells(book.get_sheet_by_name(name, load_merged_cells=False))) for name in wanted)
         name, cells = max(loaded, key=lambda pair: np.count_nonzero(pair[1] != ""))
-    except (BadZipFile, CalamineError) as error:
+    except (BadZipFile, CalamineError, zlib.error) as error:
         raise ValueError(f"This is no workbook, or it is cut short, too large or has a password ({error}).") from None
 
     numbers = 1 + np.flatnonzero((cells != "").any(axis=1))
@@ -44,6 +48,24 @@ def read_workbook(content: bytes, sheet: str | int | None, header: int | None, s
     layout = layout._replace(names=layout.names or [""] * layout.width)
     numbers = numbers[numbers >= layout.first_row]
     return Sheet(layout, numbers, [[column] for column in cells[numbers - 1].T], style, tuple(names), name)
+
+
+def _check_archive(archive: ZipFile) -> None:
+    """Before calamine sets memory aside for every cell that a sheet spans, even the empty ones."""
+    check_size(sum(part.file_size for part in archive.infolist()), MOST_UNPACKED, "Unpacked, the workbook")
+    for name in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
+        with archive.open(name) as sheet:
+            corner = LAST_CELL.search(sheet.read(4000))
+        if corner:
+            letters = reversed(corner["column"])
+            columns = sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(letters))
+            if columns < WIDEST:  # some programs claim the whole width, whatever they hold
+                _check_span(int(corner["row"]), columns)
+
+
+def _check_span(rows: int, columns: int) -> None:
+    if rows * columns > MOST_CELLS:
+        raise ValueError(f"A sheet spans more than {MOST_CELLS:,} cells. Save it as CSV.")
 
 
 def _named(sheet: str | int, names: list[str]) -> str:
@@ -59,6 +81,5 @@ def _cells(sheet: Any) -> np.ndarray:
     if sheet.end is None:
         return np.empty((0, 0), object)
     last_row, last_column = sheet.end
-    if (last_row + 1) * (last_column + 1) > MOST_CELLS:
-        raise ValueError(f"A sheet spans more than {MOST_CELLS:,} cells. Save it as CSV.")
+    _check_span(last_row + 1, last_column + 1)
     return np.array(sheet.to_python(skip_empty_area=False), dtype=object)[:, sheet.start[1] :]

@@ -9,6 +9,7 @@ from model.files import Source, as_text, read_bytes
 from model.irl.readers.pictures import MOST_BYTES, Picture, is_picture
 from model.irl.worlds.grid import MOST_CELLS, Grid
 from model.tables import Doubt
+from model.tables.workbook import is_workbook
 
 WALLS = "#Xx1@█"
 OPEN = ". 0_"
@@ -47,6 +48,8 @@ def is_map(content: bytes) -> bool:
     """Whether a file is for `read_map`, and not a table, going by its content alone."""
     if is_picture(content):
         return True
+    if is_workbook(content):
+        return False
     try:
         text = as_text(content[:200_000])
     except ValueError:
