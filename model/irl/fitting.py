@@ -12,12 +12,15 @@ from numpy.typing import ArrayLike
 
 from model.arrays import Floats, finite, whole
 from model.irl.ascent import Ascent, OnStep, Step
+from model.irl.coefficients import Coefficients
 from model.irl.evidence import deviations
+from model.irl.level import Levelled
 from model.irl.likelihood import Likelihood
 from model.irl.maxent import LinearReward, MaxEnt
 from model.irl.mdp import Demos, Task
+from model.irl.planning import soft_value_iteration
 from model.irl.posterior import Mode, Posterior
-from model.irl.race import HEAT_STEPS, HEAT_TOLERANCE, Race
+from model.irl.race import FINAL_STEPS, HEAT_STEPS, HEAT_TOLERANCE, Race
 from model.irl.rewards import Problem, RewardModel, Start
 from model.threads import single_threaded_blas
 
@@ -45,6 +48,7 @@ class Fit:
     members: tuple[Member, ...]  # heaviest first
     task: Task
     demos: Demos
+    model: RewardModel
 
     @property
     def winner(self) -> Member:
@@ -76,6 +80,11 @@ class Fit:
         return self._blend(lambda member: member.history[-1].reward)
 
     @cached_property
+    def policy(self) -> Floats:
+        """(S, A): the chance of each action in each state, for an agent that is soft-optimal for the reward."""
+        return soft_value_iteration(self.task.mdp, self.reward).policy
+
+    @cached_property
     def relevance(self) -> Floats | None:
         """Each feature's share in the reward. None if the model does not weigh features, as on a map."""
         if any(member.history[-1].relevance is None for member in self.members):
@@ -85,12 +94,12 @@ class Fit:
     @property
     def coefficients(self) -> Floats:
         """MaxEnt's reward for a unit of each feature."""
-        return self._linear.coefficients(self.history[-1].parameters)
+        return self._linear.values()
 
     @cached_property
     def standard_errors(self) -> Floats:
         """Of the coefficients."""
-        return self._linear.standard_errors(self.history[-1].parameters, Likelihood(self.task.mdp, self.demos))
+        return self._linear.standard_errors(Likelihood(self.task.mdp, self.demos))
 
     @cached_property
     def posterior(self) -> Posterior:
@@ -136,10 +145,8 @@ class Fit:
         return f"Fit({last.index} steps, objective {last.objective:.2f}, {self.stop_reason}; {self.mixture})"
 
     @property
-    def _linear(self) -> LinearReward:
-        if not isinstance(self.winner.start, LinearReward):
-            raise AttributeError("Only a fit of MaxEnt has coefficients. This one has `relevance`.")
-        return self.winner.start
+    def _linear(self) -> Coefficients:
+        return Coefficients(self.winner.start, self.history[-1].parameters, self.task.features)
 
     def _blend(self, part: Callable[[Member], Floats]) -> Floats:
         return np.sum([member.weight * part(member) for member in self.members], axis=0)
@@ -159,6 +166,7 @@ def fit(
 ) -> Fit:
     """Learn a reward that explains `demos`.
 
+    A step that the MDP rules out is refused. With terminal states, the reward's level is learned too.
     `on_step` gets every accepted step of every start, and can raise StopIteration to keep the best so far.
     The starts of a large task climb on several `threads`, which changes neither those steps nor the result.
     """
@@ -170,20 +178,40 @@ def fit(
     usual = min(os.cpu_count() or 1, MOST_THREADS) if task.mdp.n_states >= FEWEST_THREADED_STATES else 1
     threads = usual if threads is None else whole(threads, "threads")
     likelihood = Likelihood(task.mdp, demos, PLANNING_TOLERANCE * (1 - task.mdp.discount))
-
-    def fit_linear(basis: Floats) -> Floats:
-        ascent = Ascent(LinearReward(basis), copy(likelihood))
-        ascent.run(HEAT_STEPS, HEAT_TOLERANCE)
-        return ascent.steps[-1].reward
-
+    demos.check(task.mdp)
     with single_threaded_blas():
-        starts = model.entrants(Problem(task, likelihood.counts.sum(1), fit_linear, np.random.default_rng(seed)))
+        starts = _starts(model, task, likelihood, seed)
         weights = Race(starts, likelihood, on_step, threads).run()
     members = [
         Member(ascent.start.kind, float(weight), tuple(ascent.steps), ascent.stop_reason, ascent.start)
         for ascent, weight in weights.items()
     ]
-    return Fit(tuple(sorted(members, key=lambda member: -member.weight)), task, demos)
+    return Fit(tuple(sorted(members, key=lambda member: -member.weight)), task, demos, model)
+
+
+def _starts(model: RewardModel, task: Task, likelihood: Likelihood, seed: int) -> list[Start]:
+    """The model's entrants. If episodes can end, each also has a level, which begins at the best flat reward."""
+    mdp = task.mdp
+    can_end = mdp.terminal.any()
+
+    def climb(start: Start, last_step: int, tolerance: float | None = None) -> Floats:
+        ascent = Ascent(start, copy(likelihood))
+        ascent.run(last_step, tolerance)
+        return ascent.steps[-1].reward
+
+    flat = LinearReward(np.zeros((mdp.n_states, 1)))
+    level = climb(Levelled(flat, likelihood.counts), FINAL_STEPS)[0] if can_end else 0.0
+
+    def levelled(start: Start) -> Start:
+        """A start without a prior is left as it is: its user has said exactly what to estimate."""
+        return Levelled(start, likelihood.counts, level) if can_end and start.has_prior else start
+
+    def fit_linear(basis: Floats) -> Floats:
+        return climb(levelled(LinearReward(basis)), HEAT_STEPS, HEAT_TOLERANCE)
+
+    endings = mdp.terminal * (mdp.transitions.T @ likelihood.counts.ravel())  # no step is taken in a terminal state
+    problem = Problem(task, likelihood.counts.sum(1) + endings, fit_linear, np.random.default_rng(seed))
+    return [levelled(start) for start in model.entrants(problem)]
 
 
 def check_model(model: RewardModel) -> None:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from model.arrays import Floats
-from model.irl.likelihood import Likelihood
 from model.irl.mdp import Task
 from model.irl.rewards import Blocks, Evaluation, Problem, Scaler, Start, log_normal
 
@@ -38,8 +37,11 @@ class LinearReward(Start):
     def __init__(
         self, features: Floats, centre: Floats | float = 0.0, gain: Floats | float = 1.0, has_prior: bool = True
     ) -> None:
-        self._centre, self._gain, self.has_prior = centre, gain, has_prior
-        self._basis, self.origin = (features - centre) * gain, {"weights": np.zeros(features.shape[-1])}
+        self.gain = np.broadcast_to(gain, features.shape[-1:])
+        self.has_prior = has_prior
+        self.origin = {"weights": np.zeros(features.shape[-1])}
+        self._centre = centre
+        self._basis = (features - centre) * gain
         self.tolerance = self.tolerance if has_prior else EXACTLY
 
     def evaluate(self, parameters: Blocks) -> Evaluation:
@@ -52,14 +54,4 @@ class LinearReward(Start):
         return Evaluation(basis @ weights, terms, pullback, lambda: basis, abs(weights))
 
     def reward_for(self, parameters: Blocks, features: Floats) -> Floats:
-        return (features - self._centre) @ self.coefficients(parameters)
-
-    def coefficients(self, parameters: Blocks) -> Floats:
-        return self._gain * parameters["weights"]
-
-    def standard_errors(self, parameters: Blocks, likelihood: Likelihood) -> Floats:
-        """From the outer product of the steps' scores (Berndt, Hall, Hall and Hausman, 1974), and the prior."""
-        reward, directions = self._basis @ parameters["weights"], np.moveaxis(self._basis, -1, 0)
-        information = likelihood.information(reward, directions, observed=True)
-        covariance = np.linalg.inv(information + max(self.has_prior, 1e-12) * np.eye(len(information)))
-        return self._gain * np.sqrt(abs(np.diag(covariance)))
+        return (features - self._centre) @ (self.gain * parameters["weights"])

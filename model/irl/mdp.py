@@ -129,22 +129,59 @@ class Demos:
 
     def counts(self, mdp: MDP) -> Floats:
         """How often each action was taken in each state, as an (S, A) array."""
-        states, actions = np.concatenate(self.paths).T
-
-        def refuse(faulty: Bools, problem: str) -> None:
-            if faulty.any():
-                row, starts = faulty.argmax(), np.cumsum([0, *map(len, self.paths)])
-                number = np.searchsorted(starts, row, side="right") - 1
-                raise ValueError(
-                    f"Demonstration {number}, step {row - starts[number]} "
-                    f"(state {states[row]}, action {actions[row]}): {problem}."
-                )
-
-        refuse((states < 0) | (states >= mdp.n_states), f"states run from 0 to {mdp.n_states - 1}")
-        refuse((actions < 0) | (actions >= mdp.n_actions), f"actions run from 0 to {mdp.n_actions - 1}")
-        refuse(~mdp.available[states, actions], "that action is unavailable in that state")
+        states, actions = self._steps_in(mdp)
         counts = np.bincount(states * mdp.n_actions + actions, minlength=mdp.available.size)
         return counts.reshape(mdp.available.shape).astype(float)
+
+    def check(self, mdp: MDP) -> None:
+        """Refuse, by path and step, the first step that `mdp` rules out."""
+        states, _ = self._steps_in(mdp)
+        gaps = self._gaps(mdp)
+        if not gaps.any():
+            return
+        row = gaps.argmax()
+        if mdp.terminal[states[row]]:
+            problem = f"that state is terminal, yet the path goes on to state {states[row + 1]}"
+        else:
+            problem = f"that action never leads to the path's next state, {states[row + 1]}"
+        advice = "Check how states and actions are numbered. If steps are only missing, use demos.split_at_gaps(mdp)"
+        self._refuse(gaps, f"{problem}. {advice}")
+
+    def split_at_gaps(self, mdp: MDP) -> "Demos":
+        """The same steps, with a new path begun wherever `mdp` rules out the move from one step to the next."""
+        is_last = self._gaps(mdp)
+        is_last[self._ends - 1] = True
+        return Demos(np.split(np.concatenate(self.paths), np.flatnonzero(is_last)[:-1] + 1))
+
+    @property
+    def _ends(self) -> Ints:
+        """Where each path ends, when they are laid end to end."""
+        return np.cumsum([len(path) for path in self.paths])
+
+    def _steps_in(self, mdp: MDP) -> tuple[Ints, Ints]:
+        """The states and the actions of all the steps, which must exist in `mdp`."""
+        states, actions = np.concatenate(self.paths).T
+        self._refuse((states < 0) | (states >= mdp.n_states), f"states run from 0 to {mdp.n_states - 1}")
+        self._refuse((actions < 0) | (actions >= mdp.n_actions), f"actions run from 0 to {mdp.n_actions - 1}")
+        self._refuse(~mdp.available[states, actions], "that action is unavailable in that state")
+        return states, actions
+
+    def _gaps(self, mdp: MDP) -> Bools:
+        """Which steps cannot lead to the next one. A path may rest in a terminal state, which changes no fit."""
+        states, actions = self._steps_in(mdp)
+        nexts = np.roll(states, -1)
+        is_possible = mdp.transitions[states * mdp.n_actions + actions, nexts] > 0
+        is_possible |= mdp.terminal[states] & (nexts == states)
+        is_possible[self._ends - 1] = True
+        return ~is_possible
+
+    def _refuse(self, faulty: Bools, problem: str) -> None:
+        if faulty.any():
+            row = faulty.argmax()
+            number = np.searchsorted(self._ends, row, side="right")
+            step = row - self._ends[number] + len(self.paths[number])
+            state, action = self.paths[number][step]
+            raise ValueError(f"Demonstration {number}, step {step} (state {state}, action {action}): {problem}.")
 
 
 def checked_discount(discount: float) -> float:

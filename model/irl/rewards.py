@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -22,14 +22,19 @@ class Surface:
     centres: Floats
     heights: Floats
     widths: Floats
+    base: float = 0.0  # the reward far from every bump
 
     def __call__(self, points: ArrayLike) -> Floats:
-        return rbf(np.asarray(points, float) / self.widths, self.centres / self.widths) @ self.heights
+        return self.base + rbf(np.asarray(points, float) / self.widths, self.centres / self.widths) @ self.heights
+
+    def raised(self, amount: float) -> "Surface":
+        """The same, with `amount` added everywhere."""
+        return replace(self, base=self.base + amount)
 
     def widened(self, dimensions: int) -> "Surface":
         """The same, in a space with more dimensions, along which it is constant."""
         widths = np.append(self.widths, [np.inf] * (dimensions - len(self.widths)))
-        return Surface(with_columns(self.centres, dimensions), self.heights, widths)
+        return Surface(with_columns(self.centres, dimensions), self.heights, widths, self.base)
 
     def on_grid(self, xs: Floats, ys: Floats) -> Floats:
         """In two dimensions, the reward at every (y, x), as an image. The bumps factorise, so this is cheap."""
@@ -37,7 +42,7 @@ class Surface:
             rbf(ticks[:, None] / width, centres[:, None] / width)
             for ticks, centres, width in zip((xs, ys), self.centres.T, self.widths, strict=True)
         )
-        return (along_y * self.heights) @ along_x.T
+        return self.base + (along_y * self.heights) @ along_x.T
 
 
 class Evaluation(NamedTuple):
@@ -56,7 +61,7 @@ class Problem(NamedTuple):
     """What a reward model may consult to choose its starts."""
 
     task: Task
-    visits: Floats  # how often the demonstrations are in each state
+    visits: Floats  # how often the demonstrations are in each state, or can be expected to have ended there
     fit_linear: Callable[[Floats], Floats]  # an (S, K) basis -> the reward in its span that best explains them
     rng: np.random.Generator
 

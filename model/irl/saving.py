@@ -1,7 +1,10 @@
-"""Tasks and fits as JSON. docs/saving.md describes the format, which later versions must go on reading."""
+"""Tasks and fits as JSON. docs/saving.md describes the format, which later versions must go on reading.
+
+Every key is spelled out here, so that renaming a field elsewhere cannot change the format.
+"""
 
 import os
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,37 +12,76 @@ from scipy import sparse
 
 from model import files
 from model.arrays import finite
-from model.formats import Format
+from model.formats import Content, Format, as_json
 from model.irl.ascent import Step
 from model.irl.dgp import DGPIRL
 from model.irl.dgp.function import DeepReward, Encoder
 from model.irl.fitting import Fit, Member
-from model.irl.gpirl import Ruler, ShallowReward
+from model.irl.gpirl import GPIRL, Ruler, ShallowReward
+from model.irl.level import Levelled, shape_of
 from model.irl.likelihood import Likelihood
 from model.irl.maxent import LinearReward, MaxEnt
 from model.irl.mdp import MDP, Demos, Task
-from model.irl.rewards import Blocks, Scaler, Start
+from model.irl.rewards import Blocks, RewardModel, Scaler, Start
 from model.threads import single_threaded_blas
 
-FORMAT = Format("reward model")
+UNSAVABLE = "Only fits of DGPIRL, GPIRL and MaxEnt can be saved."
+SAMPLED_NUMBERS = 10_000  # of an array, to estimate the length of its text
+HARMLESS_ROWS = 1_000_000  # a file may claim this many (state, action) pairs without listing them
+
+
+def _name_the_model(content: Content) -> Content:
+    """Version 2 names the model, which can be told from the members. It also lets a member have a level."""
+    by_kind = {member["kind"]: member for member in content["members"]}
+    if "deep" in by_kind:
+        model = {"name": "DGPIRL", **by_kind["deep"]["settings"]}
+    elif "ridge" in by_kind:  # a ridge has its model's settings, but for the sparsity
+        model = {"name": "DGPIRL", **by_kind["ridge"]["settings"], "sparsity": 1.0}
+    elif "one layer" in by_kind:
+        model = {"name": "GPIRL", "warp": any(by_kind["one layer"]["warped"]), "starts": 8, "inducing": 512}
+    else:
+        model = {"name": "MaxEnt", "prior": all(member["prior"] for member in content["members"])}
+    return content | {"model": model}
+
+
+FORMAT = Format("reward model", (_name_the_model,))
 
 
 def save_fit(fit: Fit, path: str | os.PathLike[str]) -> None:
-    """With its task and demonstrations, and each member's last step."""
-    content = {"task": describe_task(fit.task), "demos": fit.demos.paths, "members": list(map(_describe, fit.members))}
+    """With its model, task and demonstrations, and each member's last step. One too large to load is refused."""
+    task = describe_task(fit.task)
+    size = sum(_text_size(array) for array in (*task["transitions"].values(), task["features"]))
+    files.check_size(size, FORMAT.most_bytes, f"Saved with its {fit.task.mdp.transitions.nnz:,} transitions, this fit")
+    content = {
+        "model": _describe_model(fit.model),
+        "task": task,
+        "demos": fit.demos.paths,
+        "members": [_describe_member(member) for member in fit.members],
+    }
     files.write_atomically(path, FORMAT.encode(content))
 
 
 def load_fit(source: files.Source) -> Fit:
+    """From a path, a file's content or an open file. Each member's history holds only its last step."""
     with FORMAT.decoded(source) as saved, single_threaded_blas():
-        task, demos = rebuild_task(saved["task"]), Demos(saved["demos"])
         if not saved["members"]:
             raise ValueError("It has no members.")
-        return Fit(tuple(_rebuild(member, task, demos) for member in saved["members"]), task, demos)
+        task = rebuild_task(saved["task"])
+        demos = Demos(saved["demos"]).split_at_gaps(task.mdp)  # version 1 allowed gaps within a path
+        members = tuple(_rebuild_member(member, task, demos) for member in saved["members"])
+        return Fit(members, task, demos, _rebuild_model(saved["model"]))
+
+
+def _text_size(array: np.ndarray) -> int:
+    """About how many bytes its numbers take as JSON, without writing them all."""
+    sample = np.random.default_rng(0).choice(array.ravel(), min(array.size, SAMPLED_NUMBERS), replace=False)
+    return len(as_json(sample)) * array.size // max(sample.size, 1)
 
 
 def describe_task(task: Task) -> dict[str, Any]:
-    mdp, entries = task.mdp, task.mdp.transitions.tocoo()
+    """What `rebuild_task` needs, ready for `as_json`."""
+    mdp = task.mdp
+    entries = mdp.transitions.tocoo()
     return {
         "discount": mdp.discount,
         "actions": mdp.n_actions,
@@ -52,57 +94,142 @@ def describe_task(task: Task) -> dict[str, Any]:
 
 
 def rebuild_task(saved: dict[str, Any]) -> Task:
-    n_states, n_actions, entries = len(saved["features"]), saved["actions"], saved["transitions"]
-    if (
-        not 0
-        < n_states * n_actions
-        <= len(entries["row"]) + len(saved["unavailable"]) + len(saved["terminal"]) * min(n_actions, 1000)
-    ):
+    """The task that `describe_task` described."""
+    n_states = len(saved["features"])
+    n_actions = saved["actions"]
+    n_rows = n_states * n_actions
+    entries = saved["transitions"]
+    listed = len(entries["row"]) + len(saved["unavailable"]) + len(saved["terminal"]) * min(n_actions, 1000)
+    if not 0 < n_rows <= max(listed, HARMLESS_ROWS):
         raise ValueError(f"{n_states} states with {n_actions} actions need more transitions than the file has.")
-    matrix = sparse.csr_array((entries["chance"], (entries["row"], entries["next"])), (n_states * n_actions, n_states))
-    available = ~np.isin(np.arange(n_states * n_actions), saved["unavailable"]).reshape(n_states, n_actions)
+    matrix = sparse.csr_array((entries["chance"], (entries["row"], entries["next"])), (n_rows, n_states))
+    available = ~np.isin(np.arange(n_rows), saved["unavailable"]).reshape(n_states, n_actions)
     mdp = MDP(matrix, saved["discount"], available, np.isin(np.arange(n_states), saved["terminal"]))
     return Task(mdp, saved["features"], bool(saved["spatial"]))
 
 
-def _describe(member: Member) -> dict[str, Any]:
-    start, last = member.start, member.history[-1]
-    entry = {"kind": member.kind, "weight": member.weight, "stop_reason": member.stop_reason, "steps": last.index}
-    if isinstance(start, DeepReward):
-        encoder = {name: getattr(start.encoder, name) for name in ("enters", "graded", "inducing", "bare_ground")}
-        entry |= {"settings": asdict(start.settings), "free": start.free, **encoder}
-    elif isinstance(start, ShallowReward):
-        entry |= {"warped": start.warped, "inducing": start.inputs[len(last.reward) :], **asdict(start.ruler)}
-    elif type(start) is LinearReward:
-        entry |= {"prior": start.has_prior}
-    else:
-        raise TypeError("Only fits of DGPIRL, GPIRL and MaxEnt can be saved.")
-    return entry | {"parameters": dict(last.parameters)}
+def _describe_model(model: RewardModel) -> Content:
+    if isinstance(model, DGPIRL):
+        return {"name": "DGPIRL", **_describe_settings(model)}
+    if isinstance(model, GPIRL):
+        return {"name": "GPIRL", "warp": model.warp, "starts": model.starts, "inducing": model.inducing}
+    if isinstance(model, MaxEnt):
+        return {"name": "MaxEnt", "prior": model.prior}
+    raise TypeError(UNSAVABLE)
 
 
-def _rebuild(saved: dict[str, Any], task: Task, demos: Demos) -> Member:
-    parameters = {name: finite(block, name) for name, block in saved["parameters"].items()}
-    start, likelihood = _start(saved, task, parameters), Likelihood(task.mdp, demos)
-    step = Step.at(start, parameters, likelihood)[0]
-    return Member(
-        start.kind,
-        float(saved["weight"]),
-        (replace(step, index=int(saved["steps"])),),
-        str(saved["stop_reason"]),
-        start,
+def _rebuild_model(saved: Content) -> RewardModel:
+    if saved["name"] == "DGPIRL":
+        return _rebuild_settings(saved)
+    if saved["name"] == "GPIRL":
+        return GPIRL(warp=bool(saved["warp"]), starts=saved["starts"], inducing=saved["inducing"])
+    if saved["name"] == "MaxEnt":
+        return MaxEnt(prior=bool(saved["prior"]))
+    raise ValueError(f"There is no model called {saved['name']!r}.")
+
+
+def _describe_settings(settings: DGPIRL) -> Content:
+    return {
+        "warp_sd": settings.warp_sd,
+        "warp_length": settings.warp_length,
+        "reward_sd": settings.reward_sd,
+        "inducing": settings.inducing,
+        "starts": settings.starts,
+        "latent_dimensions": settings.latent_dimensions,
+        "bound": settings.bound,
+        "free": settings.free,
+        "linear": settings.linear,
+        "lattice": settings.lattice,
+        "squash": settings.squash,
+        "sparsity": settings.sparsity,
+        "informed_starts": settings.informed_starts,
+        "companions": settings.companions,
+    }
+
+
+def _rebuild_settings(saved: Content) -> DGPIRL:
+    return DGPIRL(
+        warp_sd=saved["warp_sd"],
+        warp_length=saved["warp_length"],
+        reward_sd=saved["reward_sd"],
+        inducing=saved["inducing"],
+        starts=saved["starts"],
+        latent_dimensions=saved["latent_dimensions"],
+        bound=saved["bound"],
+        free=saved["free"],
+        linear=saved["linear"],
+        lattice=saved["lattice"],
+        squash=saved["squash"],
+        sparsity=saved["sparsity"],
+        informed_starts=saved["informed_starts"],
+        companions=saved["companions"],
     )
 
 
-def _start(saved: dict[str, Any], task: Task, parameters: Blocks) -> Start:
+def _describe_member(member: Member) -> Content:
+    last = member.history[-1]
+    return {
+        "kind": member.kind,
+        "weight": member.weight,
+        "stop_reason": member.stop_reason,
+        "steps": last.index,
+        **_describe_start(shape_of(member.start), n_states=len(last.reward)),
+        "parameters": dict(last.parameters),
+    }
+
+
+def _rebuild_member(saved: Content, task: Task, demos: Demos) -> Member:
+    parameters = {name: finite(block, name) for name, block in saved["parameters"].items()}
+    likelihood = Likelihood(task.mdp, demos)
+    start = _rebuild_start(saved, task, parameters)
+    if "level" in parameters:
+        start = Levelled(start, likelihood.counts)
+    last = replace(Step.at(start, parameters, likelihood)[0], index=int(saved["steps"]))
+    return Member(start.kind, float(saved["weight"]), (last,), str(saved["stop_reason"]), start)
+
+
+def _describe_start(start: Start, n_states: int) -> Content:
+    if isinstance(start, DeepReward):
+        return {
+            "settings": _describe_settings(start.settings),
+            "free": start.free,
+            "enters": start.encoder.enters,
+            "graded": start.encoder.graded,
+            "inducing": start.encoder.inducing,
+            "bare_ground": start.encoder.bare_ground,
+        }
+    if isinstance(start, ShallowReward):
+        return {
+            "warped": start.warped,
+            "inducing": start.inputs[n_states:],
+            "lowest": start.ruler.lowest,
+            "unit": start.ruler.unit,
+        }
+    if type(start) is LinearReward:
+        return {"prior": start.has_prior}
+    raise TypeError(UNSAVABLE)
+
+
+def _rebuild_start(saved: Content, task: Task, parameters: Blocks) -> Start:
     if saved["kind"] == "linear":
-        return MaxEnt(bool(saved["prior"])).start(task)
+        return MaxEnt(prior=bool(saved["prior"])).start(task)
     inducing = finite(saved["inducing"], "inducing")
     if saved["kind"] == "one layer":
-        ruler = Ruler(finite(saved["lowest"], "lowest"), finite(saved["unit"], "unit"))
-        return ShallowReward(
-            ruler, np.vstack([ruler(task.features), inducing]), np.array(saved["warped"], bool), parameters
-        )
-    ground = None if saved["bare_ground"] is None else finite(saved["bare_ground"], "bare_ground")
-    encoder = Encoder(Scaler(task), np.array(saved["enters"], bool), np.array(saved["graded"], bool), inducing, ground)
-    settings = DGPIRL(**saved["settings"])
-    return DeepReward(settings, encoder, encoder(task.features), str(saved["kind"]), parameters, tuple(saved["free"]))
+        ruler = Ruler(lowest=finite(saved["lowest"], "lowest"), unit=finite(saved["unit"], "unit"))
+        inputs = np.vstack([ruler(task.features), inducing])
+        return ShallowReward(ruler=ruler, inputs=inputs, warped=np.array(saved["warped"], bool), origin=parameters)
+    encoder = Encoder(
+        scale=Scaler(task),
+        enters=np.array(saved["enters"], bool),
+        graded=np.array(saved["graded"], bool),
+        inducing=inducing,
+        bare_ground=None if saved["bare_ground"] is None else finite(saved["bare_ground"], "bare_ground"),
+    )
+    return DeepReward(
+        settings=_rebuild_settings(saved["settings"]),
+        encoder=encoder,
+        inputs=encoder(task.features),
+        kind=str(saved["kind"]),
+        origin=parameters,
+        free=tuple(saved["free"]),
+    )

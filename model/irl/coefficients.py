@@ -1,0 +1,43 @@
+"""A linear reward in the units of its features."""
+
+import numpy as np
+
+from model.arrays import Floats
+from model.irl.level import Levelled, shape_of
+from model.irl.likelihood import Likelihood
+from model.irl.maxent import LinearReward
+from model.irl.rewards import Blocks, Start
+
+
+class Coefficients:
+    """Of a fitted linear start. `features` are the task's."""
+
+    def __init__(self, start: Start, parameters: Blocks, features: Floats) -> None:
+        linear = shape_of(start)
+        if not isinstance(linear, LinearReward):
+            raise AttributeError("Only a fit of MaxEnt has coefficients. This one has `relevance`.")
+        self._has_prior = start.has_prior
+        self._weights = np.hstack([parameters[name] for name in start.weights])
+        self._basis = start.evaluate(parameters).jacobian()
+        self._from_weights = linear.gain[:, None] * np.eye(len(linear.gain), len(self._weights))
+        if isinstance(start, Levelled) and not linear.gain.all():
+            self._give_level_to_a_constant(linear.gain == 0, features)
+
+    def values(self) -> Floats:
+        """(F,): the reward for a unit of each feature."""
+        return self._from_weights @ self._weights
+
+    def standard_errors(self, likelihood: Likelihood) -> Floats:
+        """From the outer product of the steps' scores (Berndt, Hall, Hall and Hausman, 1974), and the prior."""
+        directions = np.moveaxis(self._basis, -1, 0)
+        information = likelihood.information(self._basis @ self._weights, directions, observed=True)
+        covariance = np.linalg.inv(information + max(self._has_prior, 1e-12) * np.eye(len(information)))
+        return np.sqrt(abs(np.diag(self._from_weights @ covariance @ self._from_weights.T)))
+
+    def _give_level_to_a_constant(self, is_constant: np.ndarray, features: Floats) -> None:
+        """The first constant feature that is not 0 becomes the intercept, so that features @ values() is the reward."""
+        first = (0,) * (features.ndim - 1)  # any one state will do
+        columns = np.flatnonzero(is_constant & (features[first] != 0))
+        if len(columns):
+            intercept = self._basis[first] - features[first] @ self._from_weights
+            self._from_weights[columns[0]] = intercept / features[first][columns[0]]
