@@ -12,21 +12,20 @@ from numpy.typing import ArrayLike
 
 from model.arrays import Floats, finite, whole
 from model.irl.ascent import Ascent, OnStep, Step
+from model.irl.calibration import calibrated_posterior
 from model.irl.coefficients import Coefficients
-from model.irl.evidence import deviations
 from model.irl.level import Levelled
 from model.irl.likelihood import Likelihood
 from model.irl.maxent import LinearReward, MaxEnt
 from model.irl.mdp import Demos, Task
 from model.irl.planning import soft_value_iteration
-from model.irl.posterior import Mode, Posterior
+from model.irl.posterior import Posterior
 from model.irl.race import FINAL_STEPS, HEAT_STEPS, HEAT_TOLERANCE, Race
 from model.irl.rewards import Problem, RewardModel, Start
 from model.threads import single_threaded_blas
 
 # With fewer states or more threads, the threads mostly wait for the interpreter's lock.
 FEWEST_THREADED_STATES, MOST_THREADS = 700, 4
-SLIGHT = 1e-4  # a member with less weight is left out of the uncertainty
 PLANNING_TOLERANCE = 1e-8  # on the values, relative to the largest
 
 
@@ -103,16 +102,9 @@ class Fit:
 
     @cached_property
     def posterior(self) -> Posterior:
-        """Laplace's approximation around each member."""
-        likelihood, modes = Likelihood(self.task.mdp, self.demos), []
+        """The rewards that are still plausible, allowing for the model being wrong."""
         with single_threaded_blas():
-            for member in self.members:
-                if member.weight > SLIGHT:
-                    last = member.history[-1]
-                    modes.append(
-                        Mode(member.weight, last.reward, deviations(member.start, last.parameters, likelihood))
-                    )
-        return Posterior(self.task.mdp, modes)
+            return calibrated_posterior(self)
 
     @cached_property
     def reward_std(self) -> Floats:

@@ -10,6 +10,8 @@ from model.irl.mdp import MDP, Demos
 from model.irl.planning import TOLERANCE, solve
 from model.irl.solvers import PolicySystem
 
+NEGLIGIBLE_COUNT = 1e-7
+
 
 class Likelihood:
     """The likelihood as a function of the reward. Each call starts planning from the last call's `value`."""
@@ -54,6 +56,31 @@ class Likelihood:
         counts = self.counts[visited, :, None] if observed else visits[visited, None, None] * choices
         scores = ((changes - (choices * changes).sum(1, keepdims=True)) * np.sqrt(counts)).reshape(-1, changes.shape[2])
         return scores.T @ scores
+
+    def information_root(self, reward: Floats) -> Floats:
+        """R, such that RᵀR is Fisher's information about every entry of the flattened reward.
+
+        Each row is the gradient of log π(a | s) for one action in a demonstrated state, and costs one linear solve.
+        """
+        mdp = self.mdp
+        policy = solve(mdp, reward, self.value, self._tolerance).policy
+        system = mdp.solver.system(policy, exact=True)
+        expected_counts = self.counts.sum(1, keepdims=True) * policy
+        choices = np.argwhere(expected_counts > NEGLIGIBLE_COUNT)
+        root = np.empty((len(choices), reward.size))
+        starts, successors, chances = mdp.solver.rows
+        for number, (state, action) in enumerate(choices):
+            row = state * mdp.n_actions + action
+            outcomes = slice(starts[row], starts[row + 1])
+            net_starts = np.zeros(mdp.n_states)
+            net_starts[successors[outcomes]] = -mdp.discount * chances[outcomes]
+            net_starts[state] += 1
+            gradient = -system.solve(net_starts, transpose=True)
+            if reward.ndim == 2:
+                gradient = (gradient[:, None] * policy).ravel()
+            gradient[row if reward.ndim == 2 else state] += 1
+            root[number] = np.sqrt(expected_counts[state, action]) * gradient
+        return root
 
 
 def log_likelihood(mdp: MDP, demos: Demos, reward: ArrayLike) -> tuple[float, Floats]:

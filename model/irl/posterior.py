@@ -8,14 +8,38 @@ import numpy as np
 from model.arrays import Floats
 from model.irl.mdp import MDP
 from model.irl.metrics import optimal_policy, policy_value
+from model.irl.rival import Spread
 
 SAMPLES = 48
 
 
 class Mode(NamedTuple):
+    """A Gaussian around `reward`, as a sum of independent parts."""
+
     weight: float
     reward: Floats
-    deviations: Floats  # each is added to the reward, times an independent standard normal
+    deviations: Floats  # each is added to the reward, times a standard normal
+    scatter: float = 0.0  # the SD of a part that is independent from state to state
+    spread: Spread | None = None
+
+    def variance(self, centred: bool) -> Floats:
+        """Of each entry of the reward or, if `centred`, of the entry less their mean."""
+        deviations = less_mean(self.deviations, self.reward.ndim) if centred else self.deviations
+        total = (deviations**2).sum(0) + self.scatter**2 * (1 - 1 / self.reward.size if centred else 1)
+        return total + self.spread.variance(centred).reshape(total.shape) if self.spread else total
+
+    def draw(self, rng: np.random.Generator) -> Floats:
+        reward = self.reward + np.tensordot(rng.normal(size=len(self.deviations)), self.deviations, 1)
+        if self.scatter:
+            reward += self.scatter * rng.normal(size=reward.shape)
+        if self.spread:
+            reward += self.spread.draw(rng).reshape(reward.shape)
+        return reward
+
+
+def less_mean(rewards: Floats, ndim: int) -> Floats:
+    """Each reward, which has the last `ndim` axes, less its mean."""
+    return rewards - rewards.mean(tuple(range(-ndim, 0)), keepdims=True)
 
 
 class Posterior:
@@ -23,20 +47,17 @@ class Posterior:
 
     def __init__(self, mdp: MDP, modes: Sequence[Mode]) -> None:
         total = sum(mode.weight for mode in modes)
-        self._mdp, self._modes = mdp, [mode._replace(weight=mode.weight / total) for mode in modes]
+        self._mdp = mdp
+        self._modes = [mode._replace(weight=mode.weight / total) for mode in modes]
 
     def std(self) -> Floats:
         """Of the reward less its mean: a constant changes no behaviour, unless episodes can end."""
-        axes = tuple(range(-self._modes[0].reward.ndim, 0))
-
-        def centred(rewards: Floats) -> Floats:
-            return rewards if self._mdp.terminal.any() else rewards - rewards.mean(axes, keepdims=True)
-
+        centred = not self._mdp.terminal.any()
         mean = sum(mode.weight * mode.reward for mode in self._modes)
-        variances = [
-            weight * (centred(reward - mean) ** 2 + (centred(deviations) ** 2).sum(0))
-            for weight, reward, deviations in self._modes
-        ]
+        variances = []
+        for mode in self._modes:
+            offset = less_mean(mode.reward - mean, mode.reward.ndim) if centred else mode.reward - mean
+            variances.append(mode.weight * (offset**2 + mode.variance(centred)))
         return np.sqrt(np.sum(variances, axis=0))
 
     def expected_loss(self, reward: Floats) -> Floats:
@@ -49,7 +70,7 @@ class Posterior:
         return np.mean(losses, axis=0)
 
     def sample(self, count: int, seed: int = 0) -> Floats:
+        """`count` plausible rewards, along the first axis."""
         rng = np.random.default_rng(seed)
         chosen = rng.choice(len(self._modes), count, p=[mode.weight for mode in self._modes])
-        modes = [self._modes[number] for number in chosen]
-        return np.array([reward + np.tensordot(rng.normal(size=len(each)), each, 1) for _, reward, each in modes])
+        return np.array([self._modes[number].draw(rng) for number in chosen])
