@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from model.irl.ascent import Step
+from model.irl.checking import Check, check_fit
 from model.irl.dgp import DGPIRL
 from model.irl.fitting import Fit, fit
 from model.irl.gpirl import GPIRL
@@ -28,6 +29,7 @@ __all__ = [
     "DGPIRL",
     "GPIRL",
     "MDP",
+    "Check",
     "Demos",
     "Fit",
     "Grid",
@@ -37,6 +39,7 @@ __all__ = [
     "Task",
     "World",
     "binary_world",
+    "check_fit",
     "fit",
     "held_out_likelihood",
     "highway",

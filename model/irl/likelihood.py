@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from model.arrays import Floats
-from model.irl.mdp import MDP, Demos
+from model.irl.mdp import MDP, Demos, checked_demos
 from model.irl.planning import TOLERANCE, solve
 from model.irl.solvers import PolicySystem
 
@@ -17,11 +17,9 @@ class Likelihood:
     """The likelihood as a function of the reward. Each call starts planning from the last call's `value`."""
 
     def __init__(self, mdp: MDP, demos: Demos, tolerance: float = TOLERANCE) -> None:
-        if not isinstance(demos, Demos):
-            raise TypeError(
-                f"demos must be Demos, not a {type(demos).__name__}: use Demos(paths) or grid.demos(paths)."
-            )
-        self.mdp, self.counts, self._tolerance = mdp, demos.counts(mdp), max(tolerance, TOLERANCE)
+        self.mdp = mdp
+        self.counts = checked_demos(demos).counts(mdp)
+        self._tolerance = max(tolerance, TOLERANCE)
         self._system: PolicySystem | None = None
         self.value = np.zeros(mdp.n_states)
         self._taken = np.nonzero(self.counts)

@@ -184,6 +184,12 @@ class Demos:
             raise ValueError(f"Demonstration {number}, step {step} (state {state}, action {action}): {problem}.")
 
 
+def checked_demos(demos: Demos) -> Demos:
+    if not isinstance(demos, Demos):
+        raise TypeError(f"demos must be Demos, not a {type(demos).__name__}: use Demos(paths) or grid.demos(paths).")
+    return demos
+
+
 def checked_discount(discount: float) -> float:
     if not 0 <= discount < 1:
         raise ValueError(f"discount must be at least 0 and below 1, not {discount}.")

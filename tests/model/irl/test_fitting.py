@@ -100,3 +100,26 @@ def test_threads_change_neither_the_steps_nor_the_result(stop_after):
         return seen, fit.reward.tolist(), fit.stop_reason
 
     assert outcome(1) == outcome(3)
+
+
+def test_a_step_that_the_mdp_rules_out_is_refused_by_path_and_step():
+    demos = irl.Demos([[(0, 1), (1, 0)], [(5, 1), (6, 1), (30, 0), (30, 0)]])
+    with pytest.raises(ValueError, match=r"Demonstration 1, step 1 \(state 6, action 1\).*next state, 30"):
+        irl.fit(irl.MaxEnt(), GRID.task, demos)
+    pieces = demos.split_at_gaps(GRID.task.mdp)
+    assert [path[:, 0].tolist() for path in pieces.paths] == [[0, 1], [5, 6], [30, 30]]
+    assert irl.fit(irl.MaxEnt(), GRID.task, pieces).stop_reason == "converged"
+
+
+def test_a_path_may_rest_in_a_terminal_state_but_not_leave_it():
+    mdp = irl.MDP(GRID.task.mdp.transitions, terminal=np.arange(72) == GRID.state((6, 7)))
+    task = irl.Task(mdp, GRID.task.features)
+    assert irl.likeliest_path(mdp, irl.fit(irl.MaxEnt(), task, DEMOS).policy, 0)[-1] == GRID.state((6, 7))
+    with pytest.raises(ValueError, match=r"step 1 .*terminal, yet the path goes on"):
+        irl.fit(irl.MaxEnt(), task, GRID.demos([GRID.route((6, 6), (6, 8))]))
+
+
+@pytest.mark.parametrize("world", [irl.highway(16, slip=0), irl.highway(16), irl.object_world(12)], ids=str)
+def test_traced_and_sampled_paths_have_no_gaps(world):
+    demos = irl.Demos([world.trace(world.grid.route((10, 0), (1, 11))), *world.demos(3).paths])
+    assert len(demos.split_at_gaps(world.task.mdp)) == 4

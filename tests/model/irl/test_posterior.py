@@ -57,3 +57,37 @@ def test_a_rollout_can_be_given_its_start():
     assert [path[0, 0] for path in irl.sample_demos(world.task.mdp, world.expert, 2, 4, start=7).paths] == [7, 7]
     with pytest.raises(ValueError, match="0 to 35"):
         irl.sample_demos(world.task.mdp, world.expert, 1, 4, start=36)
+
+
+def misses(model, world, count):
+    """Each state's error, in SDs."""
+    fit = irl.fit(model, world.task, world.demos(count))
+    error = fit.reward - world.reward
+    return abs(error - error.mean()) / fit.reward_std
+
+
+@pytest.mark.parametrize("build", [irl.object_world, irl.binary_world])
+@pytest.mark.parametrize("count", [2, 32])
+def test_off_the_prior_it_is_neither_overconfident_nor_vague(build, count):
+    each = np.array([misses(irl.DGPIRL(starts=1), build(10, seed), count) for seed in range(100, 104)])
+    assert np.mean(each < 1.96) > 0.85
+    assert np.sqrt(np.mean(each**2)) > 0.4
+
+
+def test_a_linear_model_of_a_reward_that_is_not_linear_admits_it():
+    each = np.array([misses(irl.MaxEnt(), irl.binary_world(12, seed), 32) for seed in range(100, 106)])
+    assert np.mean(each < 1.96) > 0.8
+
+
+def test_a_linear_model_of_a_linear_reward_is_as_sure_off_a_map_as_on_it():
+    world = drawn_from_the_prior(irl.MaxEnt(), GRID, 100)
+    abstract = irl.Task(world.task.mdp, world.task.features)
+    on_map, off_map = (irl.fit(irl.MaxEnt(), task, world.demos(8)) for task in (world.task, abstract))
+    np.testing.assert_allclose(off_map.reward_std, on_map.reward_std)
+
+
+def test_a_fit_that_collapses_to_a_flat_reward_is_not_sure_of_it():
+    world = irl.object_world(8, 100)
+    fit = irl.fit(irl.DGPIRL.published(), world.task, world.demos(2))
+    assert np.ptp(fit.reward) < 0.01
+    assert fit.reward_std.min() > 1
