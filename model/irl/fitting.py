@@ -18,6 +18,7 @@ from model.irl.level import Levelled
 from model.irl.likelihood import Likelihood
 from model.irl.maxent import LinearReward, MaxEnt
 from model.irl.mdp import Demos, Task
+from model.irl.novelty import novelty
 from model.irl.planning import soft_value_iteration
 from model.irl.posterior import Posterior
 from model.irl.race import FINAL_STEPS, HEAT_STEPS, HEAT_TOLERANCE, Race
@@ -118,11 +119,15 @@ class Fit:
             return self.posterior.expected_loss(self.reward)
 
     def suggest_start(self, among: ArrayLike | None = None) -> int:
-        """Where to start one more demonstration: the state with the most to lose. `among` is (S,) booleans."""
+        """Where to start one more demonstration. `among` is (S,) booleans.
+
+        On a map it is the state with the most to lose. Elsewhere that is weighed by how much it would teach of others.
+        """
         allowed = self.task.mdp.state_mask(among, "among") & ~self.task.mdp.terminal
         if not allowed.any():
             raise ValueError("No state is left to start from: each is terminal, or left out of among.")
-        return int(np.where(allowed, self.expected_loss, -np.inf).argmax())
+        worth = self.expected_loss if self.task.spatial else self.expected_loss * novelty(self.task, self.demos)
+        return int(np.where(allowed, worth, -np.inf).argmax())
 
     def reward_for(self, features: ArrayLike) -> Floats:
         """The learned reward of other states, from their (n, F) features."""

@@ -3,6 +3,7 @@ import pytest
 from scipy.special import softmax
 
 from model import irl
+from model.irl.novelty import novelty
 from tests.scenes import drawn_from_the_prior
 
 GRID = irl.Grid(8, 8)
@@ -91,3 +92,9 @@ def test_a_fit_that_collapses_to_a_flat_reward_is_not_sure_of_it():
     fit = irl.fit(irl.DGPIRL.published(), world.task, world.demos(2))
     assert np.ptp(fit.reward) < 0.01
     assert fit.reward_std.min() > 1
+
+
+def test_novelty_prefers_an_unseen_crowd_to_an_unseen_oddity_and_to_a_seen_crowd():
+    features = np.repeat([[0.0, 0.0], [3.0, 0.0], [0.0, 5.0]], [40, 23, 1], axis=0)
+    worth = novelty(irl.Task(GRID.task.mdp, features), irl.Demos([[(0, 1)]]))
+    assert worth[40] > 10 * max(worth[0], worth[63])
