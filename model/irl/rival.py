@@ -128,7 +128,7 @@ class Rival:
 
     def _loss(self, normals: Floats, prior: Prior) -> tuple[float, Floats]:
         log_probability, slope = self._likelihood(self._reward(normals, prior))
-        return 0.5 * normals @ normals - log_probability, normals - prior.pullback(slope.ravel())
+        return 0.5 * float(normals @ normals) - log_probability, normals - prior.pullback(slope.ravel())
 
 
 def first_choices(mdp: MDP, demos: Demos) -> Demos:
