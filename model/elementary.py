@@ -1,7 +1,4 @@
-"""exp, log and dot for numba's loops. The libraries' own are calls, which keep a loop from using vector instructions.
-
-Numba's cache watches only a kernel's own file: clear __pycache__ after editing this one.
-"""
+"""exp, log and dot for numba's loops. The libraries' own are calls, which keep a loop from being vectorised."""
 
 import math
 from typing import Any
@@ -10,6 +7,7 @@ import numpy as np
 from numba import njit, types
 from numba.extending import intrinsic
 
+from model import numba_cache  # noqa: F401 (so that an edit here recompiles the kernels that use it)
 from model.arrays import Floats
 
 LOWEST = -700.0  # the exp of anything less is 0, which keeps denormal numbers out

@@ -1,14 +1,21 @@
-"""Keeps BLAS on one thread while we iterate: on arrays this small, more threads only wait for each other."""
+"""Keeps BLAS on one thread while we iterate: on arrays this small, more threads only wait for each other.
 
-from collections.abc import Iterator
+The limit is process-wide, and others set it too: scikit-learn's KMeans runs inside a `threadpool_limits` block. Such a
+block notes the limit when it begins and puts that back when it ends, so one that overlapped a fit on another thread
+would keep our limit for good. Ours is therefore lifted for the moment in which a block begins or ends.
+"""
+
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
-from threading import Lock
+from functools import cache, wraps
+from threading import RLock
 from typing import Any
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import ThreadpoolController, _ThreadpoolLimiter
 
-_lock, _users, _counts_before = Lock(), 0, list[int]()
+_lock = RLock()
+_users = 0
+_counts_before: list[int] = []  # empty unless our limit is in force
 
 
 @contextmanager
@@ -17,8 +24,7 @@ def single_threaded_blas() -> Iterator[None]:
     global _users
     with _lock:
         if not _users:
-            _counts_before[:] = [library.get_num_threads() for library in _libraries()]
-            _set_threads([1] * len(_counts_before))
+            _impose()
         _users += 1
     try:
         yield
@@ -26,7 +32,17 @@ def single_threaded_blas() -> Iterator[None]:
         with _lock:
             _users -= 1
             if not _users:
-                _set_threads(_counts_before)
+                _lift()
+
+
+def _impose() -> None:
+    _counts_before[:] = [library.get_num_threads() for library in _libraries()]
+    _set_threads([1] * len(_counts_before))
+
+
+def _lift() -> None:
+    _set_threads(_counts_before)
+    _counts_before.clear()
 
 
 @cache
@@ -39,3 +55,23 @@ def _set_threads(counts: list[int]) -> None:
         library.set_num_threads(count)
         if hasattr(library, "clear_controlling_thread"):  # or threadpoolctl 3.8 would ignore every other thread
             library.clear_controlling_thread()
+
+
+def _without_our_limit(method: Callable) -> Callable:
+    @wraps(method)
+    def wrapped(*arguments: Any, **keywords: Any) -> Any:
+        with _lock:
+            if not _counts_before:
+                return method(*arguments, **keywords)
+            _lift()
+            try:
+                return method(*arguments, **keywords)
+            finally:
+                _impose()
+
+    return wrapped
+
+
+# Every limit of threadpoolctl's, whether a block or a decorator, begins and ends in these.
+_ThreadpoolLimiter.__init__ = _without_our_limit(_ThreadpoolLimiter.__init__)
+_ThreadpoolLimiter.restore_original_limits = _without_our_limit(_ThreadpoolLimiter.restore_original_limits)

@@ -3,10 +3,10 @@
 import numpy as np
 from numba import njit
 
+from model import numba_cache  # noqa: F401 (so that an edit here recompiles the kernels that use it)
 from model.arrays import Floats
 
 # `nogil` lets callers run fits on threads. `parallel` is avoided: it aborts under concurrent callers.
-# Numba's cache watches only the entry point's own file: clear __pycache__ after editing this one.
 entry_point = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 # For what only numba calls: leaving out the Python wrappers shortens the first compilation.
 compiled = njit(fastmath=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)  # type: ignore
