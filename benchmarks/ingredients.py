@@ -52,6 +52,8 @@ if __name__ == "__main__":
         variants["default"] = partial(regression.kernel_shaping, method=method)
         errors = regression.measure([*problems.CLEAN, *problems.SPOILT, *problems.LARGE], variants, SEEDS).error
         ratios = errors.div(errors.pop("default"), axis=0)
-        summary = {group: ratios.loc[list(regression.GROUPS[group])].apply(gmean) for group in ("clean", "outliers")}
+        summary = {
+            group: ratios.loc[list(regression.GROUPS[group].problems)].apply(gmean) for group in ("clean", "outliers")
+        }
         summary |= {"worst": ratios.max(), "on": ratios.idxmax()}
         print(f"\nmethod={method!r}\n{pd.DataFrame(summary).round(2).to_string()}", flush=True)

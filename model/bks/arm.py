@@ -60,6 +60,7 @@ def learn_jacobian(angles: ArrayLike, hands: ArrayLike, **settings: Any) -> Jaco
     """The local slopes of one BKSRegressor for each of the hand's coordinates."""
     if np.shape(angles)[1:] != (3,) or np.shape(hands)[1:] != (2,):
         raise ValueError(f"angles must be (n, 3) and hands (n, 2), not {np.shape(angles)} and {np.shape(hands)}.")
+    settings = {"outliers": "set aside"} | settings  # a sensor errs both ways alike
     regressors = [BKSRegressor(**settings).fit(angles, coordinate) for coordinate in np.transpose(hands)]
     return lambda at: np.vstack([regressor.slopes(at[None]) for regressor in regressors])
 

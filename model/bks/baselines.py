@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from model.arrays import Floats
-from model.bks.sample import PILOT_POINTS, Sample
-from model.bks.training import stationary_process
+from model.bks.pilot import PILOT_POINTS
+from model.bks.sample import Sample
+from model.bks.training import stationary_training
 from model.kernels import rbf
 
 Predictor = Callable[[Floats], Floats]
@@ -16,7 +17,7 @@ WIDTHS = 2 ** np.arange(-1, 6, 0.5)  # to try, as multiples of the pilot width
 def stationary_gp(X: Floats, y: Floats) -> Predictor:
     """An RBF kernel with a linear trend and constant noise, tuned by its evidence."""
     sample = Sample.of(X, y)
-    process = stationary_process(sample)
+    process = stationary_training(sample).process
     return lambda queries: sample.units.targets(process.predict(sample.units.points(queries).T)[0])
 
 

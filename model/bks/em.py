@@ -41,6 +41,7 @@ class Recipe(NamedTuple):
     readout_passes: int = 4
     readout_odds: float = 100.0
     readout_support: float = 50.0  # kernels that hold more rows are narrowed for the read-out
+    readout_width: float = MAX_WIDTH  # and so are kernels wider than this
     level_rows: int = 3  # the first level is the median of so many neighbours
     width_rows: int = 6  # and the first kernel reaches so many
     restart_support: float = 3.0  # a model with fewer rows per term than this is tried again, wider
@@ -56,6 +57,14 @@ class Prior(NamedTuple):
     r: int
     noise: float = 1.0  # the prior noise SD, as a multiple of the estimate
     recipe: Recipe = RECIPE
+
+
+class Data(NamedTuple):
+    """The training rows."""
+
+    inputs: Floats  # (d, N), sorted along the first input
+    y: Floats
+    counts: Floats  # how much each row counts
 
 
 class Starts(NamedTuple):
@@ -114,16 +123,19 @@ class Workspace(NamedTuple):
     residuals: Floats
 
 
-def shape_kernels(inputs: Floats, y: Floats, starts: Starts, prior: Prior, trace: Trace) -> Shapes:
-    """Fit a local model at each query. `inputs` is (d, N), sorted along its first row."""
-    shapes, size = Shapes.empty(*starts.queries.shape), 1 + 2 * len(inputs)
+def shape_kernels(data: Data, starts: Starts, prior: Prior, trace: Trace) -> Shapes:
+    """Fit a local model at each query."""
+    shapes = Shapes.empty(*starts.queries.shape)
+    size = 1 + 2 * len(data.inputs)
+    n_rows = len(data.y)
 
     def take_share(first: int, stride: int) -> None:
-        basis, q = np.ones((size, len(y))), np.empty_like(inputs)
-        work = Workspace(basis, q, np.empty((size, size)), np.empty(size), np.empty(size), *np.empty((4, len(y))))
-        _shape_some(inputs, y, starts, prior, work, shapes, trace, first, stride)
+        basis = np.ones((size, n_rows))
+        q = np.empty_like(data.inputs)
+        work = Workspace(basis, q, np.empty((size, size)), np.empty(size), np.empty(size), *np.empty((4, n_rows)))
+        _shape_some(data, starts, prior, work, shapes, trace, first, stride)
 
-    in_threads(take_share, len(starts.queries), len(y))
+    in_threads(take_share, len(starts.queries), n_rows)
     return shapes
 
 
@@ -166,24 +178,16 @@ def _inlier_odds(residual: float, variance: float, peak: float) -> float:
 
 @entry_point
 def _shape_some(
-    inputs: Floats,
-    y: Floats,
-    starts: Starts,
-    prior: Prior,
-    work: Workspace,
-    shapes: Shapes,
-    trace: Trace,
-    first: int,
-    stride: int,
+    data: Data, starts: Starts, prior: Prior, work: Workspace, shapes: Shapes, trace: Trace, first: int, stride: int
 ) -> None:
     for k in range(first, len(starts.queries), stride):
-        _learn_bandwidths(inputs, y, starts, prior, work, shapes, trace, k)
-        _read_out(inputs, y, starts, prior, work, shapes, k)
+        _learn_bandwidths(data, starts, prior, work, shapes, trace, k)
+        _read_out(data, starts, prior, work, shapes, k)
 
 
 @compiled
 def _learn_bandwidths(
-    inputs: Floats, y: Floats, starts: Starts, prior: Prior, work: Workspace, shapes: Shapes, trace: Trace, k: int
+    data: Data, starts: Starts, prior: Prior, work: Workspace, shapes: Shapes, trace: Trace, k: int
 ) -> None:
     h, line, prior_noise, recipe = shapes.h[k], work.coefficients, starts.noise[k], prior.recipe
     kernel, weights, surprise, residuals = work.kernel, work.weights, work.surprise, work.residuals
@@ -192,12 +196,13 @@ def _learn_bandwidths(
     h[:], pace[:], line[:] = starts.width[k] ** (-2.0 * prior.r), 0.0, 0.0
     line[0] = starts.level[k]
     for iteration in range(MAX_ITERATIONS):
-        first, near = _place_kernel(inputs, y, starts.queries[k], h, prior.r, recipe.cutoff, work)
+        first, near = _place_kernel(data, starts.queries[k], h, prior.r, recipe.cutoff, work)
         write_residuals(work.basis, near, line, size, residuals)
+        counts = data.counts[first:]
         support = 0.0
         for i in range(len(near)):  # (9), with the inputs' indicators marginalised exactly
             odds = _inlier_odds(residuals[i], variance, peak)
-            share = kernel[i] / (kernel[i] * odds + max(1 - kernel[i], 1e-12))
+            share = counts[i] * kernel[i] / (kernel[i] * odds + max(1 - kernel[i], 1e-12))
             weights[i], surprise[i] = share * odds, share * (odds - 1)
             support += share * odds
         level = line[0]
@@ -211,7 +216,7 @@ def _learn_bandwidths(
         peak = recipe.odds * np.sqrt(prior_noise / variance)
         record(trace, h, line, weights, first, len(near))
         if iteration >= recipe.settling:
-            moved = _step_bandwidths(h, pace, prior, work, len(near))
+            moved = _step_bandwidths(h, pace, prior, work, counts[: len(near)])
             if moved < recipe.tolerance and abs(line[0] - level) < recipe.tolerance * np.sqrt(variance):
                 break
     for term in range(size):
@@ -220,15 +225,15 @@ def _learn_bandwidths(
 
 
 @compiled
-def _step_bandwidths(h: Floats, pace: Floats, prior: Prior, work: Workspace, count: int) -> float:
+def _step_bandwidths(h: Floats, pace: Floats, prior: Prior, work: Workspace, counts: Floats) -> float:
     """A Newton step in log h towards the fixed point of (10). Returns the largest change."""
     limit, moved = 0.5 * prior.r, 0.0
     kernel, surprise = work.kernel, work.surprise
     for m in range(len(h)):
         q, slope, curvature = work.q[m], prior.a0 - prior.recipe.credit - prior.b0 * h[m], prior.b0 * h[m] + 1e-9
-        for i in range(count):
+        for i in range(len(counts)):
             slope -= (1 - q[i]) * surprise[i]
-            curvature += (1 - q[i]) * kernel[i]
+            curvature += (1 - q[i]) * kernel[i] * counts[i]
         # Speed up while the direction holds, and slow down when it flips.
         speed = (
             abs(pace[m]) / 2
@@ -245,14 +250,16 @@ def _step_bandwidths(h: Floats, pace: Floats, prior: Prior, work: Workspace, cou
 
 
 @compiled
-def _read_out(inputs: Floats, y: Floats, starts: Starts, prior: Prior, work: Workspace, shapes: Shapes, k: int) -> None:
+def _read_out(data: Data, starts: Starts, prior: Prior, work: Workspace, shapes: Shapes, k: int) -> None:
     """A robust local quadratic inside the kernel. The EM's line is biased by as much as the noise."""
-    n_inputs, curve, size = len(inputs), work.coefficients, len(work.basis)
+    n_inputs, curve, size = len(data.inputs), work.coefficients, len(work.basis)
     kernel, weights, residuals, variance = work.kernel, work.weights, work.residuals, shapes.line_noise[k]
     h, recipe = np.empty(n_inputs), prior.recipe
     for m in range(n_inputs):
         h[m] = shapes.h[k, m] * max(1.0, shapes.support[k] / recipe.readout_support) ** (2 * prior.r / (8 + n_inputs))
-    _, near = _place_kernel(inputs, y, starts.queries[k], h, prior.r, np.sqrt(recipe.cutoff), work)
+        h[m] = max(h[m], recipe.readout_width ** (-2.0 * prior.r))
+    first, near = _place_kernel(data, starts.queries[k], h, prior.r, np.sqrt(recipe.cutoff), work)
+    counts = data.counts[first:]
     write_residuals(work.basis, near, curve, 1 + n_inputs, residuals)
     _set_ridge(work.ridge, h, prior, starts.noise[k])
     support = 0.0
@@ -260,7 +267,7 @@ def _read_out(inputs: Floats, y: Floats, starts: Starts, prior: Prior, work: Wor
         support = 0.0
         for i in range(len(near)):
             odds = _inlier_odds(residuals[i], variance, recipe.readout_odds)
-            weights[i] = kernel[i] * kernel[i] * kernel[i] * odds / (1 + odds)
+            weights[i] = counts[i] * kernel[i] * kernel[i] * kernel[i] * odds / (1 + odds)
             support += weights[i]
         ridge_regression(work.basis, near, weights, work.ridge, size, work.factor, curve)
         write_residuals(work.basis, near, curve, size, residuals)
@@ -282,13 +289,12 @@ def _read_out(inputs: Floats, y: Floats, starts: Starts, prior: Prior, work: Wor
 
 
 @compiled
-def _place_kernel(
-    inputs: Floats, y: Floats, query: Floats, h: Floats, r: int, cutoff: float, work: Workspace
-) -> tuple[int, Floats]:
+def _place_kernel(data: Data, query: Floats, h: Floats, r: int, cutoff: float, work: Workspace) -> tuple[int, Floats]:
     """Write the basis, q (12) and K for the rows within reach along the first input. Returns the first, and their y."""
+    inputs = data.inputs
     reach = (cutoff * h[0]) ** (-0.5 / r)
     first = max(np.searchsorted(inputs[0], query[0] - reach) - 2, 0)
-    last = min(np.searchsorted(inputs[0], query[0] + reach) + 2, len(y))
+    last = min(np.searchsorted(inputs[0], query[0] + reach) + 2, len(data.y))
     count, kernel = last - first, work.kernel
     kernel[:count] = 1.0
     for m in range(len(h)):
@@ -305,7 +311,7 @@ def _place_kernel(
         for i in range(count):
             q[i] = 1 / (1 + q[i])
             kernel[i] *= q[i]
-    return first, y[first:last]
+    return first, data.y[first:last]
 
 
 @compiled

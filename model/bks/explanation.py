@@ -30,16 +30,16 @@ class Explanation(LocalModel):
 
     def __init__(self, sample: Sample, prior: Prior, query: Floats, engine: Engine) -> None:
         self._sample, self._prior, self._is_published = sample, prior, engine is published.shape_kernels
-        centre, order = sample.units.points(query[None]), sample.places
+        centre = sample.units.points(query[None])
         starts, room = shape(sample, prior, centre, engine)[1], max(em.MAX_ITERATIONS, published.ITERATIONS)
         trace = Trace.empty(room, *sample.inputs.shape)
-        variance, count = engine(sample.inputs, sample.y, starts, prior, trace).line_noise[0], trace.length[0]
+        variance, count = engine(sample.data, starts, prior, trace).line_noise[0], trace.length[0]
         h, lines, weights = trace.h[:count], trace.line[:count], trace.weights[:count]
         models = (
             sample.units.widths(h, prior.r),
             sample.units.targets(lines[:, 0]),
             sample.units.slopes(lines[:, 1:]),
-            weights[:, order],
+            sample.for_given_rows(weights / sample.weights),
         )
         self.steps = [LocalModel(query, prior.r, *each) for each in zip(*models, strict=True)]
         super().__init__(**vars(self.steps[-1]))
@@ -59,11 +59,12 @@ class Explanation(LocalModel):
         """Likewise after seeing the data: what our EM climbs, given the line, or the published EM's Gamma (10)."""
         h, distances = self._bandwidth(widths, column), self._distances[column]
         if self._is_published:
-            rate = self._prior.b0 + self._q[column] @ distances
+            rate = self._prior.b0 + (self._sample.weights * self._q[column]) @ distances
             return rate * (self._h[column] * np.log(h) - h)
         others = np.delete(self._q, column, axis=0).prod(0)
         kernels = (others / (1 + each * distances) for each in h)
-        data = np.array([np.log(kernel * self._odds + np.maximum(1 - kernel, 1e-12)).sum() for kernel in kernels])
+        likelihoods = (kernel * self._odds + np.maximum(1 - kernel, 1e-12) for kernel in kernels)
+        data = np.array([self._sample.weights @ np.log(each) for each in likelihoods])
         density = self.log_prior(widths, column) - self._prior.recipe.credit * np.log(h) + data
         return np.where(widths <= MAX_WIDTH * self._sample.units.x_scale[column] * (1 + 1e-9), density, -np.inf)
 

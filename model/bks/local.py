@@ -6,11 +6,11 @@ import numpy as np
 
 from model.arrays import Floats, Ints
 from model.bks import em
-from model.bks.em import Prior, Shapes, Starts, Trace
+from model.bks.em import Data, Prior, Shapes, Starts, Trace
 from model.bks.sample import MAD_TO_SD, Sample
 
 NOISE_NEIGHBOURS = 40
-Engine = Callable[[Floats, Floats, Starts, Prior, Trace], Shapes]
+Engine = Callable[[Data, Starts, Prior, Trace], Shapes]
 
 
 def shape(sample: Sample, prior: Prior, queries: Floats, engine: Engine = em.shape_kernels) -> tuple[Shapes, Starts]:
@@ -25,7 +25,7 @@ def shape(sample: Sample, prior: Prior, queries: Floats, engine: Engine = em.sha
         spread = (MAD_TO_SD * np.median(abs(near - level[:, None]), axis=1)) ** 2
         reach = distances[chosen, : (recipe.width_rows + extra) * breadth][:, -1]
         starts = Starts(queries[chosen], noise[chosen], np.maximum(reach / np.sqrt(breadth), 1e-3), level, spread)
-        return engine(sample.inputs, sample.y, starts, prior, Trace.empty()), starts
+        return engine(sample.data, starts, prior, Trace.empty()), starts
 
     # Start narrow: a wide kernel would reject a peak as outliers.
     shapes, starts = run(np.arange(len(queries)), 0)

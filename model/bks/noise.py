@@ -13,7 +13,7 @@ EVIDENCE = 2.0  # the gain in log likelihood that it takes to believe that the n
 def noise_field(centres: Floats, cells: Ints, squares: Floats, trust: Floats) -> Field:
     """Smooths the rows' `squares`, pooled by cell, at the width that best predicts each cell from the others."""
     rows, sums = (np.bincount(cells, each, centres.shape[1]).astype(float) for each in (trust, trust * squares))
-    means = np.maximum(sums / rows, LEAST_NOISE)
+    means = np.maximum(sums / np.maximum(rows, 1e-300), LEAST_NOISE)
     overall = np.average(means, weights=rows, keepdims=True)
 
     def log_likelihood(variances: Floats) -> float:

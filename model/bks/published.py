@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from model.arrays import Floats
-from model.bks.em import Prior, Shapes, Starts, Trace, in_threads, record
+from model.bks.em import Data, Prior, Shapes, Starts, Trace, in_threads, record
 from model.bks.numerics import compiled, entry_point
 
 ITERATIONS = 200
@@ -26,33 +26,35 @@ class State(NamedTuple):
     z: Floats  # (d, N)
     memberships: Floats  # (d, N) <w_im>
     weights: Floats  # (N,) <w_i>
+    counts: Floats  # (N,) how much each row counts in the sums
 
 
-def first_state(offsets: Floats, y: Floats, noise: float, r: int) -> State:
+def first_state(offsets: Floats, y: Floats, noise: float, r: int, counts: Floats | None = None) -> State:
     """h = 1, and equal shares of y and of the prior noise."""
     d, kernels = len(offsets), 1 / (1 + offsets ** (2 * r))
     variances = np.full(d, noise / d), np.full(1, noise)
-    return State(
-        np.ones(d), *variances, np.zeros((d, 2)), np.zeros(d), np.tile(y / d, (d, 1)), kernels, kernels.prod(0)
-    )
+    shares = np.tile(y / d, (d, 1))
+    counts = np.ones(len(y)) if counts is None else counts
+    return State(np.ones(d), *variances, np.zeros((d, 2)), np.zeros(d), shares, kernels, kernels.prod(0), counts)
 
 
-def shape_kernels(inputs: Floats, y: Floats, starts: Starts, prior: Prior, trace: Trace) -> Shapes:
+def shape_kernels(data: Data, starts: Starts, prior: Prior, trace: Trace) -> Shapes:
     """Fit a local model at each query. Of `starts`, it uses only the queries and the noise."""
+    inputs, y, counts = data
     shapes = Shapes.empty(*starts.queries.shape)
 
     def take_share(first: int, stride: int) -> None:
         for k in range(first, len(starts.queries), stride):
             offsets, noise = inputs - starts.queries[k, :, None], starts.noise[k]
-            state = first_state(offsets, y, noise, prior.r)
+            state = first_state(offsets, y, noise, prior.r, counts)
             iterate(offsets, y, noise, prior, state, ITERATIONS, trace)
             slopes, mean = state.lines[:, 0], state.lines[:, 1].sum()
             # With every row rejected, (11) divides by nothing. The variance of y is then all that is known.
-            variance = state.sigma2[0] + state.psi.sum() if state.weights.sum() > 1 else 1.0
+            variance = state.sigma2[0] + state.psi.sum() if counts @ state.weights > 1 else 1.0
             shapes.h[k], shapes.line[k], shapes.slope[k], shapes.mean[k] = state.h, [mean, *slopes], slopes, mean
             shapes.line_noise[k] = shapes.noise[k] = variance
             shapes.support[k], shapes.mean_variance[k] = (
-                state.weights.sum(),
+                counts @ state.weights,
                 np.minimum(state.psi @ state.intercept_variances, 1.0),
             )
 
@@ -72,14 +74,15 @@ def iterate(offsets: Floats, y: Floats, noise: float, prior: Prior, state: State
         line[0] = 0.0
         for m in range(len(offsets)):
             line[0], line[1 + m] = line[0] + state.lines[m, 1], state.lines[m, 0]
-        record(trace, state.h, line, state.weights, 0, len(y))
+        record(trace, state.h, line, state.counts * state.weights, 0, len(y))
 
 
 @compiled
 def _fit_lines(offsets: Floats, state: State) -> None:
     """(4) and (5), on the basis [x_im - x_qm, 1]."""
+    w = state.counts * state.weights
     for m in range(len(offsets)):
-        x, z, w = offsets[m], state.z[m], state.weights
+        x, z = offsets[m], state.z[m]
         ww, wx, wxx, wz, wxz = VAGUE, 0.0, VAGUE, 0.0, 0.0
         for i in range(len(w)):
             ww, wx, wxx = ww + w[i], wx + w[i] * x[i], wxx + w[i] * x[i] * x[i]
@@ -100,6 +103,7 @@ def _update(offsets: Floats, distances: Floats, y: Floats, noise: float, prior: 
     support = y_squares = 0.0
     for i in range(len(y)):
         w, miss = state.weights[i], y[i]
+        count = state.counts[i]
         for m in range(d):
             state.z[m, i] = lines[m, 0] * offsets[m, i] + lines[m, 1]
             miss -= state.z[m, i]
@@ -109,17 +113,17 @@ def _update(offsets: Floats, distances: Floats, y: Floats, noise: float, prior: 
         for m in range(d):
             shift = psi[m] * gain * miss
             state.z[m, i] += shift  # (7)
-            z_squares[m] += w * shift * shift + psi[m] * (1 - psi[m] * gain)  # the second part is <w_i> times (6)
+            z_squares[m] += count * (w * shift * shift + psi[m] * (1 - psi[m] * gain))  # the last is <w_i> times (6)
             q, others = 1 / (1 + distances[m, i] * h[m]), 1.0  # (12)
             for k in range(d):
                 others *= 1.0 if k == m else memberships[k, i]
             belongs = q * np.exp(min(log_a * others, 600.0))
             memberships[m, i] = belongs / (belongs + max(1 - q, 1e-300))  # (9)
-            rejected[m] += 1 - memberships[m, i]
-            exposure[m] += q * distances[m, i]
+            rejected[m] += count * (1 - memberships[m, i])
+            exposure[m] += count * q * distances[m, i]
         state.weights[i] = others * memberships[d - 1, i]
-        support += w
-        y_squares += w * left * left + total_psi * w * sigma2 * gain
+        support += count * w
+        y_squares += count * (w * left * left + total_psi * w * sigma2 * gain)
     state.sigma2[0] = max(y_squares / max(support, 1e-300), 1e-300)  # (11)
     for m in range(d):
         psi[m] = (z_squares[m] + prior.n0 * noise / d) / (prior.n0 + support)  # (8)

@@ -1,53 +1,35 @@
 """Bayesian Kernel Shaping as a scikit-learn regressor."""
 
-from dataclasses import dataclass
-from typing import Self
+from copy import copy
+from dataclasses import fields
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import ndtri
 from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from model.arrays import Floats
-from model.bks import em, published
-from model.bks.em import MAX_WIDTH, Prior, Shapes
+from model.arrays import Floats, finite
+from model.bks import em
+from model.bks.em import MAX_WIDTH, Prior
 from model.bks.explanation import Explanation
-from model.bks.local import shape
-from model.bks.process import Process
-from model.bks.sample import FEWEST_ROWS, Sample
-from model.bks.survey import trust
-from model.bks.training import shaped_process
+from model.bks.preparation import USUAL_A0, USUAL_N0, USUAL_R, USUAL_WIDTH, Preparation, prepare
+from model.bks.sample import FEWEST_ROWS, Sample, Table
+from model.bks.target import ENGINES, LocalFits, Target
 
 MOST_INPUTS = 100
-USUAL_N0, PUBLISHED_N0 = 30, 1000  # with a weaker prior, the published EM rejects every row of two-input data
+PUBLISHED_N0 = 1000  # with a weaker prior, the published EM rejects every row of two-input data
 POWERS = range(1, 9)
-ENGINES = {"gp": em.shape_kernels, "local": em.shape_kernels, "published": published.shape_kernels}
-
-
-@dataclass(frozen=True, eq=False)
-class LocalFits:
-    """What was learned at each of n queries with d inputs."""
-
-    mean: Floats  # (n,) the prediction
-    mean_std: Floats  # (n,) its uncertainty
-    noise_std: Floats  # (n,)
-    slope: Floats  # (n, d) its slopes
-    width: Floats  # (n, d) the bandwidth h^(-1/2r): how far away the kernel falls to one half
-    level: Floats  # (n,) the EM's local line at the query
-    support: Floats  # (n,) the sum of that line's sample weights
-
-    @property
-    def std(self) -> Floats:
-        """Of a new observation."""
-        return np.hypot(self.mean_std, self.noise_std)
+OUTLIERS = ("auto", "set aside", "keep")
 
 
 class BKSRegressor(RegressorMixin, BaseEstimator):
-    """Regression that learns how closely to look at every point, and sets outliers aside.
+    """Regression that learns how closely to look at every point, and tells outliers from a skewed target's tail.
 
-    `set_params` takes effect without another `fit`.
+    `set_params` takes effect without another `fit`. Below, n counts queries, N training rows and d inputs. With k
+    targets, each is fitted by itself, and results gain an axis of length k after that of n or N, or else in front.
 
     Parameters
     ----------
@@ -58,135 +40,174 @@ class BKSRegressor(RegressorMixin, BaseEstimator):
     r : The kernel is 1 / (1 + h dx^2r). A larger r gives it a flatter top and steeper sides.
     method : "gp" makes the bandwidths the length scales of a Gaussian process. "local" fits a model at each query.
         "published" does so by the paper's EM, which fits poorly.
+    outliers : What becomes of rows far from the bulk. "set aside" ignores them, and "keep" counts them as the target's
+        tail. "auto" keeps them if the bulk is skewed, all but those that a wide gap parts from the tail.
+
+    Attributes
+    ----------
+    outliers_ : What was decided: "set aside" or "keep".
+    set_aside_ : (N,) whether each training row was set aside.
+    sample_weights_ : (N,) the probability that each is no outlier.
+    outlier_scores_ : (N,) how many SDs each lies from what the other rows suggest.
+    nonnegative_ : Whether the target plainly cannot go below 0. Then neither the mean nor the band does.
+    prior_width_ : (d,) the width that the prior expects along each input, in that input's units.
+    max_width_ : (d,) the widest that a kernel can grow, which makes it as good as global.
+    b0_ : (d,) the rate of the Gamma prior on h, in the inputs' units.
     """
 
     def __init__(
         self,
-        a0: float = 1.0,
-        width: float = 1.4,
+        a0: float = USUAL_A0,
+        width: float = USUAL_WIDTH,
         noise: float = 1.0,
         n0: float | None = None,
-        r: int = 2,
+        r: int = USUAL_R,
         method: str = "gp",
+        outliers: str = "auto",
     ) -> None:
-        self.a0, self.width, self.noise, self.n0, self.r, self.method = a0, width, noise, n0, r, method
+        self.a0 = a0
+        self.width = width
+        self.noise = noise
+        self.n0 = n0
+        self.r = r
+        self.method = method
+        self.outliers = outliers
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """X is (N, d), and y is (N,) or (N, k). Only the ratios of the (N,) weights matter, and 0 leaves a row out."""
         self._check_settings()
-        inputs, targets = validate_data(self, X, y, dtype=float, y_numeric=True, ensure_min_samples=FEWEST_ROWS)
+        inputs, targets = validate_data(
+            self, X, y, dtype=float, y_numeric=True, multi_output=True, ensure_min_samples=FEWEST_ROWS
+        )
         if inputs.shape[1] > MOST_INPUTS:
             raise ValueError(
                 f"X can have up to {MOST_INPUTS} columns, not {inputs.shape[1]}: a local line's cost is cubic in them."
             )
-        self.sample_ = Sample.of(inputs, targets.astype(float))
-        self._last_process: list[tuple[Prior, Process]] = []
-        if self.method == "gp":
-            self._process()
+        weights = _checked_weights(sample_weight, len(inputs))
+        columns = finite(targets, "y").reshape(len(inputs), -1).T
+        self._fit_prepared([prepare(Table(inputs, column, weights), self.outliers) for column in columns])
         return self
 
+    def set_params(self, **params: Any) -> Self:
+        """A fitted regressor is refitted at once. Unless `outliers` changes, it reuses all that no prior affects."""
+        if not hasattr(self, "targets_"):
+            return super().set_params(**params)
+        before = self.get_params()
+        type(self)(**before).set_params(**params)._check_settings()  # so that a refusal changes nothing
+        super().set_params(**params)
+        if self.outliers != before["outliers"]:
+            self._fit_prepared([prepare(target.prepared.given_rows(), self.outliers) for target in self.targets_])
+        elif self.get_params() != before:
+            self._fit_prepared([target.prepared for target in self.targets_])
+        return self
+
+    def with_params(self, **params: Any) -> Self:
+        """A new fitted regressor, as `set_params` would make this one, which is left as it is."""
+        check_is_fitted(self)
+        return copy(self).set_params(**params)
+
     def predict(self, X: ArrayLike, return_std: bool = False) -> Floats | tuple[Floats, Floats]:
-        """The mean at each row of X, and with `return_std` the SD of a new observation there."""
-        mean, mean_std, noise_std = self._moments(self._queries(X))
-        return (mean, np.hypot(mean_std, noise_std)) if return_std else mean
+        """(n,): the conditional mean at each row of X, and with `return_std` the SD of a new observation there."""
+        inputs = self._checked_inputs(X)
+        moments = [target.moments(inputs) for target in self.targets_]
+        mean = _joined([each.mean for each in moments])
+        return (mean, _joined([each.std for each in moments])) if return_std else mean
 
     def predict_interval(self, X: ArrayLike, coverage: float = 0.95) -> Floats:
-        """(n, 2): the limits within which that share of new observations should fall."""
-        if not 0 < coverage < 1:
-            raise ValueError(f"coverage must be between 0 and 1, such as 0.95, not {coverage}.")
-        mean, std = self.predict(X, return_std=True)
-        return mean[:, None] + np.outer(std, [-1, 1]) * ndtri(0.5 + coverage / 2)
+        """(n, 2): the limits within which that share of new observations should fall, with equal shares beyond each."""
+        _check_coverage(coverage)
+        inputs = self._checked_inputs(X)
+        return _joined([target.band(target.moments(inputs), coverage) for target in self.targets_])
 
     def slopes(self, X: ArrayLike) -> Floats:
         """(n, d): how fast the prediction changes with each input."""
-        return self._slopes(self._queries(X))
+        inputs = self._checked_inputs(X)
+        return _joined([target.slopes(inputs) for target in self.targets_])
 
-    def local_fits(self, X: ArrayLike) -> LocalFits:
-        """The prediction, its uncertainty and slopes, and the bandwidths at each row of X."""
-        queries = self._queries(X)
-        sample, shapes = self.sample_, self._shapes(queries)
-        learned = *self._moments(queries, shapes), self._slopes(queries, shapes), sample.units.widths(shapes.h, self.r)
-        return LocalFits(*learned, sample.units.targets(shapes.line[:, 0]), shapes.support)
+    def local_fits(self, X: ArrayLike, coverage: float = 0.95) -> LocalFits:
+        """The prediction, its uncertainty, band and slopes, and the bandwidths at each row of X, in one pass."""
+        _check_coverage(coverage)
+        inputs = self._checked_inputs(X)
+        fits = [target.local_fits(inputs, coverage) for target in self.targets_]
+        return LocalFits(*(_joined([getattr(each, field.name) for each in fits]) for field in fields(LocalFits)))
 
-    def explain(self, query: ArrayLike) -> Explanation:
-        """The local model at one point, which has a value for each input."""
-        prior = self._prior()
+    def explain(self, query: ArrayLike, target: int = 0) -> Explanation:
+        """The local model at one point, which has a value for each input. `target` is a column of y."""
+        check_is_fitted(self)
+        if target not in range(len(self.targets_)):
+            raise ValueError(f"target must be a column of y, from 0 to {len(self.targets_) - 1}, not {target!r}.")
         if hasattr(query, "keys"):  # a row of a DataFrame, whose names must match
             validate_data(self, pd.DataFrame([query] if np.ndim(query) < 2 else query), reset=False)
         point = np.array(query, dtype=float).ravel()
         if point.shape != (self.n_features_in_,) or not np.isfinite(point).all():
             raise ValueError(f"query must be {self.n_features_in_} finite number(s), not {query!r}.")
-        return Explanation(self.sample_, prior, point, ENGINES[self.method])
+        return self.targets_[target].explain(point)
 
-    @property
-    def outlier_scores_(self) -> Floats:
-        """How many SDs each training row lies from what the GP expects of it, given the others."""
-        return self._process().misses[self.sample_.places]
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
 
-    @property
-    def sample_weights_(self) -> Floats:
-        """The probability that each training row is no outlier."""
-        return trust(self.outlier_scores_)
+    def _fit_prepared(self, preparations: list[Preparation]) -> None:
+        self._adopt([Target.fitted(each, self._prior(each.sample), self.method) for each in preparations])
 
-    @property
-    def prior_width_(self) -> Floats:
-        """The width that the prior expects along each input, in that input's units."""
-        check_is_fitted(self)
-        return self.width * self.sample_.pilot * self.sample_.units.x_scale
+    def _adopt(self, targets: list[Target]) -> None:
+        """Sets the fitted attributes. Each is replaced and none is altered, since copies share them."""
+        self.targets_ = tuple(targets)
+        self.outliers_ = _joined(["set aside" if target.tail is None else "keep" for target in targets], axis=0)
+        self.nonnegative_ = _joined([target.prepared.is_nonnegative for target in targets], axis=0)
+        self.outlier_scores_ = _joined([target.outlier_scores() for target in targets])
+        self.sample_weights_ = _joined([target.trust() for target in targets])
+        self.set_aside_ = self.sample_weights_ < 0.5
+        samples = [target.sample for target in targets]
+        self.max_width_ = _joined([MAX_WIDTH * each.units.x_scale for each in samples], axis=0)
+        self.prior_width_ = _joined([self.width * each.pilot * each.units.x_scale for each in samples], axis=0)
+        with np.errstate(over="ignore"):  # b0 is only shown, and large units may make it infinite
+            self.b0_ = self.a0 * self.prior_width_ ** (2 * self.r)
 
-    @property
-    def max_width_(self) -> Floats:
-        """The widest that a kernel can grow along each input, which makes it as good as global."""
-        check_is_fitted(self)
-        return MAX_WIDTH * self.sample_.units.x_scale
-
-    @property
-    def b0_(self) -> Floats:
-        """The rate of the Gamma prior on h for each input, in that input's units."""
-        return self.a0 * self.prior_width_ ** (2 * self.r)
-
-    def _prior(self) -> Prior:
-        check_is_fitted(self)
-        self._check_settings()
+    def _prior(self, sample: Sample) -> Prior:
         n0 = self.n0 or (PUBLISHED_N0 if self.method == "published" else USUAL_N0)
-        b0 = self.a0 * (self.width * self.sample_.pilot) ** (2 * self.r)
+        b0 = self.a0 * (self.width * sample.pilot) ** (2 * self.r)
         return Prior(float(self.a0), float(b0), float(n0), int(self.r), float(self.noise), em.RECIPE)
 
-    def _process(self) -> Process:
-        prior = self._prior()
-        process = dict(self._last_process).get(prior) or shaped_process(self.sample_, prior)
-        self._last_process[:] = [(prior, process)]
-        return process
-
-    def _queries(self, X: ArrayLike) -> Floats:
+    def _checked_inputs(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        self._check_settings()
-        return self.sample_.units.points(validate_data(self, X, dtype=float, reset=False))
-
-    def _shapes(self, queries: Floats) -> Shapes:
-        return shape(self.sample_, self._prior(), queries, ENGINES[self.method])[0]
-
-    def _moments(self, queries: Floats, shapes: Shapes | None = None) -> tuple[Floats, Floats, Floats]:
-        if self.method == "gp":
-            mean, variance, noise = self._process().predict(queries.T)
-        else:
-            shapes = shapes or self._shapes(queries)
-            mean, variance, noise = shapes.mean, shapes.mean_variance, shapes.noise
-        return (
-            self.sample_.units.targets(mean),
-            self.sample_.units.y_scale * np.sqrt(variance),
-            self.sample_.units.y_scale * np.sqrt(noise),
-        )
-
-    def _slopes(self, queries: Floats, shapes: Shapes | None = None) -> Floats:
-        if self.method == "gp":
-            return self.sample_.units.slopes(self._process().slopes(queries.T).T)
-        return self.sample_.units.slopes((shapes or self._shapes(queries)).slope)
+        return validate_data(self, X, dtype=float, reset=False)
 
     def _check_settings(self) -> None:
-        for name in ("a0", "width", "noise", "n0")[: 3 if self.n0 is None else 4]:
+        positive = ("a0", "width", "noise") if self.n0 is None else ("a0", "width", "noise", "n0")
+        for name in positive:
             if not 0 < getattr(self, name) < np.inf:
                 raise ValueError(f"{name} must be a positive number, not {getattr(self, name)}.")
-        if self.method not in ENGINES:
-            raise ValueError(f"method must be one of {', '.join(map(repr, ENGINES))}, not {self.method!r}.")
+        for name, choices in (("method", tuple(ENGINES)), ("outliers", OUTLIERS)):
+            if getattr(self, name) not in choices:
+                raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {getattr(self, name)!r}.")
         if self.r not in POWERS:
             raise ValueError(f"r must be a whole number from {POWERS[0]} to {POWERS[-1]}, not {self.r}.")
+
+
+def _joined(per_target: list, axis: int = 1) -> Any:
+    """One target's result as it is, or several along a new axis."""
+    return per_target[0] if len(per_target) == 1 else np.stack(per_target, axis)
+
+
+def _check_coverage(coverage: float) -> None:
+    if not 0 < coverage < 1:
+        raise ValueError(f"coverage must be between 0 and 1, such as 0.95, not {coverage}.")
+
+
+def _checked_weights(sample_weight: ArrayLike | None, n_rows: int) -> Floats:
+    if sample_weight is None:
+        return np.ones(n_rows)
+    weights = finite(np.asarray(sample_weight), "sample_weight")
+    if weights.ndim == 0:
+        weights = np.full(n_rows, weights)
+    if weights.shape != (n_rows,):
+        raise ValueError(f"sample_weight must have shape ({n_rows},), one for each row, not {weights.shape}.")
+    if weights.min() < 0:
+        raise ValueError(f"sample_weight[{weights.argmin()}] is {weights.min()}: it must be 0 or more.")
+    if np.count_nonzero(weights) < FEWEST_ROWS:
+        raise ValueError(
+            f"A fit needs {FEWEST_ROWS} rows whose sample_weight is above zero, not {np.count_nonzero(weights)}."
+        )
+    return weights

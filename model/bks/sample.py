@@ -6,12 +6,14 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from model.arrays import Floats, Ints
-from model.bks.numerics import decay, entry_point
+from model.bks.em import Data
+from model.bks.pilot import PILOT_POINTS, Pilot
 
 FEWEST_ROWS = 5
 MAD_TO_SD = 1.4826
 TRIMMED_VARIANCE = 0.973  # of a normal variable, cut at three SDs
-PILOT_POINTS, PILOT_ROWS = 300, 20_000  # about how many rows the pilot width is scored on, and predicts them from
+PILOT_ROWS = 20_000  # the most that the pilot predicts from
+ABSENT = -1
 LEAST_NOISE = 1e-6  # a variance
 DECIMALS = 10  # rounding to so many makes the coordinates the same in any units, so that ties break the same way
 
@@ -25,6 +27,11 @@ class Units(NamedTuple):
     y_centre: float
     y_scale: float
 
+    @property
+    def zero(self) -> float:
+        """The level at which y is 0."""
+        return float(self.levels(np.zeros(1))[0])
+
     def points(self, X: Floats) -> Floats:
         return np.ascontiguousarray(((X - self.x_centre) / self.x_scale)[:, self.columns].round(DECIMALS))
 
@@ -32,7 +39,7 @@ class Units(NamedTuple):
         return ((y - self.y_centre) / self.y_scale).round(DECIMALS)
 
     def targets(self, levels: Floats) -> Floats:
-        """This and the next two go back."""
+        """Values of y, from unit-free levels."""
         return self.y_centre + self.y_scale * levels
 
     def slopes(self, slopes: Floats) -> Floats:
@@ -42,40 +49,95 @@ class Units(NamedTuple):
         return h[:, np.argsort(self.columns)] ** (-0.5 / r) * self.x_scale
 
 
+class Table(NamedTuple):
+    """Training rows in the data's own units."""
+
+    X: Floats  # (n, d)
+    y: Floats  # (n,)
+    weights: Floats  # (n,) 0 or more
+
+
 class Sample:
     """Training data in unit-free coordinates, as (d, N) `inputs` sorted along the first."""
 
-    def __init__(self, units: Units, inputs: Floats, y: Floats, places: Ints, pilot: float, quantum: float) -> None:
-        self.units, self.inputs, self.y, self.tree = units, np.ascontiguousarray(inputs), y, KDTree(inputs.T)
-        self.places = places  # where each of the given rows went
+    def __init__(
+        self,
+        units: Units,
+        inputs: Floats,
+        y: Floats,
+        weights: Floats,
+        places: Ints,
+        pilot: float,
+        quantum: float,
+        has_tail: bool = False,
+    ) -> None:
+        self.units = units
+        self.inputs = np.ascontiguousarray(inputs)
+        self.y = y
+        self.weights = weights  # their mean is 1
+        self.places = places  # where each of the given rows went: ABSENT if it had no weight
         self.pilot = pilot  # the best global width
         self.quantum = quantum  # the step of a rounded y
-        self._scatter = _scatter(self.tree, y)
-        self._overall_sd = MAD_TO_SD * np.median(self._scatter)
+        self.has_tail = has_tail  # whether rows far from the bulk are data, and so part of the noise
+        self.tree = KDTree(inputs.T)
+        self._scatter = _scatter(self.tree, lightly_trimmed(y) if has_tail else y)
+        self._overall_sd = np.sqrt(np.mean(self._scatter**2)) if has_tail else MAD_TO_SD * np.median(self._scatter)
         # With rounded y, most neighbours may agree exactly, which medians take for no noise.
         rounding = np.mean(np.minimum(self._scatter, quantum) ** 2)
         self._least_noise = max(LEAST_NOISE, min(rounding, quantum**2 / 4))
         self.typical_noise = max(self._overall_sd**2, self._least_noise)
 
     @classmethod
-    def of(cls, X: Floats, y: Floats) -> Self:
-        X, y, copies = _without_copies(X, y)
+    def of(cls, X: Floats, y: Floats, weights: Floats | None = None, has_tail: bool = False) -> Self:
+        """With `has_tail`, the pilot aims at the mean of y, and otherwise at its median."""
+        given = Table(X, y, np.ones(len(y)) if weights is None else weights)
+        (X, y, weights), sources = _observations(given)
         # An order that ignores how the rows came, yet is shuffled: tied x sorted by y would hide the noise.
-        rows = np.lexsort((y, *X.T))[np.random.default_rng(0).permutation(len(y))]
-        trimmed, some = np.clip(y, *np.percentile(y, [3, 97])), rows[:PILOT_ROWS]
+        order = np.lexsort((weights, y, *X.T))[np.random.default_rng(0).permutation(len(y))]
+        trimmed = lightly_trimmed(y) if has_tail else np.clip(y, *np.percentile(y, [3, 97]))
         y_scale = float(next((v.std() for v in (trimmed, y) if np.ptp(v)), abs(y[0]) or 1.0))
         units = Units(np.median(X, axis=0), _spread(X), np.arange(X.shape[1]), float(np.median(y)), y_scale)
-        pilots = _pilot_widths(units.points(X[some]), units.levels(trimmed[some]))
+
+        some = order[:PILOT_ROWS]
+        pilot = Pilot(units.points(X[some]).T.copy(), units.levels(trimmed[some]), weights[some], squared=has_tail)
+        widths = pilot.best_widths()
         # Inputs that matter little are shrunk.
-        units = units._replace(x_scale=units.x_scale * pilots / pilots.min(), columns=np.argsort(pilots, kind="stable"))
-        points, steps = units.points(X), np.diff(np.unique(units.levels(trimmed[np.isin(trimmed, y)])))
-        rows, quantum = rows[np.argsort(points[rows, 0], kind="stable")], float(steps.min()) if len(steps) else 0.0
-        return cls(units, points[rows].T, units.levels(y)[rows], np.argsort(rows)[copies], float(pilots.min()), quantum)
+        units = units._replace(x_scale=units.x_scale * widths / widths.min(), columns=np.argsort(widths, kind="stable"))
+
+        points = units.points(X)
+        order = order[np.argsort(points[order, 0], kind="stable")]
+        places = np.where(sources == ABSENT, ABSENT, np.argsort(order)[sources])
+        steps = np.diff(np.unique(units.levels(trimmed[np.isin(trimmed, y)])))
+        quantum = float(steps.min()) if len(steps) else 0.0
+        levels = units.levels(y)[order]
+        return cls(units, points[order].T, levels, weights[order], places, float(widths.min()), quantum, has_tail)
+
+    @property
+    def data(self) -> Data:
+        return Data(self.inputs, self.y, self.weights)
+
+    def for_given_rows(self, values: np.ndarray) -> np.ndarray:
+        """(..., N) values in the order in which the rows were given. A row without weight gets 0."""
+        return np.where(self.places == ABSENT, values.dtype.type(0), values[..., self.places])
+
+    def given_y(self) -> Floats:
+        """(N,) in the data's own units. Zeros and whole numbers come back exactly, despite the rounding of levels."""
+        y = self.units.targets(self.y)
+        y = np.where(self.units.levels(y.round()) == self.y, y.round(), y)
+        return np.where(self.y == self.units.zero, 0.0, y)
+
+    def given_rows(self) -> Table:
+        """Rows from which `of` would make this sample again."""
+        X = self.inputs.T[:, np.argsort(self.units.columns)] * self.units.x_scale + self.units.x_centre
+        y = self.given_y()
+        is_merged = _is_rounded(y)  # see `_observations`
+        copies = np.bincount(self.places[self.places != ABSENT]) if is_merged else 1
+        return Table(X[self.places], y[self.places], self.for_given_rows(self.weights / copies))
 
     def noise_variance(self, neighbours: Ints) -> Floats:
         """Near each row of `neighbours`: the geometric mean of a local and a global robust estimate."""
         scatter = self._scatter[neighbours]
-        kept = scatter <= 3 * MAD_TO_SD * np.median(scatter, axis=1, keepdims=True)
+        kept = self.has_tail | (scatter <= 3 * MAD_TO_SD * np.median(scatter, axis=1, keepdims=True))
         local = (scatter**2).mean(1, where=kept) / TRIMMED_VARIANCE
         return np.maximum(np.sqrt(local) * self._overall_sd, np.maximum(local / 4, self._least_noise))
 
@@ -85,57 +147,54 @@ class Sample:
 
     def beats_pilot(self, left_out: Floats) -> bool:
         """Whether these leave-one-out residuals are smaller than those of a plain kernel average."""
-        plain = _leave_one_out_error(self.inputs, self.y, np.full(len(self.inputs), self.pilot))
-        return abs(left_out[:: max(1, len(left_out) // PILOT_POINTS)]).sum() < plain
+        plain = Pilot(self.inputs, self.y, self.weights).error(np.full(len(self.inputs), self.pilot))
+        return (self.weights * abs(left_out))[:: max(1, len(left_out) // PILOT_POINTS)].sum() < plain
 
 
-def _without_copies(X: Floats, y: Floats) -> tuple[Floats, Floats, Ints]:
-    """Unless y is rounded, equal rows are copies of one observation, and would pass for a lack of noise."""
+def lightly_trimmed(y: Floats) -> Floats:
+    """Clips the outer 1% of the values that differ from the median, so that rare events survive."""
+    centre = np.median(y)
+    if (y == centre).all():
+        return y
+    low, high = np.percentile(y[y != centre], [1, 99])
+    return np.clip(y, min(low, centre), max(high, centre))
+
+
+def _observations(given: Table) -> tuple[Table, Ints]:
+    """The rows that count, with weights whose mean is 1, and which of them each given row became.
+
+    Copies of one observation would pass for a lack of noise, so they become one row.
+    """
+    present = given.weights > 0
+    X, y, weights = (each[present] for each in given)
+    weights = weights / weights.max()
+    became = np.arange(len(y))
+    _, first, groups = np.unique(np.column_stack([X, y]), axis=0, return_index=True, return_inverse=True)
+    if FEWEST_ROWS <= len(first) < len(y):
+        totals = np.bincount(groups.ravel(), weights)
+        if _is_rounded(y):  # rows can agree by chance, but then others with equal inputs disagree
+            are_copies = len(first) == len(np.unique(X, axis=0))
+        else:  # y repeats in whole rows, and hardly ever by chance. Such a row counts once.
+            are_copies = len(first) <= 1.02 * len(np.unique(y))
+            totals /= np.bincount(groups.ravel())
+        if are_copies:
+            X, y, weights = X[first], y[first], totals
+            became = groups.ravel()
+    sources = np.full(len(present), ABSENT)
+    sources[present] = became
+    weights = np.maximum((weights / weights.mean()).round(DECIMALS), 10.0**-DECIMALS)
+    return Table(X, y, weights), sources
+
+
+def _is_rounded(y: Floats) -> bool:
     gaps = np.diff(np.unique(y))
-    if FEWEST_ROWS <= len(gaps) + 1 < len(y) and gaps.min() < np.median(gaps) / 4.5:
-        distinct, copies = np.unique(np.column_stack([X, y]), axis=0, return_inverse=True)
-        if len(distinct) <= 1.02 * (len(gaps) + 1):  # y repeats in whole rows, and hardly ever by chance
-            return distinct[:, :-1], distinct[:, -1], copies.ravel()
-    return X, y, np.arange(len(y))
+    return len(gaps) + 1 < FEWEST_ROWS or gaps.min() >= np.median(gaps) / 4.5
 
 
 def _spread(X: Floats) -> Floats:
     """Each column's SD, or its interquartile range where far-off values have inflated the SD past that."""
     sd, quartiles = np.where(np.ptp(X, axis=0) > 0, X.std(0), 1.0), np.subtract(*np.percentile(X, [75, 25], axis=0))
     return np.where(quartiles > 0, np.minimum(sd, quartiles), sd)
-
-
-def _pilot_widths(X: Floats, y: Floats) -> Floats:
-    """One global width per input, by coordinate search on the leave-one-out error."""
-    inputs, widths = np.ascontiguousarray(X.T), np.full(X.shape[1], 0.5)
-    best = _leave_one_out_error(inputs, y, widths)
-    for factors in ((1 / 4, 4, 1 / 16, 1 / 64), *((1 / stride, stride) for stride in (4, 2, 2, 2, 1.4, 1.2))):
-        for column in range(len(widths)):
-            for width in np.clip(widths[column] * np.array(factors), 1e-3, 10):
-                trial = np.where(np.arange(len(widths)) == column, width, widths)
-                if (error := _leave_one_out_error(inputs, y, trial)) < best * (1 - 1e-9):
-                    best, widths = error, trial
-    return widths
-
-
-@entry_point
-def _leave_one_out_error(inputs: Floats, y: Floats, widths: Floats) -> float:
-    """The absolute error of a Gaussian kernel average."""
-    exponent, error = np.empty(len(y)), 0.0
-    for held_out in range(0, len(y), max(1, len(y) // PILOT_POINTS)):
-        exponent[:] = 0.0
-        for column in range(len(widths)):
-            x, centre, rate = inputs[column], inputs[column, held_out], 0.5 / widths[column] ** 2
-            for i in range(len(y)):
-                exponent[i] -= rate * (x[i] - centre) * (x[i] - centre)
-        exponent[held_out] = -1e9
-        total = mass = 0.0
-        for i in range(len(y)):
-            weight = decay(exponent[i])
-            total += weight * y[i]
-            mass += weight
-        error += abs(total / mass - y[held_out])
-    return error
 
 
 def _scatter(tree: KDTree, y: Floats) -> Floats:

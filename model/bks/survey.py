@@ -21,7 +21,8 @@ REACH = 100.0  # the widest kernel's weight, against 1 for the typical width, wh
 class Survey(NamedTuple):
     log_widths: Field
     noise: Field  # its variance
-    trust: Floats  # the probability that each row is no outlier
+    residuals: Floats  # of each row, from its nearest anchor's local model
+    variances: Floats  # and what that model expects of their squares
     cells: Ints  # each row's nearest anchor
 
 
@@ -36,8 +37,8 @@ def survey(sample: Sample, prior: Prior) -> Survey:
         shapes = Shapes(*map(np.concatenate, zip(*parts, strict=True)))
         distances, cells = KDTree(anchors).query(points)
         expected = shapes.mean[cells] + (shapes.slope[cells] * (points - anchors[cells])).sum(1)
-        misses = sample.misses(sample.y - expected, (shapes.noise + shapes.mean_variance)[cells])
-        missed = (misses > UNEXPLAINED) & (distances > 0)
+        variances = (shapes.noise + shapes.mean_variance)[cells]
+        missed = (sample.misses(sample.y - expected, variances) > UNEXPLAINED) & (distances > 0)
         by_chance = 2 * ndtr(-UNEXPLAINED) * np.bincount(cells)  # in a large sample, every cell has some
         unexplained = np.flatnonzero(missed & (np.bincount(cells, missed) > by_chance + 3 * by_chance**0.5)[cells])
         if not len(unexplained):
@@ -46,8 +47,9 @@ def survey(sample: Sample, prior: Prior) -> Survey:
     logs, masses = np.log(widths), rows / widths.prod(0)  # narrow kernels count for more
     log_widths = Field(anchors.T, widths, REACH * masses / masses.min(), logs, np.average(logs, 1, rows))
     noise = Field(anchors.T, widths, log_widths.masses, shapes.noise[None], np.median(shapes.noise, keepdims=True))
-    return Survey(log_widths, noise, trust(misses), cells)
+    return Survey(log_widths, noise, sample.y - expected, variances, cells)
 
 
 def trust(misses: Floats) -> Floats:
+    """The probability that a row is no outlier, given how many SDs it is from what was expected."""
     return np.maximum(expit(0.5 * (OUTLYING**2 - misses**2)), LEAST_TRUST)

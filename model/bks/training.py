@@ -5,12 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from model.arrays import Floats
-from model.bks.em import Prior
 from model.bks.fields import Field
 from model.bks.noise import noise_field
 from model.bks.process import Basis, Process, moments
 from model.bks.sample import Sample
-from model.bks.survey import survey, trust
+from model.bks.survey import Survey, trust
 from model.bks.tuning import Hyperparameters, Rows, tune
 from model.kernels import whitener
 from model.threads import single_threaded_blas
@@ -26,40 +25,50 @@ CAUTION = 2.0  # each hyperparameter is an estimate, which widens the variances 
 class Trained(NamedTuple):
     process: Process
     left_out: Floats  # each row's residual, had it been left out
-    noise_estimates: Floats  # and what that says of the noise's variance there
+    uncertainty: Floats  # the variance of the mean there, likewise
+    noise_estimates: Floats  # and what the residual says of the noise's variance
 
 
-def shaped_process(sample: Sample, prior: Prior) -> Process:
-    found = survey(sample, prior)
-    first = _train(sample, found.log_widths, found.noise, found.trust)
+def shaped_process(sample: Sample, found: Survey) -> Process:
+    """For a symmetric bulk, whose outliers are set aside."""
+    trusted = trust(sample.misses(found.residuals, found.variances))
+    first = train(sample, found.log_widths, found.noise, trusted)
     if not sample.beats_pilot(first.left_out):  # the local models may have taken a fast ripple for noise
-        other = _train(sample, _pilot_widths(sample), found.noise, found.trust)
-        gains = abs(first.left_out) - abs(other.left_out)
+        other = train(sample, pilot_widths(sample), found.noise, trusted)
+        gains = sample.weights * (abs(first.left_out) - abs(other.left_out))
         if gains.sum() > 2.5 * np.linalg.norm(gains):  # by more than chance
             first = other
     # The GP's own residuals tell more about outliers and noise than the local models' did.
     trusted = trust(first.process.misses)
-    noise = noise_field(found.noise.centres, found.cells, first.noise_estimates, trusted)
+    noise = noise_field(found.noise.centres, found.cells, first.noise_estimates, trusted * sample.weights)
     basis = first.process.basis
-    return _train(sample, basis.log_widths, noise, trusted, basis.tuned._replace(noise=0.0)).process
+    return train(sample, basis.log_widths, noise, trusted, basis.tuned._replace(noise=0.0)).process
 
 
-def stationary_process(sample: Sample) -> Process:
+def stationary_training(sample: Sample) -> Trained:
+    """With one length scale for each input, constant noise, and every row trusted."""
     noise = Field.constant(len(sample.inputs), np.full(1, sample.typical_noise))
-    return _train(sample, _pilot_widths(sample), noise, np.ones(len(sample.y))).process
+    return train(sample, pilot_widths(sample), noise, np.ones(len(sample.y)))
 
 
-def _pilot_widths(sample: Sample) -> Field:
+def pilot_widths(sample: Sample) -> Field:
     return Field.constant(len(sample.inputs), np.full(len(sample.inputs), np.log(PILOTS_PER_LENGTH * sample.pilot)))
 
 
 @single_threaded_blas()
-def _train(
-    sample: Sample, log_widths: Field, noise: Field, trust: Floats, start: Hyperparameters | None = None
+def train(
+    sample: Sample,
+    log_widths: Field,
+    noise: Field,
+    trust: Floats,
+    start: Hyperparameters | None = None,
+    noise_factors: Floats | float = 1.0,
 ) -> Trained:
+    """Tunes a GP and conditions it on the rows, whose noise variances are `noise` times `noise_factors`."""
     at_rows = log_widths(sample.inputs)
     typical = at_rows.mean(1, keepdims=True)
-    rows = Rows(sample.inputs, at_rows - typical, sample.y, noise(sample.inputs)[0], trust)
+    variances = noise(sample.inputs)[0] * noise_factors
+    rows = Rows(sample.inputs, at_rows - typical, sample.y, variances, trust * sample.weights)
     basis = _tuned_basis(rows, log_widths, typical, start)
     gram, moment, precision = np.zeros(()), np.zeros(()), rows.precisions(basis.tuned)
     for chunk, values in basis.chunks(rows.points, rows.stretch):
@@ -73,7 +82,7 @@ def _train(
     left_out, spread = (rows.y - mean) / kept, row_noise + variance / kept
     caution = 1 + CAUTION * np.hstack(basis.tuned).size / len(trust)
     process = Process(basis, weights, root, noise, caution, trust, sample.misses(left_out, spread))
-    return Trained(process, left_out, row_noise * left_out**2 / spread)
+    return Trained(process, left_out, variance / kept, row_noise * left_out**2 / spread)
 
 
 def _tuned_basis(rows: Rows, log_widths: Field, typical: Floats, start: Hyperparameters | None) -> Basis:

@@ -51,7 +51,7 @@ def test_its_gradient(inputs):
 
 def test_predictions_and_scores_are_the_dense_posteriors():
     regressor = BKSRegressor().fit(*sample(peak, 0, 120))
-    process, data = regressor._process(), regressor.sample_
+    process, data = regressor.targets_[0].process, regressor.targets_[0].sample
     points = np.hstack([data.inputs, data.units.points(ALONG).T])
     kernel = dense_kernel(process.basis.tuned, points, process.basis.stretch(points))
     noise = process.predict(data.inputs)[2] / process.caution

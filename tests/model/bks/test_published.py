@@ -39,6 +39,7 @@ def dense_iteration(offsets, y, old):
         z=z,
         memberships=memberships,
         weights=memberships.prod(0),
+        counts=np.ones(N),
     )
 
 
@@ -55,6 +56,18 @@ def test_every_update_of_several_iterations(inputs):
             np.testing.assert_allclose(
                 getattr(state, name), getattr(expected, name), rtol=1e-7, atol=1e-10, err_msg=name
             )
+
+
+def test_a_row_that_counts_twice_is_like_two_rows():
+    rng = np.random.default_rng(0)
+    offsets, y, counts = rng.uniform(-1, 1, (2, 25)), rng.normal(0, 0.3, 25), rng.integers(1, 4, 25)
+    cases = (offsets, y, counts * 1.0), (offsets.repeat(counts, 1), y.repeat(counts), None)
+    learned = []
+    for inputs, targets, each in cases:
+        state = published.first_state(inputs, targets, NOISE, PRIOR.r, each)
+        published.iterate(inputs, targets, NOISE, PRIOR, state, 5, Trace.empty())
+        learned.append(np.hstack([state.h, state.psi, state.sigma2, state.lines.ravel()]))
+    np.testing.assert_allclose(*learned, rtol=1e-7)
 
 
 def test_it_fits_a_line_but_not_a_peak_and_survives_weights_of_zero():

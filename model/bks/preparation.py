@@ -1,0 +1,83 @@
+"""All that is learned of one target before the priors have a say. A change of priors reuses it."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.special import ndtr
+
+from model.arrays import Bools, Floats, Ints
+from model.bks import em, skew
+from model.bks.em import Prior
+from model.bks.sample import Sample, Table
+from model.bks.survey import OUTLYING, Survey, survey
+from model.bks.tail import Tail, stationary_tail
+
+USUAL_A0, USUAL_WIDTH, USUAL_N0, USUAL_R = 1.0, 1.4, 30.0, 2
+FEWEST_EXPECTED = 0.75  # rows below 0. One exact 0 without noise counts a half, and shows no floor.
+
+
+class Dropped(NamedTuple):
+    """The given rows that lie beyond a tail. The sample lacks them."""
+
+    numbers: Ints
+    rows: Table
+
+    @classmethod
+    def of(cls, given: Table, is_dropped: Bools) -> Self:
+        rows = Table(given.X[is_dropped], given.y[is_dropped], given.weights[is_dropped])
+        typical = given.weights[(given.weights > 0) & ~is_dropped].mean()
+        return cls(np.flatnonzero(is_dropped), rows._replace(weights=rows.weights / typical))
+
+
+class Preparation(NamedTuple):
+    sample: Sample
+    is_nonnegative: bool  # whether the target plainly cannot go below 0
+    tail: Tail | None  # None if the bulk is taken for symmetric, and far rows for outliers
+    dropped: Dropped
+    usual_survey: Survey | None = None  # under the default priors, if it is at hand
+
+    def given_rows(self) -> Table:
+        rows = self.sample.given_rows()
+        for column, values in zip(rows, self.dropped.rows, strict=True):
+            column[self.dropped.numbers] = values
+        return rows
+
+    def survey(self, prior: Prior) -> Survey:
+        if self.usual_survey is not None and prior == usual_prior(self.sample):
+            return self.usual_survey
+        return survey(self.sample, prior)
+
+
+def usual_prior(sample: Sample) -> Prior:
+    b0 = USUAL_A0 * (USUAL_WIDTH * sample.pilot) ** (2 * USUAL_R)
+    return Prior(USUAL_A0, b0, USUAL_N0, USUAL_R, recipe=em.RECIPE)
+
+
+def prepare(given: Table, outliers: str) -> Preparation:
+    """Decides whether far rows are outliers or a tail, unless `outliers` is "set aside" or "keep"."""
+    sample = Sample.of(*given)
+    found = survey(sample, usual_prior(sample))
+    side = 0 if outliers == "set aside" else skew.long_side(sample, found)
+    is_dropped = np.zeros(len(given.y), bool)
+    if outliers == "keep":
+        side = side or (1 if sample.weights @ found.residuals**3 >= 0 else -1)
+    elif side:
+        is_dropped = sample.for_given_rows(skew.beyond_the_tail(sample, found, side))
+    else:
+        return Preparation(sample, _avoids_negatives(sample, found), None, Dropped.of(given, is_dropped), found)
+
+    weights = np.where(is_dropped, 0.0, given.weights)
+    is_nonnegative = bool(given.y[weights > 0].min() >= 0)
+    if is_nonnegative and side < 0:  # a tail that runs towards 0 from afar may as well cross it
+        is_nonnegative = bool(given.y[weights > 0].min() < sample.units.y_scale)
+    sample = Sample.of(given.X, given.y, weights, has_tail=True)
+    tail = stationary_tail(sample, side, is_nonnegative)
+    return Preparation(sample, is_nonnegative, tail, Dropped.of(given, is_dropped))
+
+
+def _avoids_negatives(sample: Sample, found: Survey) -> bool:
+    """No trusted row is below 0, although symmetric noise should have put some there."""
+    is_trusted = sample.misses(found.residuals, found.variances) < OUTLYING
+    heights: Floats = sample.y - sample.units.zero
+    expected_below = ndtr((found.residuals - heights) / np.sqrt(found.variances)).sum()
+    return bool((heights[is_trusted] >= 0).all() and expected_below >= FEWEST_EXPECTED)

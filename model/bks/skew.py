@@ -1,0 +1,129 @@
+"""Are the rows that lie far from the bulk outliers, or the tail of a skewed distribution?
+
+The bulk answers. Contamination leaves it symmetric, even if all of it is on one side. A real tail continues a bulk
+that already leans its way.
+"""
+
+import numpy as np
+from scipy.stats import rankdata
+
+from model.arrays import Bools, Floats
+from model.bks.sample import MAD_TO_SD, Sample
+from model.bks.survey import OUTLYING, Survey
+
+BULK = 3.0  # in SDs
+LEAST_SKEW, LEAST_EVIDENCE = 0.25, 2.2  # of the bulk: its skewness, and the same in standard errors
+CORE_SHARE, GROWTH_SHARE = 0.35, 0.7  # of that evidence, which the core or the growth of the noise must also show
+CLEAR_GROWTH, EVIDENCE_OF_AMOUNTS = 3.5, 1.2  # in standard errors
+SKEW_PER_FAR = 9.0  # a lognormal bulk gains more skewness than this for each share of its rows that lies far out
+SLIGHT = 0.05  # a weight, against the mean. Lighter rows have no say.
+MANY_ZEROS, STRAYS = 0.1, 0.05  # shares of the rows
+MARKED = 0.1  # a residual, in SDs of y, that is more than a smooth fit's error
+GAP = 8.0  # in mean gaps between the logarithms of the two most extreme values
+LEAST_LONG_GAP, LEAST_SHORT_GAP = 0.3, 0.1  # that mean gap, on the side of the tail and on the other
+
+
+def long_side(sample: Sample, found: Survey) -> int:
+    """1 if the noise has a tail upwards, -1 if downwards, and 0 if its bulk is symmetric."""
+    heard = sample.weights > SLIGHT
+    y = sample.y[heard]
+    residuals = found.residuals[heard]
+    zero = sample.units.zero
+    return _side_beyond_a_pile(y, residuals, zero) or _lean(y, residuals, found.variances[heard], zero)
+
+
+def beyond_the_tail(sample: Sample, found: Survey, side: int) -> Bools:
+    """Rows that even skewed data cannot explain, such as a code for a missing value: a wide gap sets them apart."""
+    values = sample.y[sample.y != _pile(sample.y, sample.units.zero)]
+    beyond = np.zeros(len(sample.y), bool)
+    for direction, least_gap in ((side, LEAST_LONG_GAP), (-side, LEAST_SHORT_GAP)) if len(values) else ():
+        centre = np.median(values)
+        last = _last_before_a_gap(direction * (values - centre), least_gap)
+        excess = direction * (sample.y - centre) - last
+        # A narrow peak stands apart too, but the local models follow it.
+        beyond |= (excess > 0) & (direction * found.residuals > excess / 2) & np.isin(sample.y, values)
+    return beyond
+
+
+def _pile(y: Floats, zero: float) -> float:
+    """The value on which the rows pile up, or NaN: that of most rows, or else a frequent 0."""
+    for value, share in ((np.median(y), 0.5), (zero, MANY_ZEROS)):
+        if np.mean(y == value) > share:
+            return float(value)
+    return np.nan
+
+
+def _side_beyond_a_pile(y: Floats, residuals: Floats, zero: float) -> int:
+    """Dry days pile up at 0, which leaves the bulk no shape to judge by. The wet days are data."""
+    pile = _pile(y, zero)
+    above = np.mean(y > pile)
+    below = np.mean(y < pile)
+    if min(above, below) > min(STRAYS, max(above, below) / 4) or above == below:
+        return 0
+    is_noisy = np.mean(abs(residuals[y != pile]) > MARKED) > 0.25  # unlike a step or a ramp without noise
+    return int(np.sign(above - below)) if is_noisy else 0
+
+
+def _lean(y: Floats, residuals: Floats, variances: Floats, zero: float) -> int:
+    """The side to which the bulk of the residuals leans, if that is beyond chance and explains the far rows."""
+    scores = residuals / np.sqrt(variances)
+    bulk = scores[abs(scores) < BULK]
+    if len(bulk) < 3 or (bulk.std() < 0.8 and np.median(abs(residuals)) < MARKED / 2):
+        return 0  # with next to no noise, the residuals are the local models' own errors
+    side = int(np.sign(_skewness(bulk)))
+    skewness = side * _skewness(bulk)
+    evidence = side * _evidence(bulk)
+    if skewness < LEAST_SKEW:
+        return 0
+
+    # Amounts and counts vary more where they are larger. That is a second witness, so less evidence will do.
+    growth = side * _rank_correlation(abs(residuals), y - residuals) * np.sqrt(len(y))
+    if growth > max(CLEAR_GROWTH, GROWTH_SHARE * evidence):
+        is_one_signed = (side * (y - zero) >= 0).all()
+        return side if evidence > (EVIDENCE_OF_AMOUNTS if is_one_signed else LEAST_EVIDENCE) else 0
+
+    # A bulk that leans a little cannot account for many far rows.
+    far = min(np.mean(abs(scores) > OUTLYING), STRAYS)
+    if evidence < LEAST_EVIDENCE or skewness < LEAST_SKEW + SKEW_PER_FAR * far:
+        return 0
+    # Many outliers inflate the variances near them, and so get into the bulk. They leave its core symmetric.
+    core = _core(residuals / variances**0.25)
+    return side if side * _evidence(core) > CORE_SHARE * evidence else 0
+
+
+def _core(scores: Floats) -> Floats:
+    """The scores that lie within `BULK` of their own robust SDs."""
+    core = scores
+    for _ in range(10):
+        centre = np.median(core)
+        core = scores[abs(scores - centre) <= BULK * MAD_TO_SD * np.median(abs(core - centre))]
+    return core
+
+
+def _skewness(values: Floats) -> float:
+    return float(np.mean(_standardised(values) ** 3))
+
+
+def _evidence(values: Floats) -> float:
+    """The skewness, in its standard errors for a normal variable."""
+    return _skewness(values) * np.sqrt(len(values) / 6)
+
+
+def _rank_correlation(left: Floats, right: Floats) -> float:
+    return float(np.mean(_standardised(rankdata(left)) * _standardised(rankdata(right))))
+
+
+def _standardised(values: Floats) -> Floats:
+    return (values - values.mean()) / (values.std() or 1.0)
+
+
+def _last_before_a_gap(excesses: Floats, least_gap: float) -> float:
+    """Going outwards, the last value before a gap that a Pareto tail would hardly leave. Infinite if there is none."""
+    tail = np.sort(excesses[excesses > 0])
+    if len(tail) < 5:
+        return np.inf
+    inner, outer = np.quantile(tail, [0.5, 0.85], method="lower")
+    mean_gap = max(np.log(outer / inner) / np.log(0.5 / 0.15), least_gap)  # the tail's index
+    outermost = tail[-1 - max(1, int(STRAYS * len(excesses))) :]
+    wide = np.flatnonzero(np.diff(np.log(outermost)) > GAP * mean_gap)
+    return float(outermost[wide[0]]) if len(wide) else np.inf
