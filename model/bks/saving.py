@@ -16,7 +16,7 @@ from model.bks.preparation import Dropped, Preparation
 from model.bks.process import Basis, Process
 from model.bks.regressor import BKSRegressor
 from model.bks.sample import ABSENT, FEWEST_ROWS, Sample, Table, Units
-from model.bks.tail import Spread, Tail
+from model.bks.tail import Link, Spread, Tail
 from model.bks.target import Target
 from model.bks.tuning import Hyperparameters
 from model.formats import Content, Format
@@ -162,6 +162,9 @@ def _dropped(saved: Content, sample: Sample) -> Dropped:
 
 def _saved_tail(tail: Tail) -> Content:
     return {
+        "centre": tail.link.centre,
+        "gain": tail.link.gain,
+        "bend": tail.link.bend,
         "origin": tail.spread.origin,
         "side": tail.spread.side,
         "lift": tail.spread.lift,
@@ -175,6 +178,7 @@ def _saved_tail(tail: Tail) -> Content:
 
 
 def _tail(saved: Content, process: Process) -> Tail:
+    link = Link(centre=float(saved["centre"]), gain=float(saved["gain"]), bend=float(saved["bend"]))
     spread = Spread(
         origin=float(saved["origin"]), side=int(saved["side"]), lift=float(saved["lift"]), power=float(saved["power"])
     )
@@ -186,7 +190,7 @@ def _tail(saved: Content, process: Process) -> Tail:
         least_positive=float(saved["least_positive"]),
         is_whole=bool(saved["whole"]),
     )
-    return Tail(process, spread, band)
+    return Tail(process, link, spread, band)
 
 
 def _saved_process(process: Process) -> Content:

@@ -12,13 +12,15 @@ from model.arrays import Floats
 from model.bks.band import Band, Forecasts
 from model.bks.fields import Field
 from model.bks.noise import noise_field
-from model.bks.process import Process
+from model.bks.process import Basis, Process
 from model.bks.sample import LEAST_NOISE, Sample
 from model.bks.survey import ANCHORS
 from model.bks.training import Trained, stationary_training, train
 
 POWERS = np.linspace(-1, 2.5, 36)  # to try. 0 is constant noise, 1 is that of counts, and 2 is proportional noise.
 USUAL_POWER, POWER_SD = 1.2, 0.8
+ROUNDS = 2
+LEAST_SHARE = 0.05  # of the mean. The link's tangent is taken no lower, since it is level at 0.
 LIFT = 0.1  # of the mean height above the origin. Without it, rows where the fit is low would get all the weight.
 
 
@@ -37,47 +39,105 @@ class Spread(NamedTuple):
         return self.heights(mean) ** self.power
 
 
+class Link(NamedTuple):
+    """From the GP's value f to the mean: centre + gain (f + bend f² / 2), which stays level below its lowest point.
+
+    For a target that cannot be negative, that point is 0. The GP then models a square root, and so may vary more
+    where the target is large.
+    """
+
+    centre: float = 0.0
+    gain: float = 1.0
+    bend: float = 0.0
+
+    def mean(self, values: Floats) -> Floats:
+        values = np.maximum(values, -1 / self.bend) if self.bend else values
+        return self.centre + self.gain * (values + self.bend * values**2 / 2)
+
+    def slope(self, values: Floats) -> Floats:
+        return self.gain * np.maximum(1 + self.bend * values, 0)
+
+    def variance(self, values: Floats, variances: Floats) -> Floats:
+        """Of the mean, given that of f."""
+        return self.slope(values) ** 2 * variances + (self.gain * self.bend * variances) ** 2 / 2
+
+
 class Tail(NamedTuple):
     """What is known of a skewed target. The noise variance is that of the process, times the spread's factors."""
 
     process: Process
+    link: Link
     spread: Spread
     band: Band
+
+    def predict(self, points: Floats) -> tuple[Floats, Floats]:
+        """The mean and its variance, at (d, n) points."""
+        values, variances, _ = self.process.predict(points)
+        return self.link.mean(values), self.link.variance(values, variances)
+
+    def slopes(self, points: Floats) -> Floats:
+        return self.process.slopes(points) * self.link.slope(self.process.predict(points)[0])
 
     def noise(self, points: Floats, mean: Floats) -> Floats:
         return self.process.caution * self.process.noise(points)[0] * self.spread.factors(mean)
 
 
+class Round(NamedTuple):
+    """What one round of training hands to the next."""
+
+    trained: Trained
+    link: Link
+
+    def fitted(self, sample: Sample) -> Floats:
+        return self.link.mean(self.trained.process.predict(sample.inputs)[0])
+
+
 def stationary_tail(sample: Sample, side: int, is_nonnegative: bool) -> Tail:
     """It depends on no prior. Each round weighs the rows by the noise that the round before it found."""
-    trained = stationary_training(sample)
-    for _ in range(2):
-        spread, noise = _noise_model(sample, trained, side)
-        trained = _retrained(sample, trained.process, trained.process.basis.log_widths, spread, noise)
-    return _finished(sample, trained, side, is_nonnegative)
+    last = Round(stationary_training(sample), Link())
+    for _ in range(ROUNDS):
+        process = last.trained.process
+        spread, noise = _noise_model(sample, last, side)
+        last = _retrained(sample, last.fitted(sample), process.basis, spread, noise, is_nonnegative)
+    return _finished(sample, last, side)
 
 
 def shaped_tail(sample: Sample, first: Tail, log_widths: Field, is_nonnegative: bool) -> Tail:
-    """The same once more, with length scales that follow the learned widths as far as the evidence favours that."""
-    trained = _retrained(sample, first.process, log_widths, first.spread, first.process.noise)
-    return _finished(sample, trained, first.spread.side, is_nonnegative)
+    """One more round, with length scales that follow the learned widths as far as the evidence favours that."""
+    fitted = first.predict(sample.inputs)[0]
+    basis = first.process.basis._replace(log_widths=log_widths)
+    last = _retrained(sample, fitted, basis, first.spread, first.process.noise, is_nonnegative)
+    return _finished(sample, last, first.spread.side)
 
 
-def _retrained(sample: Sample, before: Process, log_widths: Field, spread: Spread, noise: Field) -> Trained:
-    factors = spread.factors(before.predict(sample.inputs)[0])
-    start = before.basis.tuned._replace(noise=0.0, power=0.0)
-    return train(sample, log_widths, noise, np.ones(len(sample.y)), start, factors)
+def _retrained(
+    sample: Sample, fitted: Floats, basis: Basis, spread: Spread, noise: Field, is_nonnegative: bool
+) -> Round:
+    """A step of iteratively reweighted least squares: the GP is fitted to y as seen through the link's tangent."""
+    link = Link()
+    values = fitted
+    height = np.average(sample.y, weights=sample.weights) - sample.units.zero
+    if is_nonnegative and height > 0:
+        link = Link(centre=float(sample.units.zero + height), bend=float(0.5 / height))
+        shares = np.maximum((fitted - sample.units.zero) / height, LEAST_SHARE)
+        values = (np.sqrt(shares) - 1) / link.bend
+    slopes = link.slope(values)
+    y = values + (sample.y - link.mean(values)) / slopes
+    start = basis.tuned._replace(noise=0.0, power=0.0)
+    trained = train(sample, basis.log_widths, noise, np.ones(len(y)), start, spread.factors(fitted) / slopes**2, y)
+    return Round(trained, link)
 
 
-def _noise_model(sample: Sample, trained: Trained, side: int) -> tuple[Spread, Field]:
+def _noise_model(sample: Sample, last: Round, side: int) -> tuple[Spread, Field]:
     """The power of the mean that best explains the squared residuals, and what then still varies with the inputs."""
     weights = sample.weights
+    expected = last.link.mean(last.trained.expected)
     origin = side * np.min(side * sample.y)
     lift = max(LIFT * abs(np.average(sample.y, weights=weights) - origin), LEAST_NOISE**0.5)
     spread = Spread(float(origin), side, float(lift), 0.0)
-    log_heights = np.log(spread.heights(sample.y - trained.left_out))
+    log_heights = np.log(spread.heights(expected))
     log_heights -= np.average(log_heights, weights=weights)
-    squares = np.maximum(trained.noise_estimates, LEAST_NOISE)
+    squares = np.maximum((sample.y - expected) ** 2 * last.trained.noise_shares, LEAST_NOISE)
 
     scales = np.array([weights @ (squares * np.exp(-power * log_heights)) for power in POWERS])
     # A square from a heavy tail says less than one from a normal variable, whose relative variance is 2.
@@ -89,26 +149,25 @@ def _noise_model(sample: Sample, trained: Trained, side: int) -> tuple[Spread, F
     picks = np.linspace(0, len(squares) - 1, min(ANCHORS, len(squares))).astype(int)
     centres = np.unique(sample.inputs.T[picks], axis=0)
     cells = KDTree(centres).query(sample.inputs.T)[1]
-    remaining = squares / spread.factors(sample.y - trained.left_out)
+    remaining = squares / spread.factors(expected)
     return spread, noise_field(centres.T, cells, remaining, worth * weights)
 
 
-def _finished(sample: Sample, trained: Trained, side: int, is_nonnegative: bool) -> Tail:
-    spread, noise = _noise_model(sample, trained, side)
+def _finished(sample: Sample, last: Round, side: int) -> Tail:
+    spread, noise = _noise_model(sample, last, side)
+    trained, link = last
+
+    # Rows that fall short by chance lower the fit, and so gain weight. Stretching the fit undoes that bias.
+    anchor = sample.units.zero if link.bend else spread.origin
+    wanted, reached = (sample.weights @ (each - anchor) for each in (sample.y, last.fitted(sample)))
+    gain = float(np.clip(wanted / reached, 0.5, 2)) if reached else 1.0
+    link = link._replace(centre=anchor + gain * (link.centre - anchor), gain=gain)
+
+    mean = link.mean(trained.expected)
     process = trained.process
-    floor = sample.units.zero if is_nonnegative else -np.inf
-
-    # Rows that fall short by chance lower the fit, and so gain weight. Stretching from the origin undoes that bias.
-    fitted = np.maximum(process.predict(sample.inputs)[0], floor)
-    wanted, reached = (side * sample.weights @ (each - spread.origin) for each in (sample.y, fitted))
-    gain = float(np.clip(wanted / reached, 0.5, 2)) if reached > 0 else 1.0
-    shift = (1 - gain) * spread.origin
-    weights = gain * process.weights
-    weights[-1] += shift  # the last basis function is 1
-
-    mean = np.maximum(gain * (sample.y - trained.left_out) + shift, floor)
-    std = np.sqrt(process.caution * (trained.uncertainty + noise(sample.inputs)[0] * spread.factors(mean)))
-    basis = process.basis._replace(tuned=process.basis.tuned._replace(noise=0.0))
-    process = process._replace(basis=basis, weights=weights, noise=noise, misses=sample.misses(sample.y - mean, std**2))
-    forecasts = Forecasts(sample.given_y(), sample.units.targets(mean), sample.units.y_scale * std, sample.weights)
-    return Tail(process, spread, Band.of(forecasts, is_nonnegative))
+    variances = link.variance(trained.expected, process.caution * trained.uncertainty)
+    variances += process.caution * noise(sample.inputs)[0] * spread.factors(mean)
+    process = process._replace(noise=noise, misses=sample.misses(sample.y - mean, variances))
+    units = sample.units
+    forecasts = Forecasts(sample.given_y(), units.targets(mean), units.y_scale * np.sqrt(variances), sample.weights)
+    return Tail(process, link, spread, Band.of(forecasts, is_nonnegative=bool(link.bend)))

@@ -20,7 +20,7 @@ from model.bks.training import shaped_process
 
 ENGINES = {"gp": em.shape_kernels, "local": em.shape_kernels, "published": published.shape_kernels}
 NO_OUTLIERS = 1e300  # as the read-out's odds, these give every row its full weight
-TAIL_WIDTH = 6.0  # in pilot widths. Under the heavy noise of a tail the EM's kernel grows global, so it is capped.
+TAIL_WIDTH = 5.0  # in pilot widths. Under the heavy noise of a tail the EM's kernel grows global, so it is capped.
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,11 +84,13 @@ class Target:
     def moments(self, X: Floats, shapes: Shapes | None = None) -> Moments:
         units = self.sample.units
         points = units.points(X).T
-        if self.process is not None:
-            levels, variance, noise = self.process.predict(points)
-        else:
+        if self.process is None:
             shapes = shapes or self._shapes(X)
             levels, variance, noise = shapes.mean, shapes.mean_variance, shapes.noise
+        elif self.tail is None:
+            levels, variance, noise = self.process.predict(points)
+        else:
+            levels, variance = self.tail.predict(points)
         if self.tail is not None:
             noise = self.tail.noise(points, levels)
         mean = np.maximum(units.targets(levels), self._floor)
@@ -106,7 +108,7 @@ class Target:
     def slopes(self, X: Floats, shapes: Shapes | None = None) -> Floats:
         units = self.sample.units
         if self.process is not None:
-            slopes = self.process.slopes(units.points(X).T).T
+            slopes = (self.tail or self.process).slopes(units.points(X).T).T
         else:
             shapes = shapes or self._shapes(X)
             slopes = shapes.slope

@@ -25,8 +25,9 @@ CAUTION = 2.0  # each hyperparameter is an estimate, which widens the variances 
 class Trained(NamedTuple):
     process: Process
     left_out: Floats  # each row's residual, had it been left out
-    uncertainty: Floats  # the variance of the mean there, likewise
-    noise_estimates: Floats  # and what the residual says of the noise's variance
+    expected: Floats  # the mean there, likewise
+    uncertainty: Floats  # and its variance
+    noise_shares: Floats  # the share of the residual's variance that is noise
 
 
 def shaped_process(sample: Sample, found: Survey) -> Process:
@@ -40,7 +41,8 @@ def shaped_process(sample: Sample, found: Survey) -> Process:
             first = other
     # The GP's own residuals tell more about outliers and noise than the local models' did.
     trusted = trust(first.process.misses)
-    noise = noise_field(found.noise.centres, found.cells, first.noise_estimates, trusted * sample.weights)
+    squares = first.noise_shares * first.left_out**2
+    noise = noise_field(found.noise.centres, found.cells, squares, trusted * sample.weights)
     basis = first.process.basis
     return train(sample, basis.log_widths, noise, trusted, basis.tuned._replace(noise=0.0)).process
 
@@ -63,12 +65,17 @@ def train(
     trust: Floats,
     start: Hyperparameters | None = None,
     noise_factors: Floats | float = 1.0,
+    y: Floats | None = None,
 ) -> Trained:
-    """Tunes a GP and conditions it on the rows, whose noise variances are `noise` times `noise_factors`."""
+    """Tunes a GP and conditions it on the rows, whose noise variances are `noise` times `noise_factors`.
+
+    `y` stands in for the sample's own.
+    """
+    y = sample.y if y is None else y
     at_rows = log_widths(sample.inputs)
     typical = at_rows.mean(1, keepdims=True)
     variances = noise(sample.inputs)[0] * noise_factors
-    rows = Rows(sample.inputs, at_rows - typical, sample.y, variances, trust * sample.weights)
+    rows = Rows(sample.inputs, at_rows - typical, y, variances, trust * sample.weights)
     basis = _tuned_basis(rows, log_widths, typical, start)
     gram, moment, precision = np.zeros(()), np.zeros(()), rows.precisions(basis.tuned)
     for chunk, values in basis.chunks(rows.points, rows.stretch):
@@ -82,7 +89,7 @@ def train(
     left_out, spread = (rows.y - mean) / kept, row_noise + variance / kept
     caution = 1 + CAUTION * np.hstack(basis.tuned).size / len(trust)
     process = Process(basis, weights, root, noise, caution, trust, sample.misses(left_out, spread))
-    return Trained(process, left_out, variance / kept, row_noise * left_out**2 / spread)
+    return Trained(process, left_out, y - left_out, variance / kept, row_noise / spread)
 
 
 def _tuned_basis(rows: Rows, log_widths: Field, typical: Floats, start: Hyperparameters | None) -> Basis:
