@@ -60,6 +60,8 @@ class Band(NamedTuple):
         if self.is_lognormal:
             centre, sigma = _lognormal(mean, std)
             limit = np.exp(centre + sigma * score)
+            if normal_score < 0:  # where the mean was raised to `LEAST_MEAN`, the lower limit must not rise with it
+                limit = np.where(mean < LEAST_MEAN * std, np.minimum(limit, mean), limit)
         else:
             limit = mean + std * score
         if self.is_whole:

@@ -15,12 +15,13 @@ Engine = Callable[[Data, Starts, Prior, Trace], Shapes]
 
 def shape(sample: Sample, prior: Prior, queries: Floats, engine: Engine = em.shape_kernels) -> tuple[Shapes, Starts]:
     """The local models at (n, d) queries in the sample's coordinates, and the starts that led to them."""
-    distances, neighbours = sample.tree.query(queries, min(len(sample.y), NOISE_NEIGHBOURS))
+    distances, neighbours = sample.tree.query(queries, min(sample.tree.n, NOISE_NEIGHBOURS))
     noise, recipe = prior.noise**2 * sample.noise_variance(neighbours), prior.recipe
+    y = sample.y[sample.heard]
     breadth = min(len(sample.inputs), 2)  # two or more inputs need more neighbours
 
     def run(chosen: Ints, extra: int) -> tuple[Shapes, Starts]:
-        near = sample.y[neighbours[chosen, : recipe.level_rows + 2 * (breadth - 1 + extra)]]
+        near = y[neighbours[chosen, : recipe.level_rows + 2 * (breadth - 1 + extra)]]
         level = np.median(near, axis=1)
         spread = (MAD_TO_SD * np.median(abs(near - level[:, None]), axis=1)) ** 2
         reach = distances[chosen, : (recipe.width_rows + extra) * breadth][:, -1]

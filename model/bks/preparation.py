@@ -8,7 +8,7 @@ from scipy.special import ndtr
 from model.arrays import Bools, Floats, Ints
 from model.bks import em, skew
 from model.bks.em import Prior
-from model.bks.sample import Sample, Table
+from model.bks.sample import Sample, Table, typical_weight
 from model.bks.survey import OUTLYING, Survey, survey
 from model.bks.tail import Tail, stationary_tail
 
@@ -25,7 +25,7 @@ class Dropped(NamedTuple):
     @classmethod
     def of(cls, given: Table, is_dropped: Bools) -> Self:
         rows = Table(given.X[is_dropped], given.y[is_dropped], given.weights[is_dropped])
-        typical = given.weights[(given.weights > 0) & ~is_dropped].mean()
+        typical = typical_weight(given.weights[~is_dropped])
         return cls(np.flatnonzero(is_dropped), rows._replace(weights=rows.weights / typical))
 
 
@@ -79,5 +79,5 @@ def _avoids_negatives(sample: Sample, found: Survey) -> bool:
     """No trusted row is below 0, although symmetric noise should have put some there."""
     is_trusted = sample.misses(found.residuals, found.variances) < OUTLYING
     heights: Floats = sample.y - sample.units.zero
-    expected_below = ndtr((found.residuals - heights) / np.sqrt(found.variances)).sum()
-    return bool((heights[is_trusted] >= 0).all() and expected_below >= FEWEST_EXPECTED)
+    expected_below = sample.weights @ ndtr((found.residuals - heights) / np.sqrt(found.variances))
+    return bool((heights[is_trusted & sample.heard] >= 0).all() and expected_below >= FEWEST_EXPECTED)

@@ -14,6 +14,8 @@ MAD_TO_SD = 1.4826
 TRIMMED_VARIANCE = 0.973  # of a normal variable, cut at three SDs
 PILOT_ROWS = 20_000  # the most that the pilot predicts from
 ABSENT = -1
+SLIGHT_WEIGHT = 0.05
+MOST_WEIGHT = 20.0  # times the fifth largest. A heavier row would pass for proof that there is no noise.
 LEAST_NOISE = 1e-6  # a variance
 DECIMALS = 10  # rounding to so many makes the coordinates the same in any units, so that ties break the same way
 
@@ -74,13 +76,15 @@ class Sample:
         self.units = units
         self.inputs = np.ascontiguousarray(inputs)
         self.y = y
-        self.weights = weights  # their mean is 1
+        self.weights = weights  # they sum to the effective number of rows
         self.places = places  # where each of the given rows went: ABSENT if it had no weight
         self.pilot = pilot  # the best global width
         self.quantum = quantum  # the step of a rounded y
         self.has_tail = has_tail  # whether rows far from the bulk are data, and so part of the noise
-        self.tree = KDTree(inputs.T)
-        self._scatter = _scatter(self.tree, lightly_trimmed(y) if has_tail else y)
+        # Neighbours tell the noise and where the EM starts. Rows of slight weight have no say in that.
+        self.heard = weights >= min(SLIGHT_WEIGHT, np.sort(weights)[-FEWEST_ROWS])
+        self.tree = KDTree(inputs.T[self.heard])
+        self._scatter = _scatter(self.tree, (lightly_trimmed(y) if has_tail else y)[self.heard])
         self._overall_sd = np.sqrt(np.mean(self._scatter**2)) if has_tail else MAD_TO_SD * np.median(self._scatter)
         # With rounded y, most neighbours may agree exactly, which medians take for no noise.
         rounding = np.mean(np.minimum(self._scatter, quantum) ** 2)
@@ -135,7 +139,7 @@ class Sample:
         return Table(X[self.places], y[self.places], self.for_given_rows(self.weights / copies))
 
     def noise_variance(self, neighbours: Ints) -> Floats:
-        """Near each row of `neighbours`: the geometric mean of a local and a global robust estimate."""
+        """Near each row of `neighbours`, from `tree`: the geometric mean of a local and a global robust estimate."""
         scatter = self._scatter[neighbours]
         kept = self.has_tail | (scatter <= 3 * MAD_TO_SD * np.median(scatter, axis=1, keepdims=True))
         local = (scatter**2).mean(1, where=kept) / TRIMMED_VARIANCE
@@ -161,7 +165,7 @@ def lightly_trimmed(y: Floats) -> Floats:
 
 
 def _observations(given: Table) -> tuple[Table, Ints]:
-    """The rows that count, with weights whose mean is 1, and which of them each given row became.
+    """The rows that count, with scaled weights, and which of them each given row became.
 
     Copies of one observation would pass for a lack of noise, so they become one row.
     """
@@ -182,8 +186,14 @@ def _observations(given: Table) -> tuple[Table, Ints]:
             became = groups.ravel()
     sources = np.full(len(present), ABSENT)
     sources[present] = became
-    weights = np.maximum((weights / weights.mean()).round(DECIMALS), 10.0**-DECIMALS)
+    weights = np.minimum(weights, MOST_WEIGHT * np.sort(weights)[-FEWEST_ROWS])
+    weights = np.maximum((weights / typical_weight(weights)).round(DECIMALS), 10.0**-DECIMALS)
     return Table(X, y, weights), sources
+
+
+def typical_weight(weights: Floats) -> float:
+    """Divided by this, the weights sum to Kish's effective number of rows, and weights near 0 change nothing."""
+    return float(weights @ (weights / weights.sum()))
 
 
 def _is_rounded(y: Floats) -> bool:

@@ -16,16 +16,16 @@ LEAST_SKEW, LEAST_EVIDENCE = 0.25, 2.2  # of the bulk: its skewness, and the sam
 CORE_SHARE, GROWTH_SHARE = 0.35, 0.7  # of that evidence, which the core or the growth of the noise must also show
 CLEAR_GROWTH, EVIDENCE_OF_AMOUNTS = 3.5, 1.2  # in standard errors
 SKEW_PER_FAR = 9.0  # a lognormal bulk gains more skewness than this for each share of its rows that lies far out
-SLIGHT = 0.05  # a weight, against the mean. Lighter rows have no say.
 MANY_ZEROS, STRAYS = 0.1, 0.05  # shares of the rows
 MARKED = 0.1  # a residual, in SDs of y, that is more than a smooth fit's error
-GAP = 8.0  # in mean gaps between the logarithms of the two most extreme values
-LEAST_LONG_GAP, LEAST_SHORT_GAP = 0.3, 0.1  # that mean gap, on the side of the tail and on the other
+FEWEST_TO_JUDGE = 20  # rows, for a gap
+GAP = 6.0  # in mean gaps between the logarithms of the two most extreme values
+LEAST_LONG_GAP, LEAST_SHORT_GAP = 0.4, 0.1  # that mean gap, on the side of the tail and on the other
 
 
 def long_side(sample: Sample, found: Survey) -> int:
     """1 if the noise has a tail upwards, -1 if downwards, and 0 if its bulk is symmetric."""
-    heard = sample.weights > SLIGHT
+    heard = sample.heard
     y = sample.y[heard]
     residuals = found.residuals[heard]
     zero = sample.units.zero
@@ -34,14 +34,14 @@ def long_side(sample: Sample, found: Survey) -> int:
 
 def beyond_the_tail(sample: Sample, found: Survey, side: int) -> Bools:
     """Rows that even skewed data cannot explain, such as a code for a missing value: a wide gap sets them apart."""
-    values = sample.y[sample.y != _pile(sample.y, sample.units.zero)]
+    pile = _pile(sample.y, sample.units.zero)
+    values = sample.y[sample.y != pile]
     beyond = np.zeros(len(sample.y), bool)
-    for direction, least_gap in ((side, LEAST_LONG_GAP), (-side, LEAST_SHORT_GAP)) if len(values) else ():
-        centre = np.median(values)
-        last = _last_before_a_gap(direction * (values - centre), least_gap)
-        excess = direction * (sample.y - centre) - last
+    for direction, least_gap in ((side, LEAST_LONG_GAP), (-side, LEAST_SHORT_GAP)):
+        last = _last_before_a_gap(direction * values, least_gap)
+        excess = direction * sample.y - last
         # A narrow peak stands apart too, but the local models follow it.
-        beyond |= (excess > 0) & (direction * found.residuals > excess / 2) & np.isin(sample.y, values)
+        beyond |= (excess > 0) & (direction * found.residuals > excess / 2) & (sample.y != pile)
     return beyond
 
 
@@ -117,13 +117,17 @@ def _standardised(values: Floats) -> Floats:
     return (values - values.mean()) / (values.std() or 1.0)
 
 
-def _last_before_a_gap(excesses: Floats, least_gap: float) -> float:
-    """Going outwards, the last value before a gap that a Pareto tail would hardly leave. Infinite if there is none."""
-    tail = np.sort(excesses[excesses > 0])
-    if len(tail) < 5:
+def _last_before_a_gap(values: Floats, least_gap: float) -> float:
+    """Going upwards, the last value before a gap that a Pareto tail would hardly leave. Infinite if there is none."""
+    if len(values) < FEWEST_TO_JUDGE:
         return np.inf
-    inner, outer = np.quantile(tail, [0.5, 0.85], method="lower")
-    mean_gap = max(np.log(outer / inner) / np.log(0.5 / 0.15), least_gap)  # the tail's index
-    outermost = tail[-1 - max(1, int(STRAYS * len(excesses))) :]
+    ascending = np.sort(values)
+    strays = max(1, int(STRAYS * len(values)))
+    heights = ascending - ascending[strays]
+    inner = heights[-4 * (strays + 1)]
+    if inner <= 0:
+        return np.inf
+    outermost = heights[-(strays + 1) :]
+    mean_gap = max(np.log(outermost[0] / inner) / np.log(4), least_gap)  # the tail's index
     wide = np.flatnonzero(np.diff(np.log(outermost)) > GAP * mean_gap)
-    return float(outermost[wide[0]]) if len(wide) else np.inf
+    return float(ascending[-(strays + 1) + wide[0]]) if len(wide) else np.inf

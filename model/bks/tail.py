@@ -141,9 +141,9 @@ def _noise_model(sample: Sample, last: Round, side: int) -> tuple[Spread, Field]
 
     scales = np.array([weights @ (squares * np.exp(-power * log_heights)) for power in POWERS])
     # A square from a heavy tail says less than one from a normal variable, whose relative variance is 2.
-    relative = squares * np.exp(-POWERS[scales.argmin()] * log_heights) * len(squares) / scales.min()
+    relative = squares * np.exp(-POWERS[scales.argmin()] * log_heights) * weights.sum() / scales.min()
     worth = 2 / max(np.average((relative - 1) ** 2, weights=weights), 2)
-    misfit = worth * len(squares) * np.log(scales) + ((POWERS - USUAL_POWER) / POWER_SD) ** 2
+    misfit = worth * weights.sum() * np.log(scales) + ((POWERS - USUAL_POWER) / POWER_SD) ** 2
     spread = spread._replace(power=float(POWERS[misfit.argmin()]))
 
     picks = np.linspace(0, len(squares) - 1, min(ANCHORS, len(squares))).astype(int)

@@ -87,7 +87,7 @@ def train(
     mean, variance, _ = moments(basis, weights, root, rows.points, rows.stretch)
     kept, row_noise = np.maximum(1 - precision * variance, 1e-9), np.exp(basis.tuned.noise) * rows.noise
     left_out, spread = (rows.y - mean) / kept, row_noise + variance / kept
-    caution = 1 + CAUTION * np.hstack(basis.tuned).size / len(trust)
+    caution = 1 + CAUTION * np.hstack(basis.tuned).size / sample.weights.sum()
     process = Process(basis, weights, root, noise, caution, trust, sample.misses(left_out, spread))
     return Trained(process, left_out, y - left_out, variance / kept, row_noise / spread)
 
