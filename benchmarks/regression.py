@@ -151,7 +151,7 @@ def score(name: str, method: Callable, seed: int) -> dict[str, float]:
     estimate = at_queries[:, 0]
     return {
         "error": np.mean((estimate - truth) ** 2) / truth.var(),
-        "bias": estimate.mean() / truth.mean() - 1,
+        "bias": np.mean(estimate - truth) / abs(truth).mean(),
         **band_scores(observed, low=at_new[:, 1], high=at_new[:, 2]),
         "seconds": time.process_time() - began,
     }

@@ -14,7 +14,7 @@ from model.bks.survey import OUTLYING, Survey
 BULK = 3.0  # in SDs
 LEAST_SKEW, LEAST_EVIDENCE = 0.25, 2.2  # of the bulk: its skewness, and the same in standard errors
 CORE_SHARE, GROWTH_SHARE = 0.35, 0.7  # of that evidence, which the core or the growth of the noise must also show
-CLEAR_GROWTH, EVIDENCE_OF_AMOUNTS = 3.5, 1.2  # in standard errors
+CLEAR_GROWTH, EVIDENCE_OF_AMOUNTS = 2.8, 1.5  # in standard errors
 SKEW_PER_FAR = 9.0  # a lognormal bulk gains more skewness than this for each share of its rows that lies far out
 MANY_ZEROS, STRAYS = 0.1, 0.05  # shares of the rows
 MARKED = 0.1  # a residual, in SDs of y, that is more than a smooth fit's error
@@ -73,14 +73,13 @@ def _lean(y: Floats, residuals: Floats, variances: Floats, zero: float) -> int:
     side = int(np.sign(_skewness(bulk)))
     skewness = side * _skewness(bulk)
     evidence = side * _evidence(bulk)
-    if skewness < LEAST_SKEW:
-        return 0
 
-    # Amounts and counts vary more where they are larger. That is a second witness, so less evidence will do.
+    # Amounts and counts vary more where they are larger. Skew is then the rule, so less evidence will do.
     growth = side * _rank_correlation(abs(residuals), y - residuals) * np.sqrt(len(y))
-    if growth > max(CLEAR_GROWTH, GROWTH_SHARE * evidence):
-        is_one_signed = (side * (y - zero) >= 0).all()
-        return side if evidence > (EVIDENCE_OF_AMOUNTS if is_one_signed else LEAST_EVIDENCE) else 0
+    if (side * (y - zero) >= 0).all() and growth > max(CLEAR_GROWTH, GROWTH_SHARE * evidence):
+        with_shoulder = side * scores[abs(scores) < OUTLYING]
+        if _skewness(with_shoulder) > LEAST_SKEW and _evidence(with_shoulder) > EVIDENCE_OF_AMOUNTS:
+            return side
 
     # A bulk that leans a little cannot account for many far rows.
     far = min(np.mean(abs(scores) > OUTLYING), STRAYS)
@@ -88,7 +87,7 @@ def _lean(y: Floats, residuals: Floats, variances: Floats, zero: float) -> int:
         return 0
     # Many outliers inflate the variances near them, and so get into the bulk. They leave its core symmetric.
     core = _core(residuals / variances**0.25)
-    return side if side * _evidence(core) > CORE_SHARE * evidence else 0
+    return side if max(side * _evidence(core) / CORE_SHARE, growth / GROWTH_SHARE) > evidence else 0
 
 
 def _core(scores: Floats) -> Floats:

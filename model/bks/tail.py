@@ -159,7 +159,7 @@ def _finished(sample: Sample, last: Round, side: int) -> Tail:
 
     # Rows that fall short by chance lower the fit, and so gain weight. Stretching the fit undoes that bias.
     anchor = sample.units.zero if link.bend else spread.origin
-    wanted, reached = (sample.weights @ (each - anchor) for each in (sample.y, last.fitted(sample)))
+    wanted, reached = (sample.weights @ (each - anchor) for each in (sample.y, link.mean(trained.expected)))
     gain = float(np.clip(wanted / reached, 0.5, 2)) if reached else 1.0
     link = link._replace(centre=anchor + gain * (link.centre - anchor), gain=gain)
 
