@@ -29,7 +29,8 @@ class Locator:
         source = Path(file).resolve()
         if not (source.is_relative_to(PACKAGE) and source.is_file()):
             return None
-        offers = (other.from_function(function, file) for other in CacheImpl._locator_classes if other is not cls)
+        others: list[Any] = [other for other in CacheImpl._locator_classes if other is not cls]
+        offers = (other.from_function(function, file) for other in others)
         usual = next(filter(None, offers), None)
         return cls(usual, source) if usual else None
 

@@ -52,7 +52,7 @@ class Pilot(NamedTuple):
     def _picked(self) -> Floats:
         """Forward selection. With dozens of inputs in use no row is near another, and no one width makes a change."""
         widths = np.full(len(self.inputs), np.inf)
-        while 0 < len(idle := np.flatnonzero(np.isinf(widths))) and len(widths) - len(idle) < FEW_INPUTS:
+        while len(idle := np.flatnonzero(np.isinf(widths))) > 0 and len(widths) - len(idle) < FEW_INPUTS:
             enough = (1 - LEAST_GAIN) * self.error(widths)
             best = min((_with(widths, [column], width) for column in idle for width in TRIAL_WIDTHS), key=self.error)
             if self.error(best) >= enough and len(idle) > 1:  # as in y = a b, two may matter only together

@@ -1,14 +1,17 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import gamma
+from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from model.bks import BKSRegressor
-from tests.model.bks.curves import ALONG, peak, sample
+from tests.model.bks.curves import ALONG, peak, sample, skewed
 
 
 @pytest.fixture(params=["gp", "local"])
@@ -137,6 +140,7 @@ def test_degenerate_data_give_the_obvious_answer(regressor, x, y, expected):
         ({"a0": 0}, ALONG, "a0 must be a positive"),
         ({"noise": np.nan}, ALONG, "noise must be a positive"),
         ({"method": "GP"}, ALONG, "method must be one of 'gp'"),
+        ({"outliers": True}, ALONG, "outliers must be one of 'auto'"),
         ({}, np.ones((9, 101)), "up to 100 columns"),
         ({"r": 1.5}, ALONG, "r must be a whole number"),
     ],
@@ -162,6 +166,76 @@ def test_set_params_needs_no_new_fit():
     data = sample(peak, 0)
     changed = BKSRegressor().fit(*data).set_params(a0=20, width=9)
     np.testing.assert_array_equal(changed.predict(ALONG), BKSRegressor(a0=20, width=9).fit(*data).predict(ALONG))
+
+
+def test_other_priors_leave_the_original_alone_and_predicting_changes_nothing(regressor):
+    data = skewed("lognormal", 0, 200)
+    before = pickle.dumps(regressor.fit(*data))
+    other = regressor.with_params(a0=20, width=9, method="gp")
+    regressor.local_fits(ALONG)
+    regressor.explain(0)
+    with pytest.raises(ValueError, match="a0 must be a positive"):
+        regressor.set_params(a0=-1)
+    assert pickle.dumps(regressor) == before
+    assert other.targets_[0].prepared is regressor.targets_[0].prepared
+    np.testing.assert_array_equal(other.predict(ALONG), BKSRegressor(a0=20, width=9).fit(*data).predict(ALONG))
+
+
+def test_each_of_several_targets_is_fitted_as_if_alone(regressor):
+    X, y = skewed("rain", 0, 200)
+    Y = np.c_[y, peak(X[:, 0])]
+    both = regressor.fit(X, Y).with_params()
+    assert list(both.outliers_) == ["keep", "set aside"]
+    for column in range(2):
+        alone = regressor.fit(X, Y[:, column])
+        for call in ("predict", "predict_interval", "slopes"):
+            np.testing.assert_array_equal(getattr(both, call)(ALONG)[:, column], getattr(alone, call)(ALONG))
+        np.testing.assert_array_equal(both.local_fits(ALONG).width[:, column], alone.local_fits(ALONG).width)
+        np.testing.assert_array_equal(both.outlier_scores_[:, column], alone.outlier_scores_)
+        assert both.explain(0, target=column).level == alone.explain(0).level
+
+
+def test_weights_set_each_rows_share_of_the_mean(regressor):
+    X, y = sample(np.sin, 0, 600)
+    is_raised = np.arange(600) % 2
+    regressor.fit(X, y + 0.3 * is_raised, sample_weight=1 + 3 * is_raised)
+    assert np.mean(regressor.predict(ALONG) - np.sin(ALONG[:, 0])) == pytest.approx(0.3 * 0.8, abs=0.03)
+
+
+@pytest.mark.parametrize(("slight", "tolerance"), [(0, 1e-7), (1e-6, 0.05)])
+def test_rows_of_little_or_no_weight_are_as_good_as_absent(regressor, slight, tolerance):
+    X, y = sample(np.sin, 0, 400)
+    without = regressor.fit(X[:200], y[:200]).predict(ALONG)
+    y[200:] += 3
+    regressor.fit(X, y, sample_weight=np.repeat([7, slight], 200))
+    assert np.mean(abs(regressor.predict(ALONG) - without)) < tolerance
+    assert regressor.outlier_scores_.shape == regressor.explain(0).weights.shape == (400,)
+
+
+@pytest.mark.parametrize(
+    ("weights", "message"),
+    [
+        (np.ones(9), r"shape \(100,\)"),
+        (-np.ones(100), "0 or more"),
+        (np.eye(100)[0], "5 rows"),
+        (ALONG[:, 0] * np.nan, "NaN"),
+    ],
+)
+def test_bad_weights_are_refused_by_cause(weights, message):
+    with pytest.raises(ValueError, match=message):
+        BKSRegressor().fit(ALONG, ALONG[:, 0], weights)
+
+
+@pytest.mark.parametrize(("inputs", "truth"), [(50, lambda a, b: np.sin(2 * a) + b**2 / 2), (20, np.multiply)])
+def test_two_inputs_that_matter_are_found_among_many(inputs, truth):
+    rng = np.random.default_rng(0)
+    X, new = rng.uniform(-2, 2, (2, 400, inputs))
+    y = truth(X[:, 3], X[:, 17]) + rng.normal(0, 0.2, 400)
+    ours, trees = (
+        np.std(model.fit(X, y).predict(new) - truth(new[:, 3], new[:, 17]))
+        for model in (BKSRegressor(), ExtraTreesRegressor(30, random_state=0))
+    )
+    assert ours < min(0.15, trees / 2)
 
 
 def test_scores_and_weights_pick_out_the_spoilt_rows():
