@@ -8,6 +8,7 @@ from dashboard.state import Scene
 
 POSITIVE = (1e-9, 1e9)
 WIDEST = 50  # the end of the slider for the width
+OUTLIERS = {"Decide from the data": "auto", "Set them aside": "set aside", "Keep them as a tail": "keep"}
 VERSIONS = {"Our EM": "local", "Our EM + GP": "gp", "Published EM": "published"}
 
 
@@ -17,10 +18,11 @@ class Priors(NamedTuple):
     noise: float
     r: int
     method: str
+    outliers: str = "auto"
 
     @classmethod
     def of(cls, scene: Scene) -> "Priors":
-        return cls(*(scene[name] for name in cls._fields))
+        return cls(**{name: scene[name] for name in cls._fields if name in scene})
 
 
 # The labs open on a firmer prior than BKSRegressor's default, at which both of its sliders bite.

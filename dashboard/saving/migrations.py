@@ -14,6 +14,7 @@ def scene_2(scene: Content) -> Content:
             edits = dict(scene["points"])
             own = edits.pop("Your data", None)
             own = own and own | {"columns": [], "left_out": [], "n_left_out": 0}
+            settings = settings | {"outliers": "auto"}
             return {"lab": "kernel", "settings": settings, "edits": edits, "own": own, "table": None}
         case "compare":
             return scene | {"settings": settings | {"elsewhere": 0}, "sweeps": []}

@@ -134,3 +134,16 @@ def test_rivals_and_two_inputs(lab):
     lab.choose("Step")
     lab.page.wait_for_function("glyphData('fit', 'mean').mean[60] > -0.2")
     assert lab.data("fit", "mean")[[60, 190]] == pytest.approx([0, 2], abs=0.15)
+
+
+def test_the_band_follows_a_skew_and_the_decision_can_be_overruled(page, url):
+    page.goto(f"{url}/dashboard?lab=kernel")
+    lab = KernelPage(page)
+    lab.choose("Rainfall")
+    expect(page.get_by_text("The tail is kept as data")).to_contain_text("0 points of 1,000 set aside")
+    low, mean, high = (lab.data("fit", "mean", column) for column in ("low", "mean", "high"))
+    assert low.min() >= 0 and (high - mean > 2 * (mean - low)).all()
+    with lab.redraw():
+        lab.select("Far-off points", "Set them aside")
+    expect(page.get_by_text("The tail is kept as data")).to_be_hidden()
+    assert lab.data("fit", "mean").mean() < 0.8 * mean.mean()

@@ -1,5 +1,6 @@
 """The preview of a file that is not clean."""
 
+import numpy as np
 from playwright.sync_api import expect
 
 from tests.browser.driver import PATIENCE, KernelPage, RewardPage, upload
@@ -38,3 +39,13 @@ def test_a_date_order_is_asked_in_words_and_can_be_changed_afterwards(page, url)
         lab.button("Open it").click()
         page.wait_for_function(f"glyphData('fit', 'y').x.at(-1) === {last}", timeout=PATIENCE)
         lab.button("See how it was read").click()
+
+
+def test_a_reward_that_explains_little_says_so(page, url):
+    page.goto(url)
+    RewardPage(page)
+    rng = np.random.default_rng(0)
+    walks = 8 + np.cumsum(rng.choice([[0, 1], [0, -1], [1, 0], [-1, 0]], (30, 7)), axis=1)
+    rows = [(number, *cell) for number, walk in enumerate(walks) for cell in walk]
+    upload(page, "random.csv", table_of(rows, "episode,row,column\n"))
+    expect(page.get_by_text("The reward explains little")).to_be_visible(timeout=PATIENCE)

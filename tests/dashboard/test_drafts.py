@@ -91,3 +91,18 @@ def test_each_fix_joins_back_with_its_reward_even_from_a_saved_scene(tmp_path):
     cells = fixes[["cell_row", "cell_column"]][:-1].to_numpy(int)
     np.testing.assert_allclose(fixes.reward[:-1], lab.reward[tuple(cells.T)])
     assert b"position" not in lab.scene_file(on_screen=True)
+
+
+def test_predictions_have_a_line_for_each_row_with_its_own_id_and_date(tmp_path):
+    days = pd.date_range("2024-03-01", periods=30)
+    table = pd.DataFrame({"id": [f"={n:03}" for n in range(30)], "day": days, "y": np.sin(np.arange(30) / 5).round(2)})
+    lab = KernelLab()
+    lab.open(table.mask(table == table.y[3]).to_csv(index=False).encode())
+    lab.remove_point(0)
+    lab.add_point(10.5, 0.85)
+    lab.export(tmp_path / "out.csv")
+    out = pd.read_csv(tmp_path / "out.csv", parse_dates=["day"], date_format="ISO8601")
+    assert out.id[:30].tolist() == [f"'{label}" for label in table.id]
+    assert out.day.tolist() == [*days, pd.Timestamp("2024-03-11 12:00")]
+    assert out.status[[0, 1, 3, 30]].tolist() == ["removed", "fitted", "left out: y is empty", "added"]
+    np.testing.assert_allclose(out.prediction, lab.regressor.predict(np.r_[0:30, 10.5][:, None]))

@@ -75,6 +75,7 @@ EDITS = {
         lambda lab, rng: lab.remove_point(pick(rng, [0, -1])),
         lambda lab, rng: lab.add_outlier(),
         lambda lab, rng: lab.reset_points(),
+        setting("outliers", ["auto", "keep"]),
         setting("query", [-40.0, 0.25]),
         setting("rivals", [[], ["Stationary GP"]]),
     ],
@@ -247,7 +248,7 @@ def test_results_can_be_changed_in_place_without_touching_another_lab():
     for kind, result in (
         (RewardLab, lambda lab: lab.fit.reward),
         (ArmLab, lambda lab: lab.motion.angles),
-        (KernelLab, lambda lab: lab.regressor.sample_.y),
+        (KernelLab, lambda lab: lab.regressor.outlier_scores_),
     ):
         one, other = kind(), kind()
         expected = result(other).copy()

@@ -44,7 +44,19 @@ def figure_of_eight(training: Training | None) -> arm.Motion:
 
 
 class ArmState(LabState):
-    settings = ("movements", "sensor_noise", "seed", *Priors._fields, "target_x", "target_y", "task")
+    settings = (
+        "movements",
+        "sensor_noise",
+        "seed",
+        "a0",
+        "width",
+        "noise",
+        "r",
+        "method",
+        "target_x",
+        "target_y",
+        "task",
+    )
 
     a0 = priors.a0_parameter()
     width = priors.width_parameter()

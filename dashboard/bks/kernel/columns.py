@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from dashboard.bks.kernel.datasets import Dataset, checked_points
 from model.arrays import Floats
@@ -63,6 +64,17 @@ def points_from(table: Table, names: Sequence[str]) -> Dataset:
         left_out=tuple(f"Row {row}: {why}" for row, why in left_out[:MOST_LISTED]),
         n_left_out=len(left_out),
     )
+
+
+def in_cells(table: Table, names: Sequence[str], point: Sequence[float]) -> dict[str, object]:
+    """A point as the table would hold it, with dates and times where its columns have them."""
+    cells: dict[str, object] = {}
+    for name, value in zip(names, point, strict=True):
+        if table.kind(name) == "M":
+            cells[name] = (table.values(name).min() + pd.Timedelta(days=value)).round("s")
+        else:
+            cells[name] = pd.Timedelta(seconds=value) if table.kind(name) == "m" else value
+    return cells
 
 
 def _label(table: Table, name: str) -> str:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from model.arrays import Floats, finite
 
 MOST_POINTS, LARGEST_VALUE = 20_000, 1e30
+WET_SHARE = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +68,19 @@ def _cross(x: Floats) -> Floats:
     return np.max([np.exp(-10 * a), np.exp(-50 * b), 1.25 * np.exp(-5 * (a + b))], axis=0)
 
 
+def _rainfall() -> Dataset:
+    """Simulated: most days are dry, and the wet ones have a long tail."""
+
+    def mean_depth(day: Floats) -> Floats:
+        return 3 + 2.2 * np.cos(2 * np.pi * (day - 30) / 365)
+
+    rng = np.random.default_rng(1)
+    day = rng.uniform(0, 365, 1000)
+    is_wet = rng.random(len(day)) < WET_SHARE
+    depth = is_wet * rng.exponential(mean_depth(day) / WET_SHARE)
+    return Dataset(day, depth, ("Day of the year",), "Rain (mm)", "The rain is simulated.", mean_depth)
+
+
 def _motorcycle() -> Dataset:
     with (files("dashboard") / "data" / "mcycle.csv").open() as table:
         time, acceleration = np.loadtxt(table, delimiter=",", skiprows=1, unpack=True)
@@ -81,5 +95,6 @@ DATASETS = {
     "Line": _noisy(lambda x: x, 250, 0.3),
     "Sine": _noisy(lambda x: np.sin(3 * x), 250, 0.2),
     "Cross": _noisy(_cross, (500, 2), 0.1, -1, 1),
+    "Rainfall": _rainfall(),
     "Motorcycle": _motorcycle(),
 }

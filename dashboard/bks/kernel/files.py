@@ -11,7 +11,7 @@ from dashboard.saving.scenes import Codec, Saved
 from dashboard.state import Scene
 from model.formats import Content
 
-SETTINGS = ("dataset", "a0", "width", "noise", "r", "method", "rivals", "query", "query_2")
+SETTINGS = ("dataset", "a0", "width", "noise", "r", "method", "outliers", "rivals", "query", "query_2")
 
 
 def _describe(scene: Scene) -> Content:

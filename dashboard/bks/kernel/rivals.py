@@ -1,7 +1,6 @@
 """Kernel shaping and its rivals, fitted to the Kernel lab's points."""
 
 from collections.abc import Callable
-from copy import copy
 from functools import lru_cache
 
 import numpy as np
@@ -17,15 +16,16 @@ RIVALS = {"Stationary GP": baselines.stationary_gp, "Fixed bandwidth": baselines
 FOLDS, MOST_HELD_OUT, FEWEST_POINTS = 5, 200, 10  # the second is per fold
 
 
+@lru_cache(maxsize=8)
 def regressor_for(points: Dataset, priors: Priors) -> BKSRegressor:
     if len(points.x) < FEWEST_ROWS:
         raise ValueError(f"A fit needs at least {FEWEST_ROWS} points, not {len(points.x)}. Click to add some.")
-    return copy(_fitted(points)).set_params(**priors._asdict())
+    return _fitted(points, priors.outliers).with_params(**priors._asdict())
 
 
-@lru_cache(maxsize=16)  # this `fit` does not depend on the priors
-def _fitted(points: Dataset) -> BKSRegressor:
-    return BKSRegressor(method="local").fit(points.inputs, points.y)
+@lru_cache(maxsize=16)  # most of this work does not depend on the priors
+def _fitted(points: Dataset, outliers: str) -> BKSRegressor:
+    return BKSRegressor(method="local", outliers=outliers).fit(points.inputs, points.y)
 
 
 @lru_cache(maxsize=8)

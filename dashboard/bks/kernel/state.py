@@ -12,8 +12,9 @@ from dashboard.bks import priors
 from dashboard.bks.kernel.columns import chosen_columns, points_from
 from dashboard.bks.kernel.datasets import DATASETS, LARGEST_VALUE, Dataset, checked_points
 from dashboard.bks.kernel.edits import Edits, edited
+from dashboard.bks.kernel.outlier import outlier_near
 from dashboard.bks.kernel.rivals import RIVALS, regressor_for
-from dashboard.bks.priors import Priors
+from dashboard.bks.priors import OUTLIERS, Priors
 from dashboard.state import LabState, Scene, content_parameter
 from model.arrays import Floats, finite
 from model.bks import BKSRegressor
@@ -35,6 +36,7 @@ class KernelState(LabState):
     noise = priors.noise_parameter()
     r = priors.r_parameter()
     method = priors.method_parameter("local", "gp", "published")
+    outliers: param.Selector[str] = param.Selector(objects=OUTLIERS, label="Far-off points")
     rivals = param.ListSelector([], objects=list(RIVALS), doc="Which are drawn beside the fit.")
     query = param.Number(0.0, bounds=ANY_PLACE, doc="Where the local model is shown.")
     query_2 = param.Number(0.0, bounds=ANY_PLACE, doc="The same along the second input, if there is one.")
@@ -77,11 +79,8 @@ class KernelState(LabState):
         self._set_edits(self.point_edits.with_point((*place.ravel().tolist(), float(finite(y, "y")))))
 
     def add_outlier(self) -> None:
-        """As far from the nearest point's y as the data reach. At the very query, the kernel would vouch for it."""
-        given = self.original
-        nearest = given.y[((given.inputs - self.query_point) ** 2).sum(1).argmin()]
-        beside = self.query_point + 0.02 * np.ptp(given.inputs, axis=0)
-        self.add_point(beside.squeeze(), given.y[abs(given.y - nearest).argmax()])
+        """Add a point beside the query that the fit sets aside."""
+        self._set_edits(self.point_edits.with_point(self.next_outlier()))
 
     def remove_point(self, row: int) -> None:
         """`row` counts the points on screen."""
@@ -130,6 +129,10 @@ class KernelState(LabState):
     def regressor(self) -> BKSRegressor:
         """A regressor fitted to the present points, with the present priors. It is yours to change."""
         return deepcopy(regressor_for(self.points, self.priors))
+
+    def next_outlier(self) -> tuple[float, ...]:
+        """The point that `add_outlier` would add. Finding it takes a fit or two, which are cached."""
+        return outlier_near(self.query_point, self.original, self.point_edits, self.priors)
 
     @property
     def query_point(self) -> Floats:

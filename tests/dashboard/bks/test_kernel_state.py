@@ -4,6 +4,7 @@ from sklearn.model_selection import KFold, cross_val_predict
 
 from dashboard import KernelLab
 from dashboard.bks.kernel import rivals
+from dashboard.bks.kernel.datasets import DATASETS
 from model.bks import BKSRegressor
 
 
@@ -71,3 +72,12 @@ def test_without_a_truth_the_error_is_cross_validated():
     lab = KernelLab(dataset="Motorcycle")
     held_out = cross_val_predict(lab.regressor, lab.x[:, None], lab.y, cv=KFold(5, shuffle=True, random_state=0))
     assert rivals.error(lab.points, lab.priors) == pytest.approx(np.sqrt(np.mean((held_out - lab.y) ** 2)))
+
+
+@pytest.mark.parametrize("dataset", DATASETS)
+def test_an_added_outlier_is_one_on_every_data_set(dataset):
+    for share in (0.02, 0.3, 0.62, 0.97):
+        lab = KernelLab(dataset=dataset)
+        lab.query = float(np.quantile(lab.points.inputs[:, 0], share))
+        lab.add_outlier()
+        assert lab.regressor.set_aside_[-1] and lab.regressor.explain(lab.query_point).weights[-1] < 0.01

@@ -11,7 +11,6 @@ from dashboard.ui.palette import BLUE, GREEN, GREY, ORANGE, VERMILION
 from model.arrays import Floats
 from model.bks import LocalFits, LocalModel
 
-BAND = 1.96  # SDs: 95% of new observations
 RIVAL_PENS = {"Stationary GP": (palette.PINK, "solid"), "Fixed bandwidth": (GREEN, "dashed")}
 
 
@@ -34,6 +33,8 @@ class CurvePlots:
         self.fit.scatter(source=self._members, size=7, color=ORANGE, fill_alpha="weight", line_color=None)
         self.fit.line("x", "mean", source=self._curve, color=BLUE, width=3)
         self.fit.multi_line(source=self._rivals, color="colour", line_dash="dash", line_width=2.5)
+        self._set_aside = source("x", "y")
+        self.fit.scatter(source=self._set_aside, marker="x", size=12, color=VERMILION, line_width=2)
         self._line = figures.add_outlined_line(self.fit, VERMILION, 3)
 
         self.weights.varea("x", 0, "y", source=self._kernel, color=GREEN, alpha=0.14)
@@ -58,17 +59,19 @@ class CurvePlots:
         }
 
     def blank(self) -> Picture:
-        return figures.emptied(self._curve, self._kernel, self._line, self._members, self._weights, self._rivals)
+        return figures.emptied(
+            self._set_aside, self._curve, self._kernel, self._line, self._members, self._weights, self._rivals
+        )
 
     def overall(self, along: Floats, fits: LocalFits, prior_width: float, widths: Extent) -> Picture:
-        reach = BAND * fits.std
         return {
-            self._curve: columns(
-                x=along, mean=fits.mean, low=fits.mean - reach, high=fits.mean + reach, width=fits.width[:, 0]
-            ),
+            self._curve: columns(x=along, mean=fits.mean, low=fits.low, high=fits.high, width=fits.width[:, 0]),
             self._prior_width: {"location": prior_width},
             self.widths.y_range: span(*widths),
         }
+
+    def set_aside(self, x: Floats, y: Floats) -> Picture:
+        return {self._set_aside: columns(x=x, y=y)}
 
     def rivals(self, along: Floats, means: Mapping[str, Floats]) -> Picture:
         colours, dashes = ([RIVAL_PENS[name][part] for name in means] for part in (0, 1))

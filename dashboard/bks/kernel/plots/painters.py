@@ -1,8 +1,9 @@
 """From the Kernel lab's scene to pictures, for the page and for slides."""
 
 from abc import ABC, abstractmethod
-from functools import lru_cache
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 from bokeh.models import Plot
@@ -17,7 +18,7 @@ from dashboard.bks.priors import WIDEST, Priors
 from dashboard.ui.figures import Extent, Panels, Picture, readings
 from dashboard.ui.palette import BLUE, GREEN, ORANGE, PINK, VERMILION, key
 from model.arrays import Floats
-from model.bks import Explanation, LocalFits, LocalModel
+from model.bks import BKSRegressor, Explanation, LocalFits, LocalModel
 
 MOST_PLAYED_POINTS = 2000
 PLAYER: dict[str, Any] = {"label": "EM iteration", "pace": 5}
@@ -32,7 +33,8 @@ WIDTHS_TITLE = f"{key('Bandwidth', BLUE)} along x, and {key('what the prior expe
 SURFACE_TITLE = f"<b>Fit</b>, {key('kernel', VERMILION)} and {key('its points', ORANGE)}"
 
 
-class Sitting(NamedTuple):
+@dataclass(frozen=True)
+class Sitting:
     """What to paint, fixed at one moment."""
 
     points: Dataset
@@ -40,6 +42,10 @@ class Sitting(NamedTuple):
     query: Floats
     rivals: tuple[str, ...]
     extents: tuple[Extent, Extent]  # across and up
+
+    @cached_property
+    def regressor(self) -> BKSRegressor:
+        return regressor_for(self.points, self.priors)
 
 
 class Painter(ABC):
@@ -55,7 +61,7 @@ class Painter(ABC):
 
     def whole(self, sitting: Sitting) -> tuple[Picture, Explanation]:
         """The finished fit, and the local model at the query."""
-        regressor = regressor_for(sitting.points, sitting.priors)
+        regressor = sitting.regressor
         local = regressor.explain(sitting.query)
         expected = float(regressor.prior_width_[0])
         pilot = expected / sitting.priors.width
@@ -91,7 +97,7 @@ class Painter(ABC):
             a0=f"{float(f'{sitting.priors.a0:.2g}'):g}",
             power=str(2 * local.r),
             width=f"{local.width[0]:.3g}",
-            prior_width=f"{regressor_for(sitting.points, sitting.priors).prior_width_[0]:.3g}",
+            prior_width=f"{sitting.regressor.prior_width_[0]:.3g}",
             support=f"{local.weights.sum():.0f}",
             level=f"{local.level:.2f}",
             slope=f"{local.slope[0]:.2f}",
@@ -123,10 +129,12 @@ class CurvePainter(Painter):
 
     def _overall(self, sitting: Sitting, widths: Extent) -> Picture:
         along, fits = _curve(sitting.points, sitting.priors, sitting.extents[0])
-        expected = float(regressor_for(sitting.points, sitting.priors).prior_width_[0])
+        expected = float(sitting.regressor.prior_width_[0])
         widths = min(widths[0], 0.8 * fits.width.min()), max(widths[1], 1.2 * fits.width.max())
         means = {name: rival(sitting.points, name)(along[:, None]) for name in sitting.rivals}
-        return self.plots.overall(along, fits, expected, widths) | self.plots.rivals(along, means)
+        aside = sitting.regressor.set_aside_
+        crosses = self.plots.set_aside(sitting.points.x[aside], sitting.points.y[aside])
+        return crosses | self.plots.overall(along, fits, expected, widths) | self.plots.rivals(along, means)
 
     def _step(self, sitting: Sitting, local: LocalModel, rows: slice) -> Picture:
         points = sitting.points

@@ -1,5 +1,7 @@
 """The Kernel lab's controls, beside the stage for its number of inputs."""
 
+import asyncio
+
 import panel as pn
 
 from dashboard.bks.kernel.state import POINT_INPUTS, KernelState
@@ -17,7 +19,7 @@ STAGE_HEIGHT = "clamp(420px, min(100vh - 240px, 60vw), 900px)"
 
 def frame(lab: KernelState) -> pn.Column:
     bind = Bindings(lab)
-    captions = Captions(layout.Notice(), rate=Caption(14), errors=Caption(14), about=Caption(12))
+    captions = Captions(layout.Notice(), rate=Caption(14), errors=Caption(14), about=Caption(12), outliers=Caption(14))
     slot = box(flex="100 1 520px")
     stages: dict[int, KernelStage] = {}  # by the number of inputs
 
@@ -28,10 +30,17 @@ def frame(lab: KernelState) -> pn.Column:
         if slot.objects != [stages[n_inputs].layout]:
             slot.objects = [stages[n_inputs].layout]
 
+    async def add_outlier() -> None:
+        try:
+            await asyncio.to_thread(lab.next_outlier)  # so that the fits are not made on the event loop
+            lab.add_outlier()
+        except ValueError as error:
+            captions.notice.say(warning=str(error))
+
     bind.follow(show_stage, *POINT_INPUTS)
     edits = row(
         controls.undo_buttons(bind),
-        controls.button("Add an outlier", lab.add_outlier),
+        controls.button("Add an outlier", lambda: pn.state.execute(add_outlier)),
         controls.button("Reset points", lab.reset_points),
         width="auto",
         gap="0 8px",
@@ -42,8 +51,8 @@ def frame(lab: KernelState) -> pn.Column:
 
 
 def _settings(lab: KernelState, bind: Bindings, captions: Captions) -> pn.Column:
-    data = controls.select(bind, "dataset", 130, lambda: lab.offered_datasets)
-    version = controls.select(bind, "method", 150)
+    data = controls.select(bind, "dataset", 120, lambda: lab.offered_datasets)
+    version = controls.select(bind, "method", 130)
     priors = (
         heading("<b>Bandwidth prior</b>: h ~ Gamma(a0, b0)"),
         controls.log_slider(bind, "a0"),
@@ -57,6 +66,8 @@ def _settings(lab: KernelState, bind: Bindings, captions: Captions) -> pn.Column
     return box(
         row(hideable("world", data), hideable("method", version), gap="0 8px"),
         hideable("notes", captions.about),
+        hideable("method", controls.select(bind, "outliers", 210)),
+        captions.outliers,
         layout.group("priors", *priors),
         layout.group(
             "overlays", heading("<b>Compare with</b>"), controls.check_buttons(bind, "rivals"), captions.errors

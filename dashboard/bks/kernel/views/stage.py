@@ -12,8 +12,8 @@ from panel.viewable import Viewable
 from dashboard.bks.kernel import rivals
 from dashboard.bks.kernel.plots.curve import RIVAL_PENS
 from dashboard.bks.kernel.plots.painters import BELIEFS_TITLE, PLAYER, Painter, Sitting
-from dashboard.bks.kernel.rivals import regressor_for
 from dashboard.bks.kernel.state import POINT_INPUTS, KernelState
+from dashboard.drafts import counted
 from dashboard.runtime.refresher import Refresher, await_or_say
 from dashboard.ui import controls, layout
 from dashboard.ui.bindings import Bindings
@@ -23,7 +23,7 @@ from dashboard.ui.components.screen import Screen
 from dashboard.ui.figures import plain_numbers
 from dashboard.ui.layout import box, heading, row
 from dashboard.ui.palette import BLUE, key
-from model.bks import Explanation
+from model.bks import BKSRegressor, Explanation
 
 ABOUT = {
     "local": "Bayesian Kernel Shaping (BKS) with Warpglass's changes: a separate local model at every point.",
@@ -44,6 +44,7 @@ class Captions(NamedTuple):
     rate: Caption
     errors: Caption
     about: Caption
+    outliers: Caption
 
 
 class KernelStage:
@@ -115,7 +116,7 @@ class KernelStage:
         except ValueError as error:
             self._screen.project(self._painter.points_only(sitting) | self._painter.beliefs.blank())
             captions.notice.say(warning=str(error))
-            captions.rate.html = captions.errors.html = self._verdict.html = ""
+            captions.rate.html = captions.errors.html = captions.outliers.html = self._verdict.html = ""
             return
         self._screen.project(picture)
         self._describe(sitting, local)
@@ -124,10 +125,11 @@ class KernelStage:
             await self._load_player(sitting, local)
 
     def _describe(self, sitting: Sitting, local: Explanation) -> None:
-        regressor = regressor_for(sitting.points, sitting.priors)
+        regressor = sitting.regressor
         expected, along = regressor.prior_width_[0], " along x₁" * (self.n_inputs == 2)
         self._captions.notice.say(self.hint)
         self._captions.rate.html = f"So <b>b0 = {regressor.b0_[0]:.3g}</b>: a width near {expected:.3g}{along}"
+        self._captions.outliers.html = _decision(regressor)
         self._verdict.html = _verdict(expected, local.width[0], along, local.weights.sum())
 
     async def _load_player(self, sitting: Sitting, local: Explanation) -> None:
@@ -151,6 +153,12 @@ def _errors(sitting: Sitting) -> str:
         theirs = rivals.error(sitting.points, name)
         lines.append(f"{key(name, RIVAL_PENS[name][0])} {theirs:.3g} ({theirs / (ours or np.nan):.2f}× BKS's)")
     return "<br>".join(lines)
+
+
+def _decision(regressor: BKSRegressor) -> str:
+    count = int(regressor.set_aside_.sum())
+    aside = f"<b>{counted(count, 'point')}</b> of {len(regressor.set_aside_):,} set aside."
+    return f"The tail is kept as data, and the band follows it. {aside}" if regressor.outliers_ == "keep" else aside
 
 
 def _verdict(expected: float, learned: float, along: str, support: float) -> str:

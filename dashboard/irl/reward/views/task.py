@@ -1,15 +1,19 @@
 """The Reward lab on a task that the user brought."""
 
+import asyncio
 from html import escape
 
 from dashboard.irl.reward.plots.task import TaskPlots
 from dashboard.irl.reward.state import RewardState
 from dashboard.irl.reward.views.stage import Stage
 from dashboard.irl.run import Run
+from dashboard.runtime.jobs import Job
+from dashboard.runtime.refresher import Refresher
 from dashboard.ui import controls, layout
 from dashboard.ui.bindings import Bindings
 from dashboard.ui.components.caption import Caption
 from dashboard.ui.layout import box, heading, row, titled
+from model import irl
 
 
 class TaskStage(Stage):
@@ -37,7 +41,11 @@ class TaskStage(Stage):
             self._verdict,
             flex="1 1 270px",
         )
-        edits = layout.hideable("tools", row(controls.undo_buttons(bind)))
+        self._check = layout.Notice(size=14)
+        self._checker = Refresher(self._run_check)
+        self._checked: Run | None = None
+        undo = layout.hideable("tools", controls.undo_buttons(bind))
+        edits = row(undo, box(self._check, flex="1 1 300px"), gap="0 12px")
         main = box(edits, pair, self._player, self._screen, flex="1000 1 640px", gap="6px")
         self._open(row(main, side, gap="12px 24px", align_items="start", __stage="max(280px, 100vh - 300px)"))
 
@@ -51,5 +59,30 @@ class TaskStage(Stage):
             words += " Rewards are averaged over actions."
         return words
 
+    def _loaded(self) -> None:
+        self._checker.start()
+
+    async def _run_check(self) -> None:
+        """A fit can converge and yet explain nothing, so it is tried on paths that it has not seen."""
+        run = self._lab.run
+        interest = self._lab.interest
+        fit = run.result
+        if not self._is_shown or fit is None or run is self._checked:
+            return
+        job = Job(lambda pause: irl.check_fit(fit, on_step=lambda _step: pause()), interest)
+        try:
+            check = await asyncio.wrap_future(job.future)
+        except ValueError as error:
+            check = irl.Check(obstacle=str(error))
+        if check and not interest.has_lapsed:
+            self._checked = run
+            if check.explains_little:
+                self._check.say(warning=check.sentence)
+            else:
+                self._check.say(check.sentence)
+
     def _describe(self, run: Run) -> None:
+        if run is not self._checked:
+            self._checked = None
+            self._check.say("" if run.case.is_empty else "The reward will be checked on paths that it has not seen…")
         self._verdict.html = layout.progress(*run.race) if run.race else escape(run.verdict)
