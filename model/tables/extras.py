@@ -111,7 +111,7 @@ def _labels(columns: dict[str, Column]) -> pd.Series:
 
 
 def _called_total(labels: pd.Series) -> list[int]:
-    positions = []
+    positions: list[int] = []
     for start in range(0, len(labels), BLOCK_ROWS):
         block = labels.iloc[start : start + BLOCK_ROWS]
         totals = [label for label in block.unique() if isinstance(label, str) and TOTAL.fullmatch(label)]
