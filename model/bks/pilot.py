@@ -40,7 +40,7 @@ class Pilot(NamedTuple):
         """Coordinate search over the inputs that are in use."""
         least = self.error(widths)
         for factors in FACTORS:
-            for column in np.flatnonzero(np.isfinite(widths)):
+            for column in np.flatnonzero(np.isfinite(widths)).tolist():
                 for width in np.clip(widths[column] * np.array(factors), NARROWEST, WIDEST):
                     trial = _with(widths, [column], width)
                     error = self.error(trial)
@@ -52,10 +52,11 @@ class Pilot(NamedTuple):
     def _picked(self) -> Floats:
         """Forward selection. With dozens of inputs in use no row is near another, and no one width makes a change."""
         widths = np.full(len(self.inputs), np.inf)
-        while len(idle := np.flatnonzero(np.isinf(widths))) > 0 and len(widths) - len(idle) < FEW_INPUTS:
+        while np.isfinite(widths).sum() < FEW_INPUTS:
+            idle = np.flatnonzero(np.isinf(widths)).tolist()
             enough = (1 - LEAST_GAIN) * self.error(widths)
             best = min((_with(widths, [column], width) for column in idle for width in TRIAL_WIDTHS), key=self.error)
-            if self.error(best) >= enough and len(idle) > 1:  # as in y = a b, two may matter only together
+            if self.error(best) >= enough:  # as in y = a b, two may matter only together
                 best = min((_with(widths, list(pair), FIRST_WIDTH) for pair in combinations(idle, 2)), key=self.error)
             if self.error(best) >= enough:
                 break

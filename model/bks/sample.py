@@ -175,14 +175,16 @@ def _observations(given: Table) -> tuple[Table, Ints]:
     became = np.arange(len(y))
     _, first, groups = np.unique(np.column_stack([X, y]), axis=0, return_index=True, return_inverse=True)
     if FEWEST_ROWS <= len(first) < len(y):
-        totals = np.bincount(groups.ravel(), weights)
+        totals = np.bincount(groups.ravel(), weights).astype(float)
         if _is_rounded(y):  # rows can agree by chance, but then others with equal inputs disagree
             are_copies = len(first) == len(np.unique(X, axis=0))
         else:  # y repeats in whole rows, and hardly ever by chance. Such a row counts once.
             are_copies = len(first) <= 1.02 * len(np.unique(y))
             totals /= np.bincount(groups.ravel())
         if are_copies:
-            X, y, weights = X[first], y[first], totals
+            X = X[first]
+            y = y[first]
+            weights = totals
             became = groups.ravel()
     sources = np.full(len(present), ABSENT)
     sources[present] = became

@@ -82,12 +82,13 @@ def _lean(y: Floats, residuals: Floats, variances: Floats, zero: float) -> int:
             return side
 
     # A bulk that leans a little cannot account for many far rows.
-    far = min(np.mean(abs(scores) > OUTLYING), STRAYS)
+    far = min(float(np.mean(abs(scores) > OUTLYING)), STRAYS)
     if evidence < LEAST_EVIDENCE or skewness < LEAST_SKEW + SKEW_PER_FAR * far:
         return 0
     # Many outliers inflate the variances near them, and so get into the bulk. They leave its core symmetric.
     core = _core(residuals / variances**0.25)
-    return side if max(side * _evidence(core) / CORE_SHARE, growth / GROWTH_SHARE) > evidence else 0
+    is_confirmed = side * _evidence(core) > CORE_SHARE * evidence or growth > GROWTH_SHARE * evidence
+    return side if is_confirmed else 0
 
 
 def _core(scores: Floats) -> Floats:
