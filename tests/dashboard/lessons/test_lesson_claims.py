@@ -154,7 +154,7 @@ def regret(lab):
     "The reward goes up and then down as blue cells are added, and no linear one can do that."
 )
 def _(lab, do):
-    assert lab.method == "MaxEnt" and min(lab.run.scene.world.referee.regrets(s.reward for s in lab.fit.history)) > 0.4
+    assert lab.method == "MaxEnt" and min(lab.case.world.referee.regrets(s.reward for s in lab.fit.history)) > 0.4
     blue = lab.task.features.sum(1)
     assert [set(lab.true_reward.ravel()[blue == count]) for count in (3, 4, 5)] == [{0}, {5}, {-5}]
 
@@ -174,7 +174,7 @@ def _(lab, do):
     def like_their_neighbours(points):
         return np.mean(truth[np.argsort(cdist(points, points), 1)[:, 1:6]] == truth[:, None])
 
-    assert like_their_neighbours(lab.run.scene.plane) < 0.55 and like_their_neighbours(reel.latents[-1]) > 0.8
+    assert like_their_neighbours(lab.case.plane) < 0.55 and like_their_neighbours(reel.latents[-1]) > 0.8
     assert regret(lab) < 0.05
 
 
