@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 Options = Mapping[str, Any]  # the keywords of `lab.open`
 Progress = Callable[[float], object]  # it gets the share done
 NONE = "(none)"
+SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", " ": "Space", "|": "Bar"}
 HEADER_ROWS = 10  # how many are offered as the header
 
 
@@ -65,6 +66,9 @@ class Draft:
         headers = {NONE: {"header": False}} | {f"Row {number}": {"header": number} for number in numbers}
         chosen_header = f"Row {table.header}" if table.header else NONE
         self.menus.append(Menu("Header", headers, chosen_header, changes_columns=True))
+        if table.style.separator in SEPARATORS and ("separator" in chosen or len(table.frame.columns) == 1):
+            separators = {words: {"separator": mark} for mark, words in SEPARATORS.items()}
+            self.menus.append(Menu("Separator", separators, SEPARATORS[table.style.separator], changes_columns=True))
         if "totals" in chosen or any("total" in why for why in table.left_out.values()):
             totals: dict[str, Options] = {"Left out": {"totals": None}, "Kept as data": {"totals": False}}
             self.menus.append(Menu("Totals", totals, "Kept as data" if chosen.get("totals") is False else "Left out"))

@@ -65,6 +65,8 @@ def test_maps_with_landmarks_and_pictures_open_on_the_board():
     lab = RewardLab()
     assert "S is the open cell in row 0, column 0" in lab.open(b"S..#\n.TT#\n...G\n")
     assert (lab.world, lab.grid.walls.sum(), lab.drawing.terrain) == ("Your map", 2, {(1, 1): "mud", (1, 2): "mud"})
+    lab.open(b"SFFF\nFHFH\nFFFG\n")
+    assert set(lab.drawing.terrain) == {(1, 1), (1, 3)}
     plan = np.full((128, 192), 255, np.uint8)
     plan[:, 100] = 0
     Image.fromarray(plan).save(picture := io.BytesIO(), "PNG")

@@ -12,6 +12,7 @@ from model import irl
 from model.irl.readers import is_picture
 
 SIDES = (16, 32, LARGEST_SIDE, 128, 256)  # offered for a picture
+MOST_LANDMARKS = 4  # a file with more marks that occur only once may be no map
 
 
 def interpret(lab: RewardState, draft: Draft) -> None:
@@ -20,11 +21,18 @@ def interpret(lab: RewardState, draft: Draft) -> None:
         sides = {f"{each} cells a side": {"side": each} for each in (*SIDES, side)}
         draft.menus.append(Menu("At most", sides, f"{side} cells a side"))
     grid = irl.read_map(draft.file.content, slip=lab.slip, discount=lab.discount, **draft.options)
+    if is_picture(draft.file.content):
+        shades = {"The dark parts": {"invert": False}, "The light parts": {"invert": True}}
+        draft.menus.append(
+            Menu("Walls", shades, "The light parts" if draft.options.get("invert") else "The dark parts")
+        )
     rows, columns = grid.shape
     draft.summary = f"The map has {rows} × {columns} cells, and {grid.walls.mean():.0%} of them are walls. "
 
-    landmarks = {mark: layer for mark, layer in grid.terrain.items() if mark not in TERRAINS and layer.sum() == 1}
-    kinds = _terrain_kinds([mark for mark in grid.terrain if mark not in landmarks])
+    marks = _without_ground(grid)
+    landmarks = {mark: grid.terrain[mark] for mark in marks if mark not in TERRAINS and grid.terrain[mark].sum() == 1}
+    kinds = _terrain_kinds([mark for mark in marks if mark not in landmarks])
+    draft.is_guess = len(landmarks) > MOST_LANDMARKS
     if kinds is None or min(grid.shape) < 2 or max(grid.shape) > LARGEST_SIDE:
         draft.summary += f"The board cannot hold its size or its terrains, so it is shown as {OWN}."
         draft.apply = partial(lab.edit, {"world": OWN, "own": OwnTask.of(grid)})
@@ -44,6 +52,14 @@ def interpret(lab: RewardState, draft: Draft) -> None:
         lab.edit({"world": MAP, "drawings": {**lab.drawings, MAP: drawing}, "rows": rows, "columns": columns})
 
     draft.apply = apply
+
+
+def _without_ground(grid: irl.Grid) -> list[str]:
+    """The terrains' marks. If no open cell is bare, the commonest mark is the ground, as F is on a frozen lake."""
+    marks = list(grid.terrain)
+    if marks and sum(grid.terrain.values(), grid.walls).all():
+        marks.remove(max(marks, key=lambda mark: grid.terrain[mark].sum()))
+    return marks
 
 
 def _terrain_kinds(marks: list[str]) -> dict[str, str] | None:

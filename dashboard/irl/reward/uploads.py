@@ -106,7 +106,14 @@ def _tracks(draft: Draft, table: Table, discount: float, roles: Roles) -> tuple[
     rows, columns = tracks.grid.shape
     unit = " m" if tracks.frame.in_degrees else ", in their own units"
     roles = _note(draft, tracks.reading, roles)
-    draft.summary += f" The tracks are binned to {rows} × {columns} cells of {tracks.cell_size:.3g}{unit}."
+    units = {"Lengths on a flat map": {"degrees": False}, "Longitude and latitude": {"degrees": True}}
+    draft.menus.append(Menu("Units", units, list(units)[tracks.frame.in_degrees]))
+    if "keep_far" in draft.options or any("far from" in why for why in draft.left_out.values()):
+        far = {"Left out": {"keep_far": False}, "Kept": {"keep_far": True}}
+        draft.menus.append(Menu("Far fixes", far, "Kept" if draft.options.get("keep_far") else "Left out"))
+    draft.summary += (
+        f" The tracks are binned to {rows} × {columns} cells of {float(f'{tracks.cell_size:.3g}'):,g}{unit}."
+    )
     return OwnTask.of(tracks.grid, tracks.demos, tracks.centres), Table(tracks.fixes()), roles
 
 
