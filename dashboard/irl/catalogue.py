@@ -21,7 +21,10 @@ class Offer:
     """A function or class under `model.irl`, by its dotted name. A world's size is multiplied by `stretch`."""
 
     def __init__(self, name: str, about: str, stretch: int = 1, **options: Any) -> None:
-        self._name, self.about, self._stretch, self._options = name, about, stretch, options
+        self._name = name
+        self.about = about
+        self._stretch = stretch
+        self._options = options
         self._make = resolve_name(f"model.irl.{name}")
 
     def build(self, size: int, seed: int = 0) -> irl.World:

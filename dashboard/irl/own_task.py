@@ -13,7 +13,8 @@ from model import irl
 from model.arrays import Bools, Floats, Ints, finite
 from model.irl.worlds.grid import MOVE_NAMES
 
-MOST_STATES, MOST_SHOWN = 256**2, 64**2
+MOST_STATES = 256**2
+MOST_SHOWN = 64**2
 
 
 @dataclass(frozen=True, eq=False)

@@ -98,15 +98,16 @@ class RunSlot:
 
 def _verdict(fit: irl.Fit, method: str) -> str:
     """How what is played relates to what the library returns."""
-    last, winner = fit.history[-1], fit.winner
+    last = fit.history[-1]
+    winner = fit.winner
     if len(fit.members) > 1:
         return (
             f"Steps 0 to {last.index} are the best start with a latent layer ({winner.kind}, {winner.weight:.0%} of "
             f"the weight). The last frame is the result, in which evidence weighs the starts: {fit.mixture}."
         )
     which = f"The best of {last.n_starts} starts ({winner.kind}). " if last.n_starts > 1 else ""
-    escapes = " This objective has no maximum: it can climb without explaining the paths." * ("published" in method)
-    return f"{which}The last step is the result ({fit.stop_reason}).{escapes}"
+    escapes = " This objective has no maximum: it can climb without explaining the paths."
+    return f"{which}The last step is the result ({fit.stop_reason}).{escapes if 'published' in method else ''}"
 
 
 def _blend(fit: irl.Fit) -> list[irl.Step]:

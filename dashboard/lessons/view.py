@@ -16,7 +16,9 @@ from dashboard.ui.layout import box, row
 
 class LessonView:
     def __init__(self, state: LessonState) -> None:
-        self._state, self._guide, self._slot = state, Guide(), box(flex="1000 1 900px")
+        self._state = state
+        self._guide = Guide()
+        self._slot = box(flex="1000 1 900px")
         self._views: dict[str, pn.Column] = {}
         look = {"size": "small", "margin": (8, 0, 0, 0), "sizing_mode": "stretch_width"}
         self._menu = pmui.Select(label="Lesson", options=self._titles, value=state.lesson, **look)
@@ -50,7 +52,8 @@ class LessonView:
             self._state.go(*place)
 
     def _show(self) -> None:
-        state, step = self._state, self._state.current
+        state = self._state
+        step = self._state.current
         lesson = state.lessons[state.lesson]
         count = len(lesson.steps)
         ending = ", the last" if state.step == count else ""
@@ -59,7 +62,8 @@ class LessonView:
         with pn.io.hold():
             self._menu.param.update(options=self._titles, value=state.lesson)
             self._guide.html = f"<small>{escape(lesson.title)}: {state.step} of {count}{ending}</small>{step.html}"
-            self._back.disabled, self._next.disabled = not state.neighbour(-1), not state.neighbour(1)
+            self._back.disabled = not state.neighbour(-1)
+            self._next.disabled = not state.neighbour(1)
             self._answer.disabled = step.answer is None
             self._parts.styles = self._parts.styles | hiding([*step.hide, *state.hide])
             if self._slot.objects != [self._views[lesson.lab]]:

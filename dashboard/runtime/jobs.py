@@ -15,9 +15,11 @@ T = TypeVar("T")
 Pause = Callable[[], None]
 
 SLOTS = max(1, (os.cpu_count() or 1) - 1)  # one core is left for talking to browsers
-QUANTUM, PATIENCE = 0.02, 0.1  # seconds. A job drops a rank each time that its use, counted in quanta, doubles.
+QUANTUM = 0.02  # seconds. A job drops a rank each time that its use, counted in quanta, doubles.
+PATIENCE = 0.1  # seconds, after which a waiting job looks again whether its turn has come
 
-_turns, _jobs = Lock(), list["Job[Any]"]()  # oldest first
+_turns = Lock()
+_jobs: list["Job[Any]"] = []  # oldest first
 
 
 class Interest:
@@ -50,7 +52,9 @@ class Job(Generic[T]):
     def __init__(self, work: Callable[[Pause], T], interest: Interest, handicap: float = 0.0) -> None:
         self.future: Future[T | None] = Future()
         self.future.set_running_or_notify_cancel()
-        self.is_abandoned, self.interests, self._used = False, [interest], handicap
+        self.is_abandoned = False
+        self.interests = [interest]
+        self._used = handicap
         self._resumed_at: float | None = None
         self.called = Condition(_turns)
         with _turns:
@@ -81,7 +85,8 @@ class Job(Generic[T]):
 
     def _pause(self) -> None:
         with _turns:
-            self._used, self._resumed_at = self._use(), None
+            self._used = self._use()
+            self._resumed_at = None
             while not all(interest.has_lapsed for interest in self.interests) and main_thread().is_alive():
                 if self in (foremost := _foremost()):
                     self._resumed_at = perf_counter()

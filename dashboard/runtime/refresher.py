@@ -23,7 +23,8 @@ class Refresher:
     """Runs `refresh` after each request, never twice at once. Requests made meanwhile become one more run."""
 
     def __init__(self, refresh: Callable[[], Awaitable[None]]) -> None:
-        self._refresh, self._lock = refresh, Lock()
+        self._refresh = refresh
+        self._lock = Lock()
         self._started = self._running = self.stale = False
 
     def start(self) -> None:
@@ -59,5 +60,6 @@ class Refresher:
 
     def _take_request(self) -> bool:
         with self._lock:
-            self._running, self.stale = self.stale, False
+            self._running = self.stale
+            self.stale = False
             return self._running

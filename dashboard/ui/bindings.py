@@ -1,6 +1,6 @@
 """Ties one view to a lab's state, in both directions."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 import panel_material_ui as pmui
@@ -31,6 +31,25 @@ class Bindings:
             if not names.isdisjoint(changed):
                 callback()
 
+    def tie(
+        self, widgets: Iterable[W], show: Callable[[], None], set_in_lab: Callable[[], None], names: Collection[str]
+    ) -> None:
+        """Call `show` when one of these parameters changes, and `set_in_lab` when a person changes a widget."""
+        is_passing = False  # a change is on its way in one direction, and must not come back
+
+        def pass_on(change: Callable[[], None]) -> None:
+            nonlocal is_passing
+            if not is_passing:
+                is_passing = True
+                try:
+                    change()
+                finally:
+                    is_passing = False
+
+        self.follow(lambda: pass_on(show), *names)
+        for widget in widgets:
+            prompt(widget).param.watch(lambda _event: pass_on(set_in_lab), "value")
+
     def two_way(
         self,
         widget: W,
@@ -41,16 +60,6 @@ class Bindings:
     ) -> W:
         """Let a widget show and set a parameter. `to_widget` gives its properties, which may depend on `also`."""
         gesture = name if isinstance(widget, pmui.FloatSlider | pmui.IntSlider) else ""
-        is_passing = False  # a change is on its way in one direction, and must not come back
-
-        def pass_on(change: Callable[[], object]) -> None:
-            nonlocal is_passing
-            if not is_passing:
-                is_passing = True
-                try:
-                    change()
-                finally:
-                    is_passing = False
 
         def show() -> None:
             widget.param.update(to_widget(getattr(self.lab, name)))
@@ -61,6 +70,5 @@ class Bindings:
             else:
                 setattr(self.lab, name, to_lab(widget.value))
 
-        self.follow(lambda: pass_on(show), name, *also)
-        widget.param.watch(lambda _event: pass_on(set_in_lab), "value")
-        return prompt(widget)
+        self.tie([widget], show, set_in_lab, [name, *also])
+        return widget

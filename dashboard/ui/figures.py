@@ -55,7 +55,8 @@ def span(start: float, end: float) -> dict[str, float]:
 
 def extent(values: Floats, room: float = 1.0) -> Extent:
     """A range that holds `values` and is `room` times as wide."""
-    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    low = float(np.nanmin(values))
+    high = float(np.nanmax(values))
     margin = 0.5 * (room - 1) * (high - low) if high > low else 1.0
     return low - margin, high + margin
 

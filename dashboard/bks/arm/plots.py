@@ -11,7 +11,8 @@ from dashboard.ui.figures import Picture, columns, readings, source, strokes
 from model.arrays import Floats
 from model.bks import arm
 
-ARROW_SCALE, MOST_DOTS = 0.35, 1500  # radians
+ARROW_SCALE = 0.35  # radians
+MOST_DOTS = 1500
 TITLES = f"{palette.key('Learned', palette.BLUE)} Jacobian", f"{palette.key('Analytic', palette.ORANGE)} Jacobian"
 
 
@@ -19,8 +20,12 @@ class ArmPlot:
     def __init__(self, name: str, colour: str) -> None:
         self.figure = plot = figures.bare_figure(name=name, x_range=Range1d(*XS), y_range=Range1d(*YS))
         plot.update(background_fill_color=palette.GREY, background_fill_alpha=0.08)
-        self._seen, self._route, self._trail = source("x", "y"), source("x", "y"), source("x", "trail")
-        self._joints, self._arrows, self._target = source("x", "y"), source("x", "y"), source("x", "y")
+        self._seen = source("x", "y")
+        self._route = source("x", "y")
+        self._trail = source("x", "trail")
+        self._joints = source("x", "y")
+        self._arrows = source("x", "y")
+        self._target = source("x", "y")
         plot.scatter(source=self._seen, size=3, color=palette.GREY, alpha=0.3, line_color=None)
         plot.line(source=self._route, color=palette.GREY, line_dash="dashed", width=2)
         plot.line(source=self._joints, color=palette.GREY, width=12, line_join="round", line_cap="round", alpha=0.75)
@@ -37,7 +42,8 @@ class ArmPlot:
 
     def frame(self, angles: Floats, jacobian: Floats, target: Floats) -> Picture:
         """`angles` has a row for each step so far."""
-        trail, joints = arm.hand(angles), arm.joints(angles[-1])
+        trail = arm.hand(angles)
+        joints = arm.joints(angles[-1])
         return {
             self._trail: columns(x=trail[:, 0], trail=trail[:, 1]),
             self._joints: columns(x=joints[:, 0], y=joints[:, 1]),

@@ -29,7 +29,10 @@ READING = (
     f"are its Jacobian: the {key('green lines', GREEN)} show which way it believes each joint moves the hand. Both "
     "arms plan each step with their Jacobian, and take back a tenth of the error that they see."
 )
-TICK, TRAIL, LONGEST_CHASE, STILL = 1 / 30, 60, 80, 1e-3  # seconds; steps; steps; radians a step
+TICK = 1 / 30  # seconds
+TRAIL = 60  # steps
+LONGEST_CHASE = 80  # steps
+STILL = 1e-3  # radians a step
 EAGERNESS = 0.25  # the share of the way to a dragged target that a step tries to cover
 
 
@@ -89,7 +92,8 @@ class ArmView:
         self._lab.edit(target, gesture="target")
 
     async def _refresh(self) -> None:
-        training, is_eight = self._lab.training, self._lab.task == EIGHT
+        training = self._lab.training
+        is_eight = self._lab.task == EIGHT
         skill = await await_or_say(partial(learned, training), lambda: self._notice.say(layout.WAITING))
         backdrop = self._plots.backdrop(training, with_route=is_eight)
         await (self._play_eight(training, backdrop) if is_eight else self._chase(training, skill, backdrop))
@@ -114,12 +118,17 @@ class ArmView:
 
     async def _chase(self, training: Training, skill: Skill, backdrop: Picture) -> None:
         """Step towards the target, wherever it is by then, until both arms rest."""
-        lab, jacobians = self._lab, [skill.jacobian, arm.true_jacobian]
+        lab = self._lab
+        jacobians = [skill.jacobian, arm.true_jacobian]
         self._player.load(Status(0), backdrop | readings(error="–", movements=str(training.movements)), [])
         self._notice.say(HINT)
-        target, patience = np.zeros(2), LONGEST_CHASE
+        target = np.zeros(2)
+        patience = LONGEST_CHASE
         while patience and lab.task != EIGHT and lab.training == training:
-            target, previous, picture, moved = np.array([lab.target_x, lab.target_y]), target, Picture(), 0.0
+            previous = target
+            target = np.array([lab.target_x, lab.target_y])
+            picture: Picture = {}
+            moved = 0.0
             for plot, caption, trail, jacobian in zip(
                 self._plots.arms, self._captions, self._trails, jacobians, strict=True
             ):
@@ -127,9 +136,10 @@ class ArmView:
                 trail.append(arm.step(trail[-1], believed, EAGERNESS * (target - arm.hand(trail[-1]))))
                 moved = max(moved, abs(trail[-1] - trail[-2]).max())
                 picture |= plot.frame(np.array(trail), believed, target)
-                gap, limit = np.linalg.norm(target - arm.hand(trail[-1])), arm.at_limit(trail[-1]).any()
+                gap = np.linalg.norm(target - arm.hand(trail[-1]))
+                limit = arm.at_limit(trail[-1]).any()
                 caption.html = (
-                    f"The hand is <b>{gap:.2f}</b> from the target.{' A joint is at its limit.' * int(limit)}"
+                    f"The hand is <b>{gap:.2f}</b> from the target.{' A joint is at its limit.' if limit else ''}"
                 )
             self._screen.project(picture | jacobian_readings(skill.jacobian(self._trails[0][-1])))
             patience = LONGEST_CHASE if (target != previous).any() else patience - 1 if moved > STILL else 0

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from model.arrays import Floats, finite
 
-MOST_POINTS, LARGEST_VALUE = 20_000, 1e30
+MOST_POINTS = 20_000
+LARGEST_VALUE = 1e30
 WET_SHARE = 0.4
 
 

@@ -13,7 +13,9 @@ from model.bks.baselines import Predictor
 from model.bks.sample import FEWEST_ROWS
 
 RIVALS = {"Stationary GP": baselines.stationary_gp, "Fixed bandwidth": baselines.fixed_bandwidth}
-FOLDS, MOST_HELD_OUT, FEWEST_POINTS = 5, 200, 10  # the second is per fold
+FOLDS = 5
+MOST_HELD_OUT = 200  # points in each fold
+FEWEST_POINTS = 10
 
 
 @lru_cache(maxsize=8)
@@ -43,7 +45,9 @@ def error(points: Dataset, method: str | Priors) -> float:
     elif len(points.y) < FEWEST_POINTS:
         return np.nan
     else:
-        X, y, folds = points.inputs, points.y, KFold(FOLDS, shuffle=True, random_state=0).split(points.y)
+        X = points.inputs
+        y = points.y
+        folds = KFold(FOLDS, shuffle=True, random_state=0).split(points.y)
         thinned = ((seen, held[:: 1 + len(held) // MOST_HELD_OUT]) for seen, held in folds)
         misses = np.concatenate([_learner(method)(X[seen], y[seen])(X[held]) - y[held] for seen, held in thinned])
     return float(np.sqrt(np.mean(misses**2)))

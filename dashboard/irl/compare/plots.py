@@ -19,7 +19,8 @@ class SweepPlot:
     def __init__(self, methods: Sequence[str], counts: Sequence[int]) -> None:
         axes = {"x_axis_label": "Expert paths", "y_axis_label": "Regret in new worlds", "x_axis_type": "log"}
         self.figure = plot = regret_figure(name="sweep", x_range=Range1d(counts[0] / 1.1, counts[-1] * 1.1), **axes)
-        plot.xaxis.ticker, plot.xaxis.major_label_overrides = list(counts), {count: str(count) for count in counts}
+        plot.xaxis.ticker = list(counts)
+        plot.xaxis.major_label_overrides = {count: str(count) for count in counts}
         self._lines = {method: source("x", "y", "low", "high") for method in methods}
         for (method, points), (colour, marker) in zip(self._lines.items(), PENS, strict=True):
             plot.varea("x", "low", "high", source=points, color=colour, alpha=0.2)
@@ -29,7 +30,8 @@ class SweepPlot:
         plot.legend.update(background_fill_alpha=0, border_line_alpha=0)
 
     def picture(self, table: pd.DataFrame) -> Picture:
-        picture, highest = figures.emptied(*self._lines.values()), 1.0
+        picture = figures.emptied(*self._lines.values())
+        highest = 1.0
         for method, rows in table.dropna(subset="transfer_regret").groupby("method"):
             by_count = rows.groupby("demonstrations").transfer_regret.agg(["mean", "sem"]).fillna(0)
             x, y, error = by_count.reset_index().to_numpy(float).T

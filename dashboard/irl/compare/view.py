@@ -22,7 +22,8 @@ from dashboard.ui.figures import Picture
 from dashboard.ui.layout import box, heading, row, titled
 from model.arrays import Floats
 
-TRUTH, POLL = "True reward", 0.25  # seconds
+TRUTH = "True reward"
+POLL = 0.25  # seconds
 ABOUT = (
     "DGP-IRL blends deep starts with simpler models, in the shares shown. Regret is the true value lost by acting on "
     "a learned reward: 0 is optimal and 1 is random. A sweep fits each method in several worlds, and scores each "
@@ -32,11 +33,14 @@ ABOUT = (
 
 class CompareView:
     def __init__(self, lab: CompareState) -> None:
-        self._lab, self._chart = lab, SweepPlot(RIVALS, COUNTS)
+        self._lab = lab
+        self._chart = SweepPlot(RIVALS, COUNTS)
         self._bind = Bindings(lab)
         self._boards = {name: HeatPlot(name) for name in (TRUTH, *RIVALS)}
         self._captions = {name: Caption(size=14) for name in self._boards}
-        self._notice, self._progress, self._refresher = layout.Notice(), Caption(size=14), Refresher(self._follow)
+        self._notice = layout.Notice()
+        self._progress = Caption(size=14)
+        self._refresher = Refresher(self._follow)
         plots = [figure for board in self._boards.values() for figure in (board.figure, board.colours.bar)]
         self._screen = Screen([*plots, self._chart.figure], self._refresher.start)
         self._back = controls.button("Back to the paths", lambda: lab.edit({"elsewhere": 0}))
@@ -106,20 +110,23 @@ class CompareView:
             await asyncio.sleep(POLL)
 
     def _show_setting(self, case: BoardCase) -> None:
-        lab, (rows, columns) = self._lab, case.grid.shape
+        lab = self._lab
+        (rows, columns) = case.grid.shape
         narrowest = "max(200px, 22%)" if rows == columns else "max(300px, 45%)"
         shape = {
             "--aspect": str(columns / rows),
             "grid-template-columns": f"repeat(auto-fit, minmax({narrowest}, 1fr))",
         }
-        self._grid.styles, self._back.disabled = self._grid.styles | shape, not lab.elsewhere
+        self._grid.styles = self._grid.styles | shape
+        self._back.disabled = not lab.elsewhere
         moved = f"New world {lab.elsewhere}, under the same rule. No method has seen it: each applies what it learned."
         self._notice.say(moved if lab.elsewhere else f"{WORLDS[lab.world].about} White dots are the expert's paths.")
 
     def _draw(self, case: BoardCase, runs: dict[str, Run], table: pd.DataFrame) -> tuple[Picture, dict[str, str]]:
         assert case.world
         rewards = {name: run.result.reward_for(case.task.features) for name, run in runs.items() if run.result}
-        rewards[TRUTH], picture = case.world.reward, self._chart.picture(table)
+        rewards[TRUTH] = case.world.reward
+        picture = self._chart.picture(table)
         for name, board in self._boards.items():
             picture |= board.backdrop(case) | board.blank()
             if name in rewards:

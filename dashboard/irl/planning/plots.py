@@ -18,16 +18,20 @@ PLAYER: dict[str, Any] = {"label": "Iteration", "unit": "Iteration", "pace": 5}
 
 class PlanningPlots:
     def __init__(self) -> None:
-        self.painted, self.planned = BoardPlot(simulated=False), BoardPlot(simulated=False, name="value")
+        self.painted = BoardPlot(simulated=False)
+        self.planned = BoardPlot(simulated=False, name="value")
         self.figures = [each for plot in (self.painted, self.planned) for each in (plot.figure, plot.colours.bar)]
-        self.states, self.marker = source("reward", "value"), source("x", "y")
+        self.states = source("reward", "value")
+        self.marker = source("x", "y")
         for plot in (self.painted, self.planned):
             figures.add_marker(plot.figure, self.marker)
         self.painted.figure.scatter("reward", "value", source=self.states, visible=False)  # puts it in the document
 
     def run(self, grid: Grid, reward: Floats, iterations: Sequence[SoftSolution]) -> tuple[Picture, list[Picture]]:
         """What holds throughout, and a frame for each iteration. Values leave out what a blank board's would be."""
-        case, reach, is_open = BoardCase(grid), max(6.0, float(abs(reward).max())), ~grid.walls.ravel()
+        case = BoardCase(grid)
+        reach = max(6.0, float(abs(reward).max()))
+        is_open = ~grid.walls.ravel()
         blank = np.log(iterations[0].policy.shape[1]) * np.cumsum(grid.discount ** np.arange(len(iterations)))
         values = np.array([np.zeros(reward.size), *(each.value for each in iterations)])
         gains = np.where(is_open, values - np.r_[0, blank][:, None], np.nan).round(9)

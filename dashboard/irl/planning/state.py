@@ -12,7 +12,9 @@ from model import irl
 from model.arrays import Floats, finite
 from model.irl.worlds.grid import Cell, as_cells
 
-SIDE, COAT, MOST_PAINT = 12, 2.0, 10.0  # each stroke adds a coat
+SIDE = 12
+COAT = 2.0  # what a stroke adds
+MOST_PAINT = 10.0
 SETTLED = 0.01  # the share of the value that the iterations leave out
 
 
@@ -30,7 +32,8 @@ class Painting:
             raise ValueError("That would leave no open cell.")
 
     def stroked(self, tool: str, cells: Sequence[Cell]) -> Self:
-        touched, amounts = set(as_cells(cells)), dict(self.amounts)
+        touched = set(as_cells(cells))
+        amounts = dict(self.amounts)
         for cell in touched:
             amount = amounts.pop(cell, 0.0) + (COAT if tool == "reward" else -COAT)
             if tool in ("reward", "penalty"):

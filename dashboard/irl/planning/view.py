@@ -20,8 +20,11 @@ HINT = f"Click or drag on the left board. Each stroke of Reward adds {COAT:g}, a
 
 class PlanningView:
     def __init__(self, lab: PlanningState) -> None:
-        self._lab, self._plots, self._notice = lab, PlanningPlots(), layout.Notice()
-        plots, refresher = self._plots, Refresher(self._refresh)
+        self._lab = lab
+        self._plots = PlanningPlots()
+        self._notice = layout.Notice()
+        plots = self._plots
+        refresher = Refresher(self._refresh)
         self._player = Player(plots.figures, sizing_mode="stretch_width", **PLAYER)
         self._board = Board(plots.painted.pixels, plots.states, plots.marker, self._on_stroke, rows=SIDE, columns=SIDE)
         bind = Bindings(lab)
@@ -32,7 +35,9 @@ class PlanningView:
         self._notice.say(HINT)
 
     def _arrange(self, bind: Bindings) -> list[pn.Column]:
-        lab, painted, planned = self._lab, self._plots.painted, self._plots.planned
+        lab = self._lab
+        painted = self._plots.painted
+        planned = self._plots.planned
         tools = controls.radio_buttons(bind, "tool")
         buttons = controls.undo_buttons(bind), controls.button("Clear", lab.clear)
         sliders = (controls.slider(bind, name) for name in ("discount", "slip"))
@@ -42,7 +47,8 @@ class PlanningView:
             gap="4px 24px",
         )
         square = {"width": "min(100%, var(--stage))", "aspect_ratio": "1"}
-        left, right = layout.plot(painted.figure, self._board, **square), layout.plot(planned.figure, **square)
+        left = layout.plot(painted.figure, self._board, **square)
+        right = layout.plot(planned.figure, **square)
         pair = row(
             titled(heading(TITLES[0]), left, painted.colours.bar, flex="1 1 300px"),
             titled(heading(TITLES[1]), right, planned.colours.bar, flex="1 1 300px"),

@@ -51,7 +51,8 @@ class BoardPlot(HeatPlot):
         figures.to_top_layer(plot.renderers[1:])  # so that playback repaints only the heatmap
 
     def backdrop(self, case: BoardCase) -> Picture:
-        grid, (rows, cols) = case.grid, case.grid.shape
+        grid = case.grid
+        (rows, cols) = case.grid.shape
         lines = [centres(grid, path) for path in case.paths]
         tips = np.reshape([line[[0, -1]] for line in lines], (-1, 2))
         picture = super().backdrop(case) | {
@@ -72,7 +73,8 @@ class BoardPlot(HeatPlot):
         return picture
 
     def behaviour(self, case: BoardCase, policy: Floats | None, rollout: Sequence[int]) -> Picture:
-        route, picture = centres(case.grid, case.grid.cells[list(rollout)]), {}
+        route = centres(case.grid, case.grid.cells[list(rollout)])
+        picture = {}
         if policy is not None:
             picture[self._arrows] = strokes(_arrows(case, policy))
         if rollout:
@@ -89,7 +91,8 @@ class BoardPlot(HeatPlot):
 
 def _arrows(case: BoardCase, policy: Floats) -> Floats:
     """Each cell's mean move. An arrow shrinks where the policy is undecided, or stays."""
-    grid, arrows = case.grid, case.world.arrows if case.world else MOVES
+    grid = case.grid
+    arrows = case.world.arrows if case.world else MOVES
     stride = int(np.ceil(np.sqrt(grid.walls.size) / MOST_ARROWS))
     shown = ~grid.walls.ravel() & ~(grid.cells % stride).any(1)
     move = policy[shown] @ (np.array(arrows) @ (-1j, 1))

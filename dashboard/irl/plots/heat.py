@@ -8,7 +8,8 @@ from dashboard.ui.figures import Picture, columns, source, span, strokes
 from model.arrays import Bools, Floats
 from model.irl import Grid, World
 
-RED, BLUE = "#ff5a36", "#58b4ff"
+RED = "#ff5a36"
+BLUE = "#58b4ff"
 OBJECT_MARKS = {  # each one's colour, and its radius in cells
     "outer red": (RED, 0.42),
     "outer blue": (BLUE, 0.42),
@@ -26,8 +27,10 @@ class HeatPlot:
         self.figure = plot = figures.bare_figure(name=name)
         self.colours = figures.ColourScale(nan_colour="#0000")
         self.pixels = figures.add_image(plot, self.colours.mapper)
-        self._objects, self._bands = source("x", "y", "colour", "radius"), source("y", "name")
-        self._moves, self._visits = source("x", "y"), source("x", "y", "radius")
+        self._objects = source("x", "y", "colour", "radius")
+        self._bands = source("y", "name")
+        self._moves = source("x", "y")
+        self._visits = source("x", "y", "radius")
         if simulated:
             plot.background_fill_color = palette.WALL  # white paths show on it until there is a reward
             edge = {"line_color": palette.INK, "line_alpha": 0.7}
@@ -65,10 +68,12 @@ class HeatPlot:
         """A dot that grows with a cell's visits, and a line for each move within a band of rows."""
         if case.is_empty:
             return figures.emptied(self._moves, self._visits)
-        points, routes = centres(case.grid, case.grid.cells), [path[:, 0] for path in case.demos.paths]
+        points = centres(case.grid, case.grid.cells)
+        routes = [path[:, 0] for path in case.demos.paths]
         states, counts = np.unique(np.concatenate(routes), return_counts=True)
         moves = points[np.unique(np.vstack([np.c_[route[:-1], route[1:]] for route in routes]), axis=0)]
-        shifts, radius = moves[:, 1] - moves[:, 0], np.minimum(0.08 * counts**0.4, 0.2)
+        shifts = moves[:, 1] - moves[:, 0]
+        radius = np.minimum(0.08 * counts**0.4, 0.2)
         return {
             self._moves: strokes(moves[~wraps(shifts) & (abs(shifts[:, 1]) <= 1)]),
             self._visits: columns(x=points[states, 0], y=points[states, 1], radius=radius),

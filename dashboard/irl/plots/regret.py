@@ -13,7 +13,8 @@ HIGHEST = 1.5  # of the axis
 class RegretPlot:
     def __init__(self) -> None:
         self.figure = plot = regret_figure(name="regret", x_axis_label="Optimiser step")
-        self._curve, self._number = source("x", "y"), source("x", "text")
+        self._curve = source("x", "y")
+        self._number = source("x", "text")
         plot.line(source=self._curve, color=palette.BLUE, width=2.5)
         plot.text(
             "x",
@@ -43,7 +44,8 @@ class RegretPlot:
 def regret_figure(**options: object) -> Plot:
     """With a line at chance, and a "key" range that runs from 0 to 1 across it."""
     plot = figures.blank_figure(y_range=Range1d(-0.03, HIGHEST), **options)
-    plot.grid.visible, plot.extra_x_ranges = False, {"key": Range1d(0, 1)}
+    plot.grid.visible = False
+    plot.extra_x_ranges = {"key": Range1d(0, 1)}
     plot.extra_x_scales = {"key": LinearScale()}
     plot.hspan([1], color=palette.GREY, line_dash="dotted")
     look = {"anchor": "bottom_right", "color": palette.GREY, "text_font_size": "12px", "x_range_name": "key"}

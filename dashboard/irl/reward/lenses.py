@@ -13,7 +13,8 @@ from model import irl
 from model.irl.worlds.grid import Cell
 
 LEAST_DOUBT_SHOWN = 2.5  # the top of the colour scale: the prior's SD, so that one sees the doubt shrink
-MOST_FEATURES, MOST_ROWS = 20, 6  # in an explanation's fit, and in its table
+MOST_FEATURES = 20  # in an explanation's fit
+MOST_ROWS = 6  # in its table
 
 
 class Subject(NamedTuple):
@@ -24,7 +25,8 @@ class Subject(NamedTuple):
 
 
 def uncertainty(subject: Subject) -> Look:
-    doubt, is_open = subject.fit.reward_std, ~subject.case.walls
+    doubt = subject.fit.reward_std
+    is_open = ~subject.case.walls
     mean = doubt[is_open].mean()
     words = (
         f"Bright cells are where the paths leave the reward open: its SD averages {mean:.2f}. "
@@ -35,9 +37,11 @@ def uncertainty(subject: Subject) -> Look:
 
 
 def next_start(subject: Subject) -> Look:
-    fit, is_open = subject.fit, ~subject.case.walls
+    fit = subject.fit
+    is_open = ~subject.case.walls
     row, column = subject.case.grid.cells[fit.suggest_start(among=is_open)].tolist()
-    losses, mean = fit.expected_loss, f"{fit.expected_loss[is_open].mean():.2f}"
+    losses = fit.expected_loss
+    mean = f"{fit.expected_loss[is_open].mean():.2f}"
     words = (
         f"Start your next path at the pink ring (row {row}, column {column}). Colours show the value that the policy "
         f"stands to lose if another reward that fits is the true one: {mean} on average."
@@ -48,13 +52,17 @@ def next_start(subject: Subject) -> Look:
 
 def shaping(subject: Subject) -> Look:
     """The potential is a random walk's value, so the mean over moves goes flat at one half and turns over at 1."""
-    mdp, reward, is_open = subject.case.task.mdp, subject.fit.reward, ~subject.case.walls
-    middle, reach = reward[is_open].mean(), np.ptp(reward[is_open]) or 1.0
+    mdp = subject.case.task.mdp
+    reward = subject.fit.reward
+    is_open = ~subject.case.walls
+    middle = reward[is_open].mean()
+    reach = np.ptp(reward[is_open]) or 1.0
     wandering = np.full(mdp.available.shape, 1 / mdp.n_actions)
     potential = 2 * subject.shaping * mdp.solver.system(wandering).solve(reward - middle)
     shaped = irl.shaped(mdp, reward, potential)
     before, after = (irl.soft_value_iteration(mdp, each).policy for each in (reward, shaped))
-    moved, change = abs(shaped - reward[:, None])[is_open].max(), abs(after - before).max()
+    moved = abs(shaped - reward[:, None])[is_open].max()
+    change = abs(after - before).max()
     words = (
         f"Shaping changes a move's reward by up to {moved:.1f}, and its probability by at most {change:.9f}. "
         "Colours average a cell's moves, and arrows are the policy."
@@ -69,17 +77,20 @@ def explanation(subject: Subject) -> Look:
     """Kernel shaping's local line through the learned reward, as a function of the features."""
     from model.bks import BKSRegressor  # scikit-learn is slow to import
 
-    (fit, case, _, cell), is_open = subject, ~subject.case.walls
+    (fit, case, _, cell) = subject
+    is_open = ~subject.case.walls
     relevance = np.ones(len(case.feature_names)) if fit.relevance is None else fit.relevance
     used = np.sort(np.argsort(-relevance, kind="stable")[:MOST_FEATURES])
-    features, state = case.task.features[:, used], case.grid.state(cell)
+    features = case.task.features[:, used]
+    state = case.grid.state(cell)
     regressor = BKSRegressor(a0=4, width=3, method="local")  # a firm prior, since a learned reward has no noise
     local = regressor.fit(features[is_open], fit.reward[is_open]).explain(features[state])
     weights = np.zeros(len(features))
     weights[is_open] = local.weights
     offsets = features - np.average(features, 0, weights + 1e-12)
     sways = abs(local.slope) * np.sqrt(np.average(offsets**2, 0, weights + 1e-12))
-    spans, shares = np.ptp(features[is_open], axis=0), sways / max(sways.sum(), 0.05)
+    spans = np.ptp(features[is_open], axis=0)
+    shares = sways / max(sways.sum(), 0.05)
     rows = (
         _row(case.feature_names[used[each]], shares[each], local.slope[each], local.width[each], spans[each])
         for each in np.argsort(-sways)[:MOST_ROWS]
@@ -89,7 +100,8 @@ def explanation(subject: Subject) -> Look:
         f"<table><tr><th>Feature<th>Share<th>A unit more<th>Within{''.join(rows)}</table>"
     )
     words = "Click a cell. BKS fits a line to the reward at cells with similar features, which are the bright ones."
-    words += " Here one line serves the whole board." * bool(np.mean(local.weights) > 0.9)
+    if np.mean(local.weights) > 0.9:
+        words += " Here one line serves the whole board."
     return Look(weights, (0, 1), palette.DOUBT, fit.reward, words, {}, target=cell, card=card)
 
 
@@ -103,7 +115,10 @@ class Lens(NamedTuple):
     look: Callable[[Subject], Look] | None = None  # without one, the board follows the steps
 
 
-REWARD, VISITS, SHAPING, EXPLANATION = "Reward", "Visits: shown − expected", "Shaping", "Explain a cell"
+REWARD = "Reward"
+VISITS = "Visits: shown − expected"
+SHAPING = "Shaping"
+EXPLANATION = "Explain a cell"
 LENSES = {
     REWARD: Lens("Reward"),
     "Uncertainty": Lens("Uncertainty", uncertainty),

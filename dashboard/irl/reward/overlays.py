@@ -20,7 +20,8 @@ class Overlays:
         self, case: BoardCase, reward: Floats, guess: Floats | None = None
     ) -> tuple[Floats | None, list[int]]:
         """The policy and the rollout's states, where they are shown."""
-        mdp, start = case.task.mdp, self.rollout_start
+        mdp = case.task.mdp
+        start = self.rollout_start
         if start is None and not self.policy:
             return None, []
         policy = irl.soft_value_iteration(mdp, reward, guess).policy

@@ -38,7 +38,8 @@ class Board(Component):
     ) -> None:
         cover = {"position": "absolute", "inset": "0", "width": "100%", "height": "100%"}
         super().__init__(states=states.id, marker=marker.id, heat=heat.id, margin=0, styles=cover, **params)
-        self._on_stroke, self._received = on_stroke, 0
+        self._on_stroke = on_stroke
+        self._received = 0
         self._sources = {"states": states, "marker": marker}
 
     def link_hovering(self, latent: Plot) -> None:

@@ -26,7 +26,8 @@ def pack(
     content: Any, dtype: DTypeLike = np.float64, convert: Callable[[np.ndarray], np.ndarray] = np.asarray
 ) -> dict[str, Any]:
     """Replace models by their ids, and move all arrays into one buffer: in a notebook each costs messages."""
-    arrays, size = [np.zeros(1)], 1
+    arrays = [np.zeros(1)]
+    size = 1
 
     def place(array: np.ndarray) -> dict[str, Any]:
         nonlocal size

@@ -33,7 +33,9 @@ class Player(Projector):
         self, status: Status, scales: Picture, frames: list[Picture], blank: Picture | None = None, is_new: bool = True
     ) -> None:
         """Hand over a run's frames from step 0. A new run plays from its start, and the same one keeps its place."""
-        self._run, self._serial = self._run + is_new, self._serial + 1
+        if is_new:
+            self._run += 1
+        self._serial += 1
         content = {"run": self._run, "blank": blank or {}, "scales": scales, "frames": frames}
         self.reel = pack(status._asdict() | content | {"serial": self._serial}, np.float32)
 

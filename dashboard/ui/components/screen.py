@@ -21,7 +21,8 @@ class Screen(Projector):
 
     def __init__(self, plots: Sequence[Plot], on_ready: Callable[[], None]) -> None:
         super().__init__(plots, width=0, height=0)
-        self._on_ready, self._lock = on_ready, Lock()
+        self._on_ready = on_ready
+        self._lock = Lock()
         self._waiting: Picture | None = None
         self._in_flight = False
 
@@ -45,6 +46,8 @@ class Screen(Projector):
         with self._lock:
             if self._in_flight or self._waiting is None:
                 return
-            picture, self._waiting, self._in_flight = self._waiting, None, True
+            picture = self._waiting
+            self._waiting = None
+            self._in_flight = True
         # Without a serial number, a picture equal to the last would be neither sent nor acknowledged.
         self.picture = pack(picture) | {"serial": self.picture["serial"] + 1 if self.picture else 0}

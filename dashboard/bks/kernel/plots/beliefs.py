@@ -14,7 +14,8 @@ class BeliefsPlot:
         ranges = {"x_range": Range1d(0.1, 1), "y_range": Range1d(0, 1.08), "x_axis_type": "log"}
         self.figure = plot = figures.blank_figure(name="beliefs", x_axis_label="Width", **ranges)
         plot.yaxis.visible = plot.ygrid.visible = False
-        plot.xaxis.formatter, self._beliefs = figures.plain_numbers(), source("width", "prior", "posterior")
+        plot.xaxis.formatter = figures.plain_numbers()
+        self._beliefs = source("width", "prior", "posterior")
         for name, colour, dash in (("prior", palette.PINK, "dashed"), ("posterior", palette.BLUE, "solid")):
             plot.varea("width", 0, name, source=self._beliefs, color=colour, alpha=0.2)
             plot.line("width", name, source=self._beliefs, color=colour, width=2.5, line_dash=dash)
@@ -24,7 +25,8 @@ class BeliefsPlot:
     def picture(self, local: Explanation, widths: Extent) -> Picture:
         # Finer around the learned width, where the posterior can be very sharp.
         trials = np.union1d(np.geomspace(*widths, 90), local.width[0] * np.geomspace(0.8, 1.25, 31))
-        prior, posterior = _peaked(local.log_prior(trials)), _peaked(local.log_posterior(trials))
+        prior = _peaked(local.log_prior(trials))
+        posterior = _peaked(local.log_posterior(trials))
         return {
             self.figure.x_range: span(*widths),
             self._beliefs: columns(width=trials, prior=prior, posterior=posterior),

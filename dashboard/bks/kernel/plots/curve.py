@@ -22,12 +22,16 @@ class CurvePlots:
         self.widths = figures.blank_figure(
             name="widths", **along_x, y_range=Range1d(0.1, 1), y_axis_type="log", x_axis_label="x"
         )
-        self.weights.yaxis.ticker, self.weights.xaxis.visible = [0, 0.5, 1], False
+        self.weights.yaxis.ticker = [0, 0.5, 1]
+        self.weights.xaxis.visible = False
         self.widths.yaxis.formatter = figures.plain_numbers()
 
-        self._points, self._curve = source("x", "y"), source("x", "mean", "low", "high", "width")
-        self._kernel, self._weights = source("x", "y"), source("x", "weight")
-        self._members, self._rivals = source("x", "y", "weight"), source("xs", "ys", "colour", "dash")
+        self._points = source("x", "y")
+        self._curve = source("x", "mean", "low", "high", "width")
+        self._kernel = source("x", "y")
+        self._weights = source("x", "weight")
+        self._members = source("x", "y", "weight")
+        self._rivals = source("xs", "ys", "colour", "dash")
         points = self.fit.scatter(source=self._points, size=6, color=GREY, alpha=0.65, line_color=None)
         self.fit.varea("x", "low", "high", source=self._curve, color=BLUE, alpha=0.18)
         self.fit.scatter(source=self._members, size=7, color=ORANGE, fill_alpha="weight", line_color=None)
@@ -78,10 +82,12 @@ class CurvePlots:
         return {self._rivals: columns(xs=[along] * len(means), ys=list(means.values()), colour=colours, dash=dashes)}
 
     def step(self, x: Floats, y: Floats, weights: Floats, extent: Extent, local: LocalModel) -> Picture:
-        query, width = float(local.query[0]), float(local.width[0])
+        query = float(local.query[0])
+        width = float(local.width[0])
         near = np.union1d(np.linspace(*extent, 60), query + width * np.linspace(-3, 3, 61))
         ends = np.array([-width, width])
-        members, in_reach = weights > 0.02, local.kernel(x[:, None]) > 0.002  # the rest have no weight
+        members = weights > 0.02
+        in_reach = local.kernel(x[:, None]) > 0.002  # the rest have no weight
         return {
             self._weights: columns(x=x[in_reach], weight=weights[in_reach]),
             self._members: columns(x=x[members], y=y[members], weight=weights[members]),

@@ -16,14 +16,18 @@ SHRINK = 1 / 3  # of the lattice's kernels, which would otherwise hide each othe
 
 class SurfacePlots:
     def __init__(self, rivals: Sequence[str]) -> None:
-        self.colours, ranges = figures.ColourScale(nan_colour="#0000"), {"x_range": Range1d(), "y_range": Range1d()}
+        self.colours = figures.ColourScale(nan_colour="#0000")
+        ranges = {"x_range": Range1d(), "y_range": Range1d()}
         self.fit = plot = figures.blank_figure(name="surface", x_axis_label="x₁", y_axis_label="x₂", **ranges)
         self.others = {name: figures.bare_figure(name=name, **ranges) for name in rivals}
         self._images = {name: figures.add_image(each, self.colours.mapper) for name, each in self.others.items()}
-        self._surface, self._points = figures.add_image(plot, self.colours.mapper), source("x", "y", "target")
+        self._surface = figures.add_image(plot, self.colours.mapper)
+        self._points = source("x", "y", "target")
         fill = {"field": "target", "transform": self.colours.mapper}
         plot.scatter(source=self._points, size=5, fill_color=fill, line_color=palette.INK, line_alpha=0.6)
-        self._kernels, self._members, self._query = source("x", "y"), source("x", "y", "weight"), source("x", "y")
+        self._kernels = source("x", "y")
+        self._members = source("x", "y", "weight")
+        self._query = source("x", "y")
         plot.line(source=self._kernels, color="white", width=1.5, alpha=0.85)
         plot.scatter(
             source=self._members, size=9, fill_color=None, line_color="#ffb02e", line_alpha="weight", line_width=2

@@ -105,7 +105,8 @@ class KernelStage:
     async def _refresh(self) -> None:
         if not self._is_shown:
             return
-        lab, captions = self._lab, self._captions
+        lab = self._lab
+        captions = self._captions
         sitting = self._painter.sitting(lab)
         captions.about.html = f"{ABOUT[lab.method]} {sitting.points.credit}"
         captions.errors.html = "Measuring errors…" if sitting.rivals else ""
@@ -126,7 +127,8 @@ class KernelStage:
 
     def _describe(self, sitting: Sitting, local: Explanation) -> None:
         regressor = sitting.regressor
-        expected, along = regressor.prior_width_[0], " along x₁" * (self.n_inputs == 2)
+        expected = regressor.prior_width_[0]
+        along = " along x₁" if self.n_inputs == 2 else ""
         self._captions.notice.say(self.hint)
         self._captions.rate.html = f"So <b>b0 = {regressor.b0_[0]:.3g}</b>: a width near {expected:.3g}{along}"
         self._captions.outliers.html = _decision(regressor)

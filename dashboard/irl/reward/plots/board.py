@@ -19,7 +19,9 @@ class RewardPlots:
     """What every world with a board shows."""
 
     def __init__(self, board: BoardPlot, latent: CloudPlot, terms: TermsPlot) -> None:
-        self.board, self.latent, self.terms = board, latent, terms
+        self.board = board
+        self.latent = latent
+        self.terms = terms
         self.figures = [board.figure, latent.figure, terms.figure]
         self.still_figures = [board.figure, board.colours.bar]
         self.states = source("latent_x", "latent_y", "reward", "value")  # what hovering reads
@@ -60,7 +62,9 @@ class RewardPlots:
         )
 
     def _frame(self, reel: Reel, index: int) -> Picture:
-        (x, y), step, board = reel.latents[index].T, reel.steps[index], Picture()
+        (x, y) = reel.latents[index].T
+        step = reel.steps[index]
+        board = Picture()
         if reel.overlays.heat in PALETTES:
             board = self.board.heat(reel.board.grid, reel.heats[index])
             board |= self.board.behaviour(reel.board, *reel.overlays.behaviour(reel.board, step.reward, step.value))

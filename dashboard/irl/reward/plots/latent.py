@@ -22,7 +22,8 @@ class CloudPlot:
     def __init__(self, name: str, point_colours: figures.ColourScale | None = None) -> None:
         self.figure = plot = figures.bare_figure(name=name)
         self.colours = figures.ColourScale(nan_colour=palette.WALL)
-        self._surface, self._points = figures.add_image(plot, self.colours.mapper), source("x", "y", "reward")
+        self._surface = figures.add_image(plot, self.colours.mapper)
+        self._points = source("x", "y", "reward")
         fill = {"field": "reward", "transform": (point_colours or self.colours).mapper}
         plot.scatter(source=self._points, size=8, fill_color=fill, line_color="white", line_alpha=0.7)
 
@@ -41,7 +42,8 @@ class CloudPlot:
     def crowd(self, points: Floats, reward: Floats, reach: float) -> Picture:
         """Many states can share a point, so each is nudged, and they are shuffled, the same way in every frame."""
         rng = np.random.default_rng(0)
-        order, nudges = rng.permutation(len(points)), rng.uniform(-NUDGE, NUDGE, points.shape)
+        order = rng.permutation(len(points))
+        nudges = rng.uniform(-NUDGE, NUDGE, points.shape)
         return self.points(points[order] + reach * nudges, reward[order])
 
     def blank(self) -> Picture:
@@ -53,7 +55,8 @@ class MeshPlot(CloudPlot):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self._mesh, renderers = source("x", "y"), self.figure.renderers
+        self._mesh = source("x", "y")
+        renderers = self.figure.renderers
         self.figure.line(source=self._mesh, color="white", alpha=0.5)
         renderers.insert(1, renderers.pop())  # under the points
         self._paths = figures.add_outlined_line(self.figure, "white", 2)

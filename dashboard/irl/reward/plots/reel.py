@@ -31,12 +31,16 @@ class Reel:
     """A fit that is not `done` gets room to grow."""
 
     def __init__(self, case: Case, steps: Sequence[irl.Step], overlays: Overlays, done: bool) -> None:
-        self.case, self.steps, self.overlays, self._room = case, steps, overlays, 1.0 if done else 1.5
+        self.case = case
+        self.steps = steps
+        self.overlays = overlays
+        self._room = 1.0 if done else 1.5
         numbers = [
             [step.reward.reshape(len(step.value), -1)[case.shown].mean(1), step.value[case.shown]] for step in steps
         ]
         masked = np.where(case.walls[case.shown], np.nan, numbers)
-        self.rewards, self.values = masked[:, 0], masked[:, 1]
+        self.rewards = masked[:, 0]
+        self.values = masked[:, 1]
         self.latents = np.array([self._latent(step) for step in steps])
         held = self.latents if case.task.spatial else self.latents[-1]  # a cloud can start far wider than it ends
         self.reach = max(float(1.04 * abs(held).max()), float(np.quantile(abs(self.latents[0]), 0.9)), LEAST_REACH)
@@ -72,7 +76,8 @@ class Reel:
         return figures.readings(**dict.fromkeys(STEP_READINGS, "–") | numbers)
 
     def _excess_visits(self) -> Floats:
-        likelihood, gradients = Likelihood(self.case.task.mdp, self.case.demos, 1e-6), []
+        likelihood = Likelihood(self.case.task.mdp, self.case.demos, 1e-6)
+        gradients = []
         for step in self.steps:
             likelihood.value = step.value
             gradients.append(likelihood(step.reward)[1])

@@ -28,7 +28,8 @@ class RelevancePlot:
         """The bars are those of the features that matter most in the end, and keep their places."""
         table = np.array([shares(np.zeros(len(names)) if each is None else each) for each in relevances])
         shown = np.argsort(-table[-1], kind="stable")[:MOST_BARS]
-        labels, longest = {"y": np.arange(len(shown)), "name": [names[each] for each in shown]}, table[:, shown].max()
+        labels = {"y": np.arange(len(shown)), "name": [names[each] for each in shown]}
+        longest = table[:, shown].max()
         for row in table[:, shown]:
             yield {self._bars: columns(length=row / (longest or 1), share=[f"{each:.0%}" for each in row], **labels)}
 

@@ -94,10 +94,8 @@ class TaskPlots:
     def frames(self, reel: Reel) -> Iterator[Picture]:
         own = reel.case
         assert isinstance(own, OwnTask)
-        (x, y), bars = (
-            own.coordinates[own.shown].T,
-            self.relevance.frames(own.feature_names, [step.relevance for step in reel.steps]),
-        )
+        (x, y) = own.coordinates[own.shown].T
+        bars = self.relevance.frames(own.feature_names, [step.relevance for step in reel.steps])
         for index, step in enumerate(reel.steps):
             yield (
                 {self._tiles: columns(x=x, y=y, reward=reel.rewards[index])}

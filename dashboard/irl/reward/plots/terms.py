@@ -24,13 +24,16 @@ KEY_SHARE = 0.42  # of the plot's height, or of its width if the key is `beside`
 class TermsPlot:
     def __init__(self, beside: bool = False) -> None:
         self.figure = plot = figures.blank_figure(name="terms", x_axis_label="Optimiser step")
-        plot.grid.visible, self._beside = False, beside
+        plot.grid.visible = False
+        self._beside = beside
         key_left = 1 - 1 / KEY_SHARE if beside else 0
-        plot.extra_x_ranges, plot.extra_y_ranges = {"key": Range1d(key_left, 1)}, {"key": Range1d(0, 1)}
+        plot.extra_x_ranges = {"key": Range1d(key_left, 1)}
+        plot.extra_y_ranges = {"key": Range1d(0, 1)}
         in_key = {"x_range_name": "key", "y_range_name": "key"}
         pen = {"color": "colour", "line_dash": "dash", "line_width": "width"}
         text = {"text_baseline": "middle", "text_font_size": "13px", "text_color": "colour", **in_key}
-        self._key, self._curves = source("y", "name", *pen.values()), source("xs", "ys", *pen.values())
+        self._key = source("y", "name", *pen.values())
+        self._curves = source("xs", "ys", *pen.values())
         self._gains = source("y", "gain", "colour")
         plot.segment(0.04, "y", 0.16, "y", source=self._key, **pen, **in_key)
         plot.text(0.19, "y", "name", source=self._key, **text)
@@ -50,7 +53,8 @@ class TermsPlot:
 
     def frame(self, names: Sequence[str], gains: Floats) -> Picture:
         """`gains` has a column for each name, and a row for each step up to the one shown."""
-        pens, numbers = _pens(names), [f"{gain:+.1f}" for gain in gains[-1]]
+        pens = _pens(names)
+        numbers = [f"{gain:+.1f}" for gain in gains[-1]]
         return {
             self._curves: columns(xs=[np.arange(len(gains))] * len(names), ys=list(gains.T), **pens),
             self._gains: columns(y=self._rows(names), gain=numbers, colour=pens["colour"]),

@@ -21,7 +21,9 @@ class WorldPlots(RewardPlots):
     """Points keep the colour of their true reward, so that one sees the colours come apart."""
 
     def __init__(self) -> None:
-        self.truth, self.regret, self.relevance = HeatPlot("truth"), RegretPlot(), RelevancePlot()
+        self.truth = HeatPlot("truth")
+        self.regret = RegretPlot()
+        self.relevance = RelevancePlot()
         self.inputs, latent = (CloudPlot(name, self.truth.colours) for name in ("inputs", "warp"))
         super().__init__(BoardPlot(simulated=True), latent, TermsPlot(beside=True))
         self.figures += [self.regret.figure, self.relevance.figure]
@@ -30,7 +32,8 @@ class WorldPlots(RewardPlots):
 
     def backdrop(self, case: BoardCase) -> Picture:
         assert case.world
-        truth, reach = case.world.reward, 1.06 * abs(case.plane).max()
+        truth = case.world.reward
+        reach = 1.06 * abs(case.plane).max()
         return (
             super().backdrop(case)
             | self.truth.backdrop(BoardCase(case.grid, world=case.world))
@@ -58,7 +61,8 @@ class WorldPlots(RewardPlots):
         return super().scales(reel) | self.regret.scales(reel.last_step)
 
     def frames(self, reel: Reel) -> Iterator[Picture]:
-        world, regrets = reel.board.world, []
+        world = reel.board.world
+        regrets = []
         assert world
         relevance = self.relevance.frames(world.feature_names, [step.relevance for step in reel.steps])
         scored = zip(super().frames(reel), reel.latents, world.referee.regrets(reel.rewards), relevance, strict=True)

@@ -31,8 +31,13 @@ class LensView:
     def __init__(
         self, lab: RewardState, bind: Bindings, plots: RewardPlots, player: Player, on_words: Callable[[], None]
     ) -> None:
-        self._lab, self._plots, self._player, self._on_words = lab, plots, player, on_words
-        self._refresher, self._loaded, self._said = Refresher(self._refresh), object(), ""
+        self._lab = lab
+        self._plots = plots
+        self._player = player
+        self._on_words = on_words
+        self._refresher = Refresher(self._refresh)
+        self._loaded = object()
+        self._said = ""
         self.card = Caption(size=14, stylesheets=[CARD])
         slider = controls.slider(bind, "shaping")
         self._slider = layout.box(slider, flex="1 1 130px", max_width="240px", padding="0 10px")
@@ -54,19 +59,26 @@ class LensView:
         return self._lab.run, self._lab.shown_overlays
 
     def _reset(self) -> None:
-        self._slider.visible, self.card.html, self._loaded = self._lab.lens == SHAPING, "", None
+        self._slider.visible = self._lab.lens == SHAPING
+        self.card.html = ""
+        self._loaded = None
         self._said = "Working that out…" if LENSES[self._lab.lens].look else ""
 
     async def _refresh(self) -> None:
-        lab, loaded, look_at = self._lab, self._loaded, LENSES[self._lab.lens].look
+        lab = self._lab
+        loaded = self._loaded
+        look_at = LENSES[self._lab.lens].look
         if not (look_at and loaded == self._wanted and lab.run.result):
             return
-        subject, overlays = lab.subject, lab.shown_overlays
+        subject = lab.subject
+        overlays = lab.shown_overlays
         try:
             look = await asyncio.wrap_future(Job(lambda _pause: look_at(subject), Interest()).future)
         except ValueError as error:
-            look, self._said = None, f"That cannot be shown here. {error}"
+            look = None
+            self._said = f"That cannot be shown here. {error}"
         if look and loaded == self._wanted:
             self._player.hold(self._plots.still(subject.case, look, overlays))
-            self._said, self.card.html = look.words, look.card and f"<section>{look.card}</section>"
+            self._said = look.words
+            self.card.html = look.card and f"<section>{look.card}</section>"
         self._on_words()

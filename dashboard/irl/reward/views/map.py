@@ -14,7 +14,9 @@ from dashboard.ui.layout import box, heading, row, titled
 class MapStage(BoardStage):
     def __init__(self, lab: RewardState, bind: Bindings, notice: layout.Notice) -> None:
         super().__init__(lab, bind, notice, plots := MapPlots())
-        self._title, self._latent_title, self._about = heading(), heading(), heading(size=12)
+        self._title = heading()
+        self._latent_title = heading()
+        self._about = heading(size=12)
         shape = {"width": "min(100%, var(--stage) * var(--aspect, 1))", "aspect_ratio": "var(--aspect, 1)"}
         board = layout.plot(plots.board.figure, self._board, **shape)
         warp = layout.plot(plots.latent.figure, self._lens.card, width="min(100%, var(--stage))", aspect_ratio="1")

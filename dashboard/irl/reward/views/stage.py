@@ -17,9 +17,11 @@ from dashboard.ui.components.player import Player, Status
 from dashboard.ui.components.screen import Screen
 from model import irl
 
-GLANCE, PATIENCE = 0.2, 1.5  # seconds. Most fits end within a glance; longer ones show as they go.
+GLANCE = 0.2  # seconds. Most fits end within a glance; longer ones show as they go.
+PATIENCE = 1.5  # seconds
 GROWTH = 3  # their frames are made again, to new scales, when there are this many times more or patience ends
-OPENING_FRAMES, HEAD_START = 6, 0.03  # seconds, for the browser to paint the first of them
+OPENING_FRAMES = 6
+HEAD_START = 0.03  # seconds, for the browser to paint the first of them
 
 
 class Stage:
@@ -84,12 +86,14 @@ class Stage:
         finished = asyncio.wrap_future(run.future)
         while self._is_shown and not self._streamer.stale and not interest.has_lapsed:
             await asyncio.wait([finished], timeout=GLANCE)
-            done, steps = finished.done(), run.steps
+            done = finished.done()
+            steps = run.steps
             is_overdue = perf_counter() - sent_at > PATIENCE
             if not interest.has_lapsed and (
                 done or run.race or len(steps) > (1 if is_overdue else GROWTH) * n_sent + 1
             ):
-                n_sent, sent_at = len(steps), perf_counter()
+                n_sent = len(steps)
+                sent_at = perf_counter()
                 await self._load(run, interest, steps, done)
                 self._show_words()
             elif is_overdue and not n_sent:
@@ -99,7 +103,9 @@ class Stage:
                 return
 
     async def _load(self, run: Run, interest: Interest, steps: list[irl.Step], done: bool) -> None:
-        lab, plots, overlays = self._lab, self._plots, self._lab.shown_overlays
+        lab = self._lab
+        plots = self._plots
+        overlays = self._lab.shown_overlays
         status = Status(max(len(steps) - 1, 0), done, loop=run is self._opening_run, look=repr(overlays))
         if not steps:
             self._show_case()
@@ -109,9 +115,12 @@ class Stage:
         reel = Reel(run.case, steps, overlays, done)
         if overlays.heat == "visits":  # its scale needs a gradient for every step
             await asyncio.to_thread(reel.heat_scale)
-        scales, coming, opening = plots.scales(reel), plots.frames(reel), []
+        scales = plots.scales(reel)
+        coming = plots.frames(reel)
+        opening = []
         if run is not self._playing:  # start playing at once, while the rest waits for its turn
-            self._playing, opening = run, list(islice(coming, OPENING_FRAMES))
+            self._playing = run
+            opening = list(islice(coming, OPENING_FRAMES))
             self._player.load(status, scales, opening, plots.blank())
             await asyncio.sleep(HEAD_START)
             self._show_case()

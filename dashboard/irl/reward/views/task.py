@@ -19,7 +19,8 @@ from model import irl
 class TaskStage(Stage):
     def __init__(self, lab: RewardState, bind: Bindings, notice: layout.Notice) -> None:
         super().__init__(lab, bind, notice, plots := TaskPlots())
-        self._verdict, square = Caption(size=14), {"width": "min(100%, var(--stage))", "aspect_ratio": "1"}
+        self._verdict = Caption(size=14)
+        square = {"width": "min(100%, var(--stage))", "aspect_ratio": "1"}
         states, latent = (layout.plot(figure, **square) for figure in (plots.states, plots.latent.figure))
         pair = row(
             titled(heading("<b>Reward</b> of each state"), states, plots.latent.colours.bar, flex="1 1 300px"),

@@ -31,7 +31,9 @@ class WorldStage(BoardStage):
             "rollout": f"{WORLDS[lab.world].about} Click a cell to see where the learned policy goes from there.",
             "erase": "Drag across a path of your own to erase it. The slider sets how many the expert gives.",
         }
-        self._title, self._latent_title, self._verdict = heading(), Caption(), Caption(size=14)
+        self._title = heading()
+        self._latent_title = Caption()
+        self._verdict = Caption(size=14)
         toolbar = row(
             self._tools(PATH_TOOLS),
             hideable("overlays", self._overlays),
@@ -42,7 +44,8 @@ class WorldStage(BoardStage):
             gap="4px 8px",
         )
         rows, columns = lab.grid.shape
-        aspect, is_wide = {"aspect_ratio": "var(--aspect, 1)"}, columns > rows
+        aspect = {"aspect_ratio": "var(--aspect, 1)"}
+        is_wide = columns > rows
         self._rewards = _pair(
             titled(self._title, layout.plot(plots.board.figure, self._board, **aspect), plots.board.colours.bar),
             titled(heading("<b>True reward</b>"), layout.plot(plots.truth.figure, **aspect), plots.truth.colours.bar),
@@ -65,7 +68,8 @@ class WorldStage(BoardStage):
         self._title.object = f"<b>{'Learned reward' if self._quantity == 'Reward' else self._quantity}</b>"
         rows, columns = self._lab.grid.shape
         self._rewards.styles = self._rewards.styles | {"--aspect": str(columns / rows)}
-        fit, race = run.result, run.race
+        fit = run.result
+        race = run.race
         self._verdict.html = layout.progress(*race) if race else escape(run.verdict)
         kind = fit.winner.kind if fit else "deep" if run.method.startswith("DGP") else ""
         self._latent_title.html = LATENT_TITLES.get(kind, f"<b>No latent layer</b> in {run.method}")
