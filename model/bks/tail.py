@@ -17,11 +17,11 @@ from model.bks.sample import LEAST_NOISE, Sample
 from model.bks.survey import ANCHORS
 from model.bks.training import Trained, stationary_training, train
 
-POWERS = np.linspace(-1, 2.5, 36)  # to try. 0 is constant noise, 1 is that of counts, and 2 is proportional noise.
+POWERS = np.linspace(-1, 2, 31)  # to try. 0 is constant noise, 1 is that of counts, and 2 is proportional noise.
 USUAL_POWER, POWER_SD = 1.2, 0.8
 ROUNDS = 2
 LEAST_SHARE = 0.05  # of the mean. The link's tangent is taken no lower, since it is level at 0.
-LIFT = 0.1  # of the mean height above the origin. Without it, rows where the fit is low would get all the weight.
+LIFT = 0.25  # of the mean height above the origin. With less, rows where the fit is low can take all the weight.
 
 
 class Spread(NamedTuple):
