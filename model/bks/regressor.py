@@ -45,6 +45,7 @@ class BKSRegressor(RegressorMixin, BaseEstimator):
 
     Attributes
     ----------
+    settings_ : The parameters as they were when it was fitted.
     outliers_ : What was decided: "set aside" or "keep".
     set_aside_ : (N,) whether each training row was set aside.
     sample_weights_ : (N,) the probability that each is no outlier.
@@ -92,12 +93,11 @@ class BKSRegressor(RegressorMixin, BaseEstimator):
         """A fitted regressor is refitted at once. Unless `outliers` changes, it reuses all that no prior affects."""
         if not hasattr(self, "targets_"):
             return super().set_params(**params)
-        before = self.get_params()
-        type(self)(**before).set_params(**params)._check_settings()  # so that a refusal changes nothing
+        type(self)(**self.get_params()).set_params(**params)._check_settings()  # so that a refusal changes nothing
         super().set_params(**params)
-        if self.outliers != before["outliers"]:
+        if self.outliers != self.settings_["outliers"]:
             self._fit_prepared([prepare(target.prepared.given_rows(), self.outliers) for target in self.targets_])
-        elif self.get_params() != before:
+        elif self.get_params() != self.settings_:
             self._fit_prepared([target.prepared for target in self.targets_])
         return self
 
@@ -153,6 +153,7 @@ class BKSRegressor(RegressorMixin, BaseEstimator):
 
     def _adopt(self, targets: list[Target]) -> None:
         """Sets the fitted attributes. Each is replaced and none is altered, since copies share them."""
+        self.settings_ = self.get_params()
         self.targets_ = tuple(targets)
         self.outliers_ = _joined(["set aside" if target.tail is None else "keep" for target in targets], axis=0)
         self.nonnegative_ = _joined([target.prepared.is_nonnegative for target in targets], axis=0)

@@ -36,6 +36,7 @@ def _with_tails_weights_and_targets(saved: Content) -> Content:
     return {"settings": settings, "feature_names": saved["feature_names"], "targets": [target]}
 
 
+SETTINGS = ("a0", "width", "noise", "n0", "r", "method", "outliers")
 FORMAT = Format("regressor", migrations=(_with_tails_weights_and_targets,))
 
 
@@ -43,15 +44,7 @@ def save_regressor(regressor: BKSRegressor, path: str | os.PathLike[str]) -> Non
     """The file holds the training rows, since the local models are fitted to them."""
     check_is_fitted(regressor)
     content = {
-        "settings": {
-            "a0": regressor.a0,
-            "width": regressor.width,
-            "noise": regressor.noise,
-            "n0": regressor.n0,
-            "r": regressor.r,
-            "method": regressor.method,
-            "outliers": regressor.outliers,
-        },
+        "settings": {name: regressor.settings_[name] for name in SETTINGS},
         "feature_names": getattr(regressor, "feature_names_in_", None),
         "targets": [_saved_target(target) for target in regressor.targets_],
     }
@@ -61,16 +54,7 @@ def save_regressor(regressor: BKSRegressor, path: str | os.PathLike[str]) -> Non
 def load_regressor(source: files.Source) -> BKSRegressor:
     """A regressor that predicts what it did when it was saved, by this release or an earlier one."""
     with FORMAT.decoded(source) as saved:
-        settings = saved["settings"]
-        regressor = BKSRegressor(
-            a0=settings["a0"],
-            width=settings["width"],
-            noise=settings["noise"],
-            n0=settings["n0"],
-            r=settings["r"],
-            method=settings["method"],
-            outliers=settings["outliers"],
-        )
+        regressor = BKSRegressor(**{name: saved["settings"][name] for name in SETTINGS})
         regressor._check_settings()
         targets = [_target(each, regressor) for each in saved["targets"]]
         regressor._adopt(targets)  # which refuses targets that differ in their rows or inputs

@@ -38,6 +38,7 @@ def test_tails_weights_and_targets_survive(method, tmp_path):
     X, y = skewed("counts", 100, 150)
     y[0] = 1e6
     regressor = bks.BKSRegressor(method=method).fit(X, np.c_[y, X], np.arange(1, 151) % 4)
+    regressor.a0 = 50  # which counts for nothing until the next fit
     bks.save_regressor(regressor, tmp_path / "saved.json")
     loaded = bks.load_regressor(tmp_path / "saved.json")
     for name, expected in vars(regressor.local_fits(ALONG[::9])).items():
