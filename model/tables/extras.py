@@ -58,7 +58,9 @@ def repeated_headers(columns: dict[str, Column]) -> list[int]:
     repeats = [
         set(column.strays.index[column.strays == name]) for name, column in columns.items() if len(column.strays)
     ]
-    return sorted(set.intersection(*repeats)) if repeats else []
+    typed = [column.values for column in columns.values() if column.values.dtype != object]
+    candidates = sorted(set.intersection(*repeats)) if repeats else []
+    return [at for at in candidates if all(pd.isna(values.iloc[at]) for values in typed)]
 
 
 def find_totals(columns: dict[str, Column], rows: np.ndarray, totals: bool | None) -> list[int]:

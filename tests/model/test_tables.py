@@ -325,3 +325,7 @@ def test_memory_stays_under_four_times_the_file(monkeypatch, tmp_path):
 def test_the_limit_counts_only_rows_of_data(monkeypatch):
     monkeypatch.setattr(table, "MOST_ROWS", 10)
     assert len(read_table(b"Title\n\nx,y\n" + b"1,2\n" * 10 + b"\n")) == 10
+
+
+def test_one_cell_that_says_its_columns_name_does_not_cost_the_row():
+    assert read_table(b"day,rain\n1,2\n2,rain\n3,4\n4,0\n")["day"].tolist() == [1, 2, 3, 4]

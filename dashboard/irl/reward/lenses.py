@@ -83,7 +83,8 @@ def explanation(subject: Subject) -> Look:
     used = np.sort(np.argsort(-relevance, kind="stable")[:MOST_FEATURES])
     features = case.task.features[:, used]
     state = case.grid.state(cell)
-    regressor = BKSRegressor(a0=4, width=3, method="local")  # a firm prior, since a learned reward has no noise
+    # A learned reward has no noise, so the prior is firm, and a peak is not taken for a tail.
+    regressor = BKSRegressor(a0=4, width=3, method="local", outliers="set aside")
     local = regressor.fit(features[is_open], fit.reward[is_open]).explain(features[state])
     weights = np.zeros(len(features))
     weights[is_open] = local.weights
