@@ -62,13 +62,13 @@ class Draft:
         if len(table.sheets) > 1:
             sheets = {name: {"sheet": name} for name in table.sheets}
             self.menus.append(Menu("Sheet", sheets, str(table.sheet), changes_columns=True))
+        if table.style.separator in SEPARATORS and ("separator" in chosen or len(table.frame.columns) == 1):
+            separators = {words: {"separator": mark} for mark, words in SEPARATORS.items()}
+            self.menus.append(Menu("Separator", separators, SEPARATORS[table.style.separator], changes_columns=True))
         numbers = sorted({*range(1, HEADER_ROWS + 1), table.header or 1})
         headers = {NONE: {"header": False}} | {f"Row {number}": {"header": number} for number in numbers}
         chosen_header = f"Row {table.header}" if table.header else NONE
         self.menus.append(Menu("Header", headers, chosen_header, changes_columns=True))
-        if table.style.separator in SEPARATORS and ("separator" in chosen or len(table.frame.columns) == 1):
-            separators = {words: {"separator": mark} for mark, words in SEPARATORS.items()}
-            self.menus.append(Menu("Separator", separators, SEPARATORS[table.style.separator], changes_columns=True))
         if "totals" in chosen or any("total" in why for why in table.left_out.values()):
             totals: dict[str, Options] = {"Left out": {"totals": None}, "Kept as data": {"totals": False}}
             self.menus.append(Menu("Totals", totals, "Kept as data" if chosen.get("totals") is False else "Left out"))

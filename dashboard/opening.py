@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Iterable
 from functools import partial
 from html import escape
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 import panel as pn
@@ -26,10 +26,12 @@ QUESTIONS = {  # the label of a doubt's menu, by its option
     "decimal": "Decimal mark",
     "degrees": "Units",
     "episode": "Tell episodes apart",
+    "position": "Positions",
     "split": "Jumps",
     "invert": "Walls",
     "header": "First row",
 }
+OTHER_QUESTION = "What to do"
 TABLE_STYLE = """
 .scroll { overflow: auto; max-height: 16em; }
 table { border-collapse: collapse; white-space: nowrap; font-variant-numeric: tabular-nums; }
@@ -61,6 +63,7 @@ class Opening:
         self._draft = Draft(self._file, {})
         self._fault: ValueError | None = None
         self._answers: dict[str, tuple[Menu, str]] = {}  # by label, oldest first
+        self._applied: tuple[Draft, dict[str, tuple[Menu, str]]] | None = None
 
         self._notice = Notice(size=15)
         self._menus = row(gap="4px 10px")
@@ -86,9 +89,12 @@ class Opening:
             self._open()
 
     def review(self) -> None:
+        if self._applied:  # choices that were made since, and cancelled, are forgotten
+            self._draft, answers = self._applied
+            self._answers = dict(answers)
+            self._fault = None
         self._show()
-        look = {"show_close_button": True, "width_option": "md"}
-        self._dialog = pmui.Dialog(self._body, title="How the file is read", open=True, **look)
+        self._dialog = controls.dialog(self._body, "How the file is read", width_option="md")
         self._slot.objects = [self._dialog]
 
     def close(self) -> None:
@@ -98,6 +104,7 @@ class Opening:
 
     def _open(self) -> None:
         self._draft.apply()
+        self._applied = self._draft, dict(self._answers)
         self.close()
         self._on_opened(self._draft.summary)
 
@@ -141,8 +148,13 @@ class Opening:
 
     async def _answer(self, menu: Menu, words: str) -> None:
         self._answers.pop(menu.label, None)
-        if menu.changes_columns:
-            self._answers = {label: each for label, each in self._answers.items() if each[0].changes_columns}
+        if menu.changes_columns:  # the answers to the menus after it were about other columns
+            earlier = {each.label for each in takewhile(lambda each: each.label != menu.label, self._draft.menus)}
+            self._answers = {
+                label: answer
+                for label, answer in self._answers.items()
+                if label in earlier and answer[0].changes_columns
+            }
         self._answers[menu.label] = menu, words
         self._open_button.disabled = True
         if await self._read():
@@ -157,9 +169,14 @@ class Opening:
         for doubt in doubts:
             choices: dict[str, Options] = getattr(doubt, "choices", {})
             if choices and not any(_offers_all(menu, choices.values()) for menu in offered.values()):
-                label = QUESTIONS.get(doubt.option, "What to do")
+                label = QUESTIONS.get(doubt.option, OTHER_QUESTION)
                 questions[label] = Menu(label, choices)
-        return [menu for label, menu in questions.items() if label not in offered and not _is_stale(menu)]
+        is_stuck = table is None  # so the menu that led here must stay, to lead back
+        return [
+            menu
+            for label, menu in questions.items()
+            if label not in offered and (_is_question(menu) or (is_stuck and menu.changes_columns))
+        ]
 
     def _show(self) -> None:
         with pn.io.hold():
@@ -189,9 +206,9 @@ def _offers_all(menu: Menu, choices: Iterable[Options]) -> bool:
     return not menu.chosen and all(options in menu.choices.values() for options in choices)
 
 
-def _is_stale(menu: Menu) -> bool:
-    """Whether it was one of the lab's own menus, which no longer applies."""
-    return menu.label not in (*QUESTIONS.values(), "What to do")
+def _is_question(menu: Menu) -> bool:
+    """Whether it came from a reader's doubt, and not from the lab."""
+    return menu.label in (*QUESTIONS.values(), OTHER_QUESTION)
 
 
 def _first_rows(draft: Draft) -> str:

@@ -186,9 +186,10 @@ class Page:
         kind = self._tabs.value
         lab = self._keeper.lab(kind)
         query = {"lab": kind, "lesson": "", "step": ""}
+        has_scene = kind in self._keeper.touched and not lab.codec.own_data(lab.scene)
         if kind == "lessons" and self._lessons.lessons[self._lessons.lesson].is_shelved:
             query |= {"lesson": self._lessons.lesson, "step": str(self._lessons.step)}
-        has_scene = kind in self._keeper.touched and not lab.codec.own_data(lab.scene)
+            has_scene &= self._lessons.has_work  # or else the address would keep a lecturer's earlier version
         fragment = links.fragment(lab.codec, lab.scene) if has_scene else ""
         self._browser.show_address(query, fragment if len(fragment) <= links.LONGEST_MADE else "")
 
@@ -221,6 +222,8 @@ class Page:
             self._review.visible = opening.has_preview
 
         kind = "lessons" if filename.lower().endswith(".toml") else self._tabs.value
+        if kind == "lessons" and not filename.lower().endswith((".toml", ".txt")):
+            raise ValueError("A lesson is a .toml file. Open data in the Reward lab or the Kernel lab.")
         interpret = self._keeper.lab(kind).interpreter()
         opening = self._opening = Opening(filename, content, interpret, self._dialog, self._show_progress, on_opened)
         await opening.begin()

@@ -13,7 +13,7 @@ from dashboard.lab import Download, Lab
 from dashboard.saving import links
 from dashboard.ui.components.browser import Browser
 from dashboard.ui.components.caption import Caption
-from dashboard.ui.controls import button
+from dashboard.ui.controls import button, dialog
 from dashboard.ui.layout import Notice, box
 from model.formats import as_json
 
@@ -26,6 +26,7 @@ FIELD = "width:100%;box-sizing:border-box;padding:6px;font:inherit;color:inherit
 def sharing_dialog(lab: Lab, browser: Browser, unread: Mapping[str, str]) -> pmui.Dialog:
     """`unread` is what the tab had stored and could not be opened."""
     kind = lab.codec.kind
+    described_scene = lab.scene
     contents = Notice(size=14)
     if own_data := lab.codec.own_data(lab.scene):
         contents.say(warning=f"The link and these files include your own data: {own_data}.")
@@ -36,6 +37,8 @@ def sharing_dialog(lab: Lab, browser: Browser, unread: Mapping[str, str]) -> pmu
     async def deliver(download: Download) -> None:
         progress.html = "Preparing…"
         try:
+            if lab.scene is not described_scene:
+                raise ValueError("The scene has changed, and may hold other data. Close this, and open it again.")
             browser.download(download.filename, await asyncio.to_thread(download.make))
             progress.html = ""
         except ValueError as error:
@@ -58,9 +61,7 @@ def sharing_dialog(lab: Lab, browser: Browser, unread: Mapping[str, str]) -> pmu
         width="100%",
         gap="6px",
     )
-    return pmui.Dialog(
-        content, title="Save or share", open=True, close_on_click=True, show_close_button=True, width_option="sm"
-    )
+    return dialog(content, "Save or share", close_on_click=True, width_option="sm")
 
 
 def _link(lab: Lab, base: str) -> Caption:

@@ -26,6 +26,7 @@ class Drawing:
     paths: tuple[Path, ...] = ()
     walls: frozenset[Cell] = frozenset()
     terrain: Mapping[Cell, str] = field(default_factory=dict)
+    from_file: bool = False  # whether it began as the user's own map
 
     def __post_init__(self) -> None:
         set_field = object.__setattr__

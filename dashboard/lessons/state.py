@@ -62,6 +62,11 @@ class LessonState(LabState):
             self._labs[kind].param.watch(self._keep_work, "revision")
         return self._labs[kind]
 
+    @property
+    def has_work(self) -> bool:
+        """Whether the present step differs from its preset."""
+        return place_in(self.scene) in self.work
+
     def go(self, lesson: str, step: int = 1) -> None:
         self.edit({"lesson": lesson, "step": step})
 

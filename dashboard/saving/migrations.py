@@ -9,7 +9,13 @@ def scene_2(scene: Content) -> Content:
     match scene["lab"]:
         case "reward":
             unchanged = {"lens": "Reward", "shaping": 0.0, "focus": None, "rollout_start": None}
-            return scene | {"settings": unchanged | settings, "own": scene.get("own"), "fixes": None}
+            drawings = {world: drawing | {"from_file": False} for world, drawing in scene["drawings"].items()}
+            return scene | {
+                "settings": unchanged | settings,
+                "drawings": drawings,
+                "own": scene.get("own"),
+                "fixes": None,
+            }
         case "kernel":
             edits = dict(scene["points"])
             own = edits.pop("Your data", None)

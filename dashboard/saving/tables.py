@@ -2,19 +2,38 @@
 
 import csv
 from collections.abc import Iterable
-from typing import Any
+from datetime import timedelta
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def as_csv(columns: Iterable[tuple[str, Any]]) -> bytes:
     """From each column's name and values."""
     import pandas as pd  # it would slow the first screen
 
+    from model.tables.names import distinct
+
     names, values = zip(*columns, strict=True)
     table = pd.DataFrame(dict(enumerate(values)))
-    for name in table.select_dtypes(exclude=["number", "bool", "datetime"]):
-        table[name] = table[name].astype(object).map(lambda cell: _as_text(cell) if isinstance(cell, str) else cell)
-    header = [_as_text(str(name)) for name in names]
+    for position, column in table.items():
+        if column.dtype.kind in "Om":
+            table[position] = pd.Series(map(_as_cell, column), column.index, dtype=object)
+    header = [_as_text(name) for name in distinct([str(name) for name in names])]
     return table.to_csv(index=False, header=header, quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig")
+
+
+def as_written(column: "pd.Series") -> "pd.Series":
+    """A user's column of whole numbers stays whole, even if some cells are empty."""
+    is_whole = column.dtype.kind == "f" and (column.dropna() % 1 == 0).all() and column.abs().max() < 2**53
+    return column.astype("Int64") if is_whole else column
+
+
+def _as_cell(cell: Any) -> Any:
+    if isinstance(cell, timedelta):
+        return str(cell).removeprefix("0 days ")
+    return _as_text(cell) if isinstance(cell, str) else cell
 
 
 def _as_text(cell: str) -> str:

@@ -24,6 +24,12 @@ def button(label: str, action: Callable[[], Any], variant: str = "text") -> pmui
     return pmui.Button(label=label, variant=variant, margin=0, on_click=lambda _: action())
 
 
+def dialog(content: Any, title: str, **look: Any) -> pmui.Dialog:
+    """It is open from the start: the browser can miss a change that comes while it is being built."""
+    in_either_theme = {"& .MuiIconButton-root": {"color": "text.secondary"}}
+    return pmui.Dialog(content, title=title, open=True, show_close_button=True, sx=in_either_theme, **look)
+
+
 def undo_buttons(bind: Bindings) -> UndoButtons:
     lab = bind.lab
     buttons = UndoButtons(lab.undo, lab.redo)

@@ -28,6 +28,7 @@ MISSING = frozenset(
 )
 TRUTHS = {"true": True, "false": False}
 CODE = re.compile(r"0\d+|\d{16,}")  # a float would lose its leading zeros or its last digits
+LABEL = re.compile(r"\d+[eE]\d+|\+\d{7,}")  # a well on a plate, or a telephone number
 SAMPLE_SIZE = 1000
 
 
@@ -112,9 +113,12 @@ def interpret(pieces: Pieces, style: Style) -> Column:
     if kind == Kind.NUMBER or any(piece.dtype.kind in "iuf" and not pd.isna(piece).all() for piece in pieces):
         marked = islice((text for text in _texts(pieces) if "," in text or "." in text), SAMPLE_SIZE)
         mark = style.decimal or numbers.decimal_mark([*texts, *marked], style.separator, style.usual_mark)
-        return _convert(pieces, partial(_as_numbers, mark=mark))
+        are_percentages = 2 * sum("%" in text for text in texts) > len(texts)
+        return _convert(pieces, partial(_as_numbers, mark=mark, are_percentages=are_percentages))
     if kind == Kind.DATE:
-        return _dates(pieces, dates.possible_orders(texts, style.dayfirst, style.yearfirst))
+        column = _dates(pieces, dates.possible_orders(texts, style.dayfirst, style.yearfirst))
+        has_short_years = len(texts) == len(sample) and not any(map(dates.FULL_YEAR.match, texts))
+        return column._replace(values=dates.within_a_century(column.values)) if has_short_years else column
     if kind == Kind.CLOCK:
         return _convert(pieces, dates.as_clocks)
     if kind == Kind.TRUTH:
@@ -133,10 +137,12 @@ def as_labels(pieces: Pieces) -> Column:
 
 
 def are_codes(pieces: Pieces, may_be_labels: bool) -> bool:
-    """Whether the cells only look like numbers: 007, or, in what may be labels, 1.1 beside 1.10."""
+    """Whether the cells only look like numbers: 007, or, in what may be labels, 1E5, +4477, or 1.1 beside 1.10."""
     texts = [cell for cell in _sample(pieces) if isinstance(cell, str)]
     if all(text.isdecimal() for text in texts):
         return any(map(CODE.fullmatch, texts))
+    if may_be_labels and any(map(LABEL.fullmatch, texts)):
+        return True
     values = [numbers.as_number(text, ".") for text in texts]
     values = [value for value in values if not math.isnan(value)]
     return may_be_labels and len(set(values)) < len(values)
@@ -188,10 +194,13 @@ def _convert(pieces: Pieces, parse: Callable[[list[Any]], pd.Series]) -> Column:
     return Column(pd.concat(values, ignore_index=True), pd.concat(strays))
 
 
-def _as_numbers(cells: list[Any], mark: str) -> pd.Series:
+def _as_numbers(cells: list[Any], mark: str, are_percentages: bool) -> pd.Series:
+    """Among percentages, 6 could be 6% or 600%, so it is no number."""
+
     def as_number(cell: Any) -> float:
         if isinstance(cell, str):
-            return numbers.as_number(cell, mark)
+            number = numbers.as_number(cell, mark)
+            return math.nan if number and are_percentages and "%" not in cell else number
         return float(cell) if isinstance(cell, Real) else math.nan
 
     return pd.Series([as_number(cell) for cell in cells], dtype=float)

@@ -5,6 +5,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from dateutil import parser
 
@@ -28,6 +29,8 @@ DATE = re.compile(
     rf"(?:(?:T|,?\s+)(?P<clock>{CLOCK.pattern})\s?(?:Z|UTC|GMT)?(?P<zone>[-+]\d\d(?::?\d\d)?)?)?",
     re.IGNORECASE,
 )
+FULL_YEAR = re.compile(r"[^:]*\d{4}")  # before any time of day
+YEARS_AHEAD = 10  # a short year further ahead than this is of the last century
 
 
 def possible_orders(texts: list[str], dayfirst: bool | None, yearfirst: bool) -> list[str]:
@@ -53,6 +56,20 @@ def as_dates(cells: list[Any], order: str) -> pd.Series:
     dates = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True).dt.tz_localize(None).dt.as_unit("us")
     others = dates.index[dates.isna()]
     dates[others] = pd.Series([_date(cells[at], order) for at in others], others, dtype="datetime64[us]")
+    return dates
+
+
+def within_a_century(dates: pd.Series) -> pd.Series:
+    """Dates whose years had two digits, in the shortest run of years that holds them all and is not far ahead."""
+    short_years = np.unique(dates.dt.year.dropna().astype(int) % 100)
+    if not len(short_years):
+        return dates
+    gaps = np.diff(short_years, append=short_years[0] + 100)
+    limit = dt.date.today().year + YEARS_AHEAD
+    last_year = limit - (limit - short_years[gaps.argmax()]) % 100
+    centuries = (last_year - dates.dt.year) // 100
+    for count in centuries.dropna().unique():
+        dates = dates.mask(centuries == count, dates + pd.DateOffset(years=100 * int(count)))
     return dates
 
 

@@ -251,7 +251,7 @@ def _sounds_like_labels(name: str) -> bool:
 
 
 def _is_text(labels: Sequence[Name], name: str, sample: set[str]) -> bool:
-    return bool(labels) or (_sounds_like_labels(name) and any("." in text for text in sample))
+    return bool(labels) or (_sounds_like_labels(name) and not all(map(str.isdecimal, sample)))
 
 
 def _check_length(count: int, spare: int = 0) -> None:

@@ -107,3 +107,14 @@ def test_a_lessons_steps_keep_their_work_and_their_own_undo(page, url):
     page.wait_for_function("window.Bokeh && plot('board') && glyphData('board', 'image').image[0]?.includes(8)")
     move("Back", 1)
     painted(2)
+
+
+def test_the_back_button_does_not_bring_an_older_drawing_back(page, url):
+    for column in (14, 15):
+        page.goto(f"{url}/dashboard?visit={column}")
+        lab = RewardPage(page)
+        with lab.stored():
+            lab.draw((0, column), (3, column))
+        page.wait_for_function("location.hash")
+    page.go_back()
+    assert len(RewardPage(page).paths()) == 5

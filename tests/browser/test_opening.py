@@ -1,6 +1,9 @@
 """The preview of a file that is not clean."""
 
+import io
+
 import numpy as np
+from openpyxl import Workbook
 from playwright.sync_api import expect
 
 from tests.browser.driver import PATIENCE, KernelPage, RewardPage, upload
@@ -49,3 +52,33 @@ def test_a_reward_that_explains_little_says_so(page, url):
     rows = [(number, *cell) for number, walk in enumerate(walks) for cell in walk]
     upload(page, "random.csv", table_of(rows, "episode,row,column\n"))
     expect(page.get_by_text("The reward explains little")).to_be_visible(timeout=PATIENCE)
+
+
+def test_each_sheet_finds_its_own_header_and_an_empty_one_can_be_left(page, url):
+    book = Workbook()
+    for name, rows in (
+        ("Long", [["Title"], ["a", "b"], *WALKS]),
+        ("Short", [["c", "d"], (1, 2), (3, 5)]),
+        ("Empty", []),
+    ):
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row[-2:])
+    book.save(content := io.BytesIO())
+    page.goto(f"{url}/dashboard?lab=kernel")
+    lab = KernelPage(page)
+    lab.button("Add an outlier").click()
+    expect(lab.button("Undo")).to_be_enabled()
+    upload(page, "book.xlsx", content.getvalue())
+    dialog = page.get_by_role("dialog")
+    expect(dialog).to_contain_text("16 points", timeout=PATIENCE)
+    page.keyboard.press("Control+z")
+    for menu, choice, result in (
+        ("Header", "Row 3", "15 points"),
+        ("Sheet", "Empty", "no rows"),
+        ("Sheet", "Short", "2 points"),
+    ):
+        lab.select(menu, choice)
+        expect(dialog).to_contain_text(result)
+    lab.button("Cancel").click()
+    assert len(lab.data("fit", "y")) == 251

@@ -108,3 +108,29 @@ def test_predictions_have_a_line_for_each_row_with_its_own_id_and_date(tmp_path)
     assert out.day.tolist() == [*days, pd.Timestamp("2024-03-11 12:00")]
     assert out.status[[0, 1, 3, 30]].tolist() == ["removed", "fitted", "left out: y is empty", "added"]
     np.testing.assert_allclose(out.prediction, lab.regressor.predict(np.r_[0:30, 10.5][:, None]))
+
+
+@pytest.mark.parametrize("others", ["state,row", "acc_x,acc_y", "x,y"])
+def test_degrees_are_not_passed_over_for_other_columns(others):
+    rng = np.random.default_rng(0)
+    rows = [(t, 10 + t / 1e4, 60 + t**2 / 1e5, *rng.integers(1, 9, 2)) for t in range(20)]
+    draft, fault = draft_of(RewardLab(), table_of(rows, f"t,lon,lat,{others}\n"))
+    assert draft.is_guess and chosen(draft)["Longitude"] == "lon"
+    assert "could be in lon and lat or in x and y" in fault if others == "x,y" else " m." in draft.summary
+
+
+def test_an_opened_map_is_the_users_own_until_it_is_cleared():
+    lab = RewardLab()
+    lab.open(b"..#\n...\n")
+    lab.stroke("path", [(0, 0), (0, 1)])
+    assert lab.codec.own_data(lab.scene)
+    lab.clear()
+    assert not lab.codec.own_data(lab.scene)
+
+
+def test_the_predictions_keep_whole_ids_and_times_and_have_distinct_names(tmp_path):
+    lab = KernelLab()
+    lab.open(table_of([(n or "", f"1:0{n}", "ok", n + 0.5) for n in range(6)], "n,at,status,y\n"), input="at")
+    lab.export(tmp_path / "out.csv")
+    header, _, second, *_ = (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()
+    assert second.startswith('1,"01:01:00","ok",1.5,') and len(set(header.split(","))) == len(header.split(","))

@@ -116,7 +116,7 @@ def screen(lab):
             seen |= {"paths": lab.paths, "features": lab.task.features.tolist(), "walls": lab.case.walls.tolist()}
         case KernelLab():
             points = lab.points
-            seen |= {"x": lab.x.tolist(), "y": lab.y.tolist(), "labels": points.labels, "left out": points.left_out}
+            seen |= {"x": lab.x.tolist(), "y": lab.y.tolist(), "labels": points.labels, "left out": points.n_left_out}
         case PlanningLab():
             seen |= {"reward": lab.reward.tolist(), "walls": lab.grid.walls.tolist()}
         case CompareLab():
@@ -184,7 +184,7 @@ def test_a_saved_file_keeps_what_is_off_screen_and_an_export_does_not(tmp_path):
 
 def test_a_link_to_own_data_has_neither_other_columns_nor_removed_points():
     lab = KernelLab()
-    lab.set_table(pd.DataFrame({"x": np.arange(9.0), "name": "Secret", "y": [0.4321, *range(8)]}))
+    lab.set_table(pd.DataFrame({"x": np.arange(9.0), "name": "Secret", "y": [0.4321, "Secret", *range(7)]}))
     lab.remove_point(0)
     shared = lab.scene_file(on_screen=True).decode()
     assert "Secret" not in shared and ".4321" not in shared and lab.codec.own_data(lab.scene)

@@ -329,3 +329,17 @@ def test_the_limit_counts_only_rows_of_data(monkeypatch):
 
 def test_one_cell_that_says_its_columns_name_does_not_cost_the_row():
     assert read_table(b"day,rain\n1,2\n2,rain\n3,4\n4,0\n")["day"].tolist() == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("years", [[1972, 1976, 1980], [1998, 2000, 2024], [1931, 1955, 1979, 2003]])
+def test_short_years_keep_their_order(years):
+    rows = "".join(f"15/03/{year % 100:02},1\n" for year in years)
+    assert read_table(f"day,y\n{rows}".encode())["day"].dt.year.tolist() == years
+
+
+def test_ids_that_look_like_numbers_and_a_number_among_percentages_keep_their_text():
+    table = read_table(b"id,share\n1E5,5%\n2E3,6\n+447700900123,7%\n4,0\n5,9%\n")
+    assert table.to_dict("list") == {
+        "id": ["1E5", "2E3", "+447700900123", "4", "5"],
+        "share": [0.05, "6", 0.07, 0, 0.09],
+    }

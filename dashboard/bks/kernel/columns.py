@@ -48,6 +48,8 @@ def faults_in(table: Table, names: Sequence[str]) -> dict[int, str]:
 
 def points_from(table: Table, names: Sequence[str]) -> Dataset:
     """`names` are the inputs, and then the target."""
+    if len(set(names)) < len(names):
+        raise ValueError("A column can be used only once: as an input, or as the target.")
     values = values_in(table, names)
     faults = faults_in(table, names)
     left_out = [(table.frame.index[at], why) for at, why in faults.items()]

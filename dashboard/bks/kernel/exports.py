@@ -19,7 +19,7 @@ def table(lab: KernelState) -> bytes:
     edits = lab.point_edits
     names = list(given.columns)
     if lab.dataset == OWN_DATA and lab.table is not None:
-        rows = lab.table.frame.reset_index(drop=True)
+        rows = lab.table.frame.apply(tables.as_written).reset_index(drop=True)
         values = values_in(lab.table, names)
         status = {at: f"left out: {why}" for at, why in faults_in(lab.table, names).items()}
         added = [in_cells(lab.table, names, point) for point in edits.added]

@@ -37,12 +37,12 @@ def _rebuild(saved: Saved, present: Scene) -> Scene:
 
 
 def _on_screen(scene: Scene) -> Scene:
-    """Of the user's data, that is neither the table's other columns nor the points that were removed."""
+    """Of the user's data, that is not the table's other columns, the cells left out, or the points removed."""
     dataset = scene["dataset"]
     edits = scene["edits"].get(dataset, Edits())
     own = None
     if dataset == OWN_DATA:
-        own = edited(scene["own"], Edits(removed=edits.removed))
+        own = replace(edited(scene["own"], Edits(removed=edits.removed)), left_out=())
         edits = Edits(added=edits.added)
         if not len(own.y):
             own = edited(own, edits)

@@ -41,7 +41,7 @@ def fixes_table(lab: RewardState) -> bytes:
     ours = [name for name in frame if name.startswith("state")][-1]  # the user may have a column of that name too
     states = frame[ours].to_numpy(float, na_value=np.nan)
     rewards = np.where(np.isnan(states), np.nan, _fitted(lab).reward[np.nan_to_num(states).astype(int)])
-    return tables.as_csv([*frame.items(), ("reward", rewards)])
+    return tables.as_csv([*frame.apply(tables.as_written).items(), ("reward", rewards)])
 
 
 def script(lab: RewardState) -> bytes:

@@ -54,7 +54,7 @@ def _on_screen(scene: Scene) -> Scene:
 
 def _own_data(scene: Scene) -> str:
     if scene["world"] != OWN:
-        return ""
+        return "the map that you opened" if drawing_in(scene).from_file else ""
     task = "your task, with its features, coordinates and demonstrations"
     return f"{task}. The CSV of fixes has your whole table, so that it joins back" if scene["fixes"] else task
 
@@ -87,12 +87,12 @@ def _proofread_preset(preset: Saved) -> None:
 
 def _describe_drawing(drawing: Drawing) -> Content:
     terrain = {kind: sorted(cell for cell, each in drawing.terrain.items() if each == kind) for kind in TERRAINS}
-    return {"paths": drawing.paths, "walls": drawing.walls, "terrain": terrain}
+    return {"paths": drawing.paths, "walls": drawing.walls, "terrain": terrain, "from_file": drawing.from_file}
 
 
 def _rebuild_drawing(saved: Saved) -> Drawing:
     terrain = {cell: kind for kind, cells in saved["terrain"].items() for cell in as_cells(cells)}
-    return Drawing(saved["paths"], saved["walls"], terrain)
+    return Drawing(saved["paths"], saved["walls"], terrain, bool(saved["from_file"]))
 
 
 def _describe_own(own: OwnTask) -> Content:

@@ -38,7 +38,7 @@ def interpret(lab: RewardState, draft: Draft) -> None:
         draft.apply = partial(lab.edit, {"world": OWN, "own": OwnTask.of(grid)})
         return
 
-    drawing = Drawing().with_walls(np.argwhere(grid.walls))
+    drawing = Drawing(from_file=True).with_walls(np.argwhere(grid.walls))
     for mark, kind in kinds.items():
         drawing = drawing.with_terrain(kind, np.argwhere(grid.terrain[mark]))
         if mark != kind:

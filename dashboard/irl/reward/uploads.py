@@ -49,10 +49,12 @@ def _interpret(lab: RewardState, present: OwnTask, fixes: Table | None, draft: D
     kind = kind or _likeliest_kind(present, table, roles)
     _offer_kinds(draft, kind, present)
     places = _place_roles(kind, roles, present)
+    draft.is_guess |= sum(all(roles[role] for role in form) for form in PLACES.values()) > 1
     draft.is_guess |= any(plain(name) not in NAMES[role] for role in places for name in roles[role])
     try:
         if kind == "tracks":
             own, fixes, roles = _tracks(draft, table, lab.discount, roles)
+            places = _place_roles(kind, roles, present)
         elif kind == "steps":
             own, fixes, roles = _steps(draft, table, present, roles)
         else:
@@ -73,7 +75,7 @@ def _offer_kinds(draft: Draft, kind: str, present: OwnTask) -> None:
 
 def _likeliest_kind(present: OwnTask, table: Table, roles: Roles) -> str:
     has_cells = roles["state"] or (roles["row"] and roles["column"]) or _are_cells(present, table, roles)
-    if not has_cells:
+    if not has_cells or (roles["longitude"] and roles["latitude"]):
         return "tracks"
     others = [name for name in table.frame if not any(name in names for names in roles.values())]
     has_order = roles["episode"] or roles["time"] or roles["action"]
@@ -93,8 +95,9 @@ def _are_cells(present: OwnTask, table: Table, roles: Roles) -> bool:
 
 def _place_roles(kind: str, roles: Roles, present: OwnTask) -> tuple[str, ...]:
     """The way of giving a place that the table has columns for, or else the usual one."""
-    forms = ["flat", "round"] if kind == "tracks" else ["state", "cell", "flat"] if present.grid else ["state"]
-    found = [form for form in forms if any(roles[role] for role in PLACES[form])]
+    forms = ["round", "flat"] if kind == "tracks" else ["state", "cell", "flat"] if present.grid else ["state"]
+    found = [form for form in forms if all(roles[role] for role in PLACES[form])]
+    found += [form for form in forms if any(roles[role] for role in PLACES[form])]
     return PLACES[found[0] if found else "flat" if "flat" in forms else "state"]
 
 
@@ -134,6 +137,6 @@ def _note(draft: Draft, reading: Reading, by_name: Roles) -> Roles:
     """Returns the roles that were used. The rows may have shown episodes that the names did not."""
     draft.left_out = reading.left_out
     draft.summary = f"{counted(reading.n_episodes, 'episode')} in {counted(reading.n_rows, 'row')}."
-    used: Roles = by_name | {"episode": [], "time": []} | reading.roles
+    used: Roles = {role: reading.roles.get(role, []) for role in by_name}
     draft.is_guess |= used["episode"] != by_name["episode"]
     return used

@@ -81,7 +81,7 @@ export function render({model, view}) {
     address: ({query, fragment}) => {
       const url = Object.assign(new URL(location), {hash: fragment})
       for (const [name, value] of query) value ? url.searchParams.set(name, value) : url.searchParams.delete(name)
-      history.replaceState(null, "", url)
+      history.replaceState({isOurs: true}, "", url)
       store("address", fragment)
     },
   }
@@ -90,10 +90,15 @@ export function render({model, view}) {
     actions[action](details)
   })
   view.model.document.on_event("connection_lost", warnOfLostConnection)
-  addEventListener("hashchange", () => model.send_msg({event: "link", fragment: location.hash}))
 
+  // After a reload or the Back button, the address is one that we wrote, and the storage knows better.
+  function followLink() {
+    const {address, ...entries} = stored()
+    const isOurs = location.hash === address || (history.state?.isOurs && Object.keys(entries).length)
+    if (location.hash && !isOurs) model.send_msg({event: "link", fragment: location.hash})
+  }
+  addEventListener("hashchange", followLink)
   const {address, ...entries} = stored()
   model.send_msg({event: "arrival", base: location.origin + location.pathname, entries: JSON.stringify(entries)})
-  // After a reload, the address is one that we wrote, and the storage knows more.
-  if (location.hash && location.hash !== address) model.send_msg({event: "link", fragment: location.hash})
+  followLink()
 }

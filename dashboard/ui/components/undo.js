@@ -21,7 +21,8 @@ export function render({model, view, el}) {
     const path = event.composedPath()
     const isOurs = document.body.dataset.oneLabAtATime ? frames[0].checkVisibility() : path.includes(frames.at(-1))
     const isTyping = ["text", "number"].includes(path[0].type) && path[0].value !== path[0].defaultValue
-    if (!isOurs || isTyping) return
+    const isInDialog = path.some((each) => each.classList?.contains("MuiModal-root"))
+    if (!isOurs || isTyping || isInDialog) return
     model.send_msg(event.shiftKey || /y/i.test(event.key) ? "redo" : "undo")
     event.preventDefault()
   }

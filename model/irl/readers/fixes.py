@@ -15,6 +15,7 @@ from model.tables.names import words
 FLAT = ("x", "y")
 SPHERE = ("longitude", "latitude")
 UNIT_CHOICES = {"degrees of longitude and latitude": {"degrees": True}, "lengths on a flat map": {"degrees": False}}
+MOST_MISFIT = 0.05  # of the variance of x and y, if they are a projection of the longitude and latitude
 FAR = 4  # times as far from the middle as any nearer fix
 FAR_AMONG_FEW = 50  # the same, where there are too few fixes to show how far apart they usually are
 FEW = 8
@@ -63,9 +64,14 @@ def read_fixes(rows: Rows, like: Frame | None, degrees: bool | None, split: bool
 
 def _points(rows: Rows, like: Frame | None, degrees: bool | None) -> tuple[Floats, bool]:
     """(rows, 2) in the user's units, and whether those are degrees."""
-    is_round = rows.has(*SPHERE) and (not rows.has(*FLAT) or bool(degrees or (like and like.in_degrees)))
     if rows.chosen & {*FLAT, *SPHERE}:
         is_round = not rows.chosen & set(FLAT)
+    elif rows.has(*SPHERE, *FLAT):
+        is_round = bool(degrees or (like and like.in_degrees)) or (
+            degrees is None and not like and _prefer_degrees(rows)
+        )
+    else:
+        is_round = rows.has(*SPHERE)
     roles = SPHERE if is_round else FLAT
     points = np.column_stack([rows.numbers(role, gaps=True) for role in roles])
     seen = points[~np.isnan(points).any(axis=1)]
@@ -86,6 +92,22 @@ def _points(rows: Rows, like: Frame | None, degrees: bool | None) -> tuple[Float
         swapped = {roles[0]: names[1], roles[1]: names[0], "degrees": True}
         raise Doubt(cause, "degrees", {"they are lengths": {"degrees": False}, "they are swapped": swapped})
     return points, degrees
+
+
+def _prefer_degrees(rows: Rows) -> bool:
+    """Beside longitude and latitude, x and y may be the same places in metres, or accelerations, say."""
+    if not all(map(rows.has_own_name, FLAT)):
+        return True
+    names = {role: rows.roles[role][0] for role in (*SPHERE, *FLAT)}
+    both = np.column_stack([rows.table.numbers(name)[0] for name in names.values()])
+    both = both[~np.isnan(both).any(axis=1)]
+    if len(both):
+        sphere, flat = np.hsplit(both - both.mean(axis=0), 2)
+        misfit = flat - sphere @ np.linalg.lstsq(sphere, flat)[0]
+        if (misfit**2).sum() <= MOST_MISFIT * (flat**2).sum():
+            return False
+    choices = {f"{names[a]} and {names[b]}": {a: names[a], b: names[b]} for a, b in (SPHERE, FLAT)}
+    raise Doubt(f"The positions could be in {' or in '.join(choices)}.", "position", choices)
 
 
 def _are_on_earth(points: Floats) -> Bools:

@@ -54,5 +54,7 @@ def _left_out(points: Dataset) -> str:
         lines.append(f"and {points.n_left_out - len(lines):,} more")
     rows = "1 row was" if points.n_left_out == 1 else f"{points.n_left_out:,} rows were"
     summary = f"{counted(len(points.y), 'point')}. {rows} left out."
+    if not points.left_out:  # a link has only their number
+        return summary
     listing = f'<div style="max-height:8em;overflow:auto">{"<br>".join(map(escape, lines))}</div>'
     return f"<details><summary>{summary}</summary>{listing}</details>"
