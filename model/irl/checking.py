@@ -63,7 +63,7 @@ class Check:
             verdict = "The reward predicts this behaviour better than simple rules"
         return (
             f"{verdict}: on {self.n_steps:,} moves that it had not seen, it typically gave the move that was made a "
-            f"{np.exp(self.reward):.0%} chance, against {np.exp(self.uniform):.0%} by guessing and "
+            f"chance of {np.exp(self.reward):.0%}, against {np.exp(self.uniform):.0%} by guessing and "
             f"{np.exp(best_rule):.0%} from {rule}."
         )
 

@@ -14,11 +14,11 @@ from model.arrays import Floats, finite, whole
 from model.irl.ascent import Ascent, OnStep, Step
 from model.irl.calibration import calibrated_posterior
 from model.irl.coefficients import Coefficients
+from model.irl.exploring import exploring_starts
 from model.irl.level import Levelled
 from model.irl.likelihood import Likelihood
 from model.irl.maxent import LinearReward, MaxEnt
 from model.irl.mdp import Demos, Task
-from model.irl.novelty import novelty
 from model.irl.planning import soft_value_iteration
 from model.irl.posterior import Posterior
 from model.irl.race import FINAL_STEPS, HEAT_STEPS, HEAT_TOLERANCE, Race
@@ -121,13 +121,14 @@ class Fit:
     def suggest_start(self, among: ArrayLike | None = None) -> int:
         """Where to start one more demonstration. `among` is (S,) booleans.
 
-        On a map it is the state with the most to lose. Elsewhere that is weighed by how much it would teach of others.
+        It is the state with the most to lose. Off a map, it is chosen from those that explore the most.
         """
         allowed = self.task.mdp.state_mask(among, "among") & ~self.task.mdp.terminal
         if not allowed.any():
             raise ValueError("No state is left to start from: each is terminal, or left out of among.")
-        worth = self.expected_loss if self.task.spatial else self.expected_loss * novelty(self.task, self.demos)
-        return int(np.where(allowed, worth, -np.inf).argmax())
+        if not self.task.spatial:  # on a map, the loss already grows with the distance from the paths
+            allowed = exploring_starts(self.task.mdp, self.demos, allowed)
+        return int(np.where(allowed, self.expected_loss, -np.inf).argmax())
 
     def reward_for(self, features: ArrayLike) -> Floats:
         """The learned reward of other states, from their (n, F) features."""

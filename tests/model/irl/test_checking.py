@@ -29,7 +29,7 @@ def test_the_scores_are_those_worked_out_by_hand():
 def test_paths_to_one_goal_are_explained_and_crossing_ones_are_not():
     good = irl.check_fit(fitted(TO_ONE_GOAL))
     assert not good.explains_little
-    assert f"{np.exp(good.reward):.0%} chance" in good.sentence
+    assert f"chance of {np.exp(good.reward):.0%}" in good.sentence
     poor = irl.check_fit(fitted(CROSSING))
     assert poor.explains_little
     assert poor.previous_move > poor.reward + 0.3

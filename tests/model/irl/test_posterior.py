@@ -3,7 +3,6 @@ import pytest
 from scipy.special import softmax
 
 from model import irl
-from model.irl.novelty import novelty
 from tests.scenes import drawn_from_the_prior
 
 GRID = irl.Grid(8, 8)
@@ -94,7 +93,11 @@ def test_a_fit_that_collapses_to_a_flat_reward_is_not_sure_of_it():
     assert fit.reward_std.min() > 1
 
 
-def test_novelty_prefers_an_unseen_crowd_to_an_unseen_oddity_and_to_a_seen_crowd():
-    features = np.repeat([[0.0, 0.0], [3.0, 0.0], [0.0, 5.0]], [40, 23, 1], axis=0)
-    worth = novelty(irl.Task(GRID.task.mdp, features), irl.Demos([[(0, 1)]]))
-    assert worth[40] > 10 * max(worth[0], worth[63])
+def test_off_a_map_it_explores_first_and_then_follows_the_loss():
+    line = irl.Grid(1, 30)
+    task = irl.Task(line.task.mdp, np.random.default_rng(0).normal(size=(30, 3)))
+    left_end = irl.fit(irl.MaxEnt(), task, line.demos([line.route((0, 0), (0, 4))]))
+    assert 17 <= left_end.suggest_start() <= 25
+    assert left_end.suggest_start(among=np.arange(30) < 10) == 9
+    everywhere = irl.fit(irl.MaxEnt(), task, line.demos([line.route((0, 2), (0, 27))]))
+    assert everywhere.suggest_start() == everywhere.expected_loss.argmax()
