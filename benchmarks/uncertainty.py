@@ -16,7 +16,7 @@ from model.irl.metrics import optimal_policy, policy_value
 from model.irl.rewards import Scaler
 from tests.scenes import drawn_from_the_prior
 
-FIRST_SEED = 6000  # no choice was made on these seeds
+FIRST_SEED = 6000  # nothing was tuned on these seeds
 PATH_COUNTS = (2, 8, 32, 128)
 
 

@@ -1,6 +1,6 @@
 """Which starts would bring the demonstrations closest to the parts of the MDP that they have not come near.
 
-A small region that pays well shows only in paths that pass near it, and no posterior knows of it before then.
+A small region that pays well shows only in the paths that pass near it.
 """
 
 import numpy as np
