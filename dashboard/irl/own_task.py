@@ -52,7 +52,7 @@ class OwnTask:
         if len(names) != n_features:
             raise ValueError(f"There are {n_features} features but {len(names)} names.")
         if demos:
-            demos.counts(task.mdp)  # refuses those that do not fit
+            demos.check(task.mdp)
         return cls(task, demos, places, names, grid)
 
     def with_demos(self, demos: irl.Demos) -> Self:

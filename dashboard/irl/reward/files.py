@@ -116,7 +116,8 @@ def _rebuild_own(saved: Saved) -> OwnTask:
         task = irl.Grid(rows, columns, grid["walls"], grid["terrain"], grid["slip"], grid["discount"])
     else:
         task = rebuild_task(saved["task"])
-    demos = irl.Demos(saved["demos"]) if saved["demos"] else None
+    mdp = (task.task if isinstance(task, irl.Grid) else task).mdp
+    demos = irl.Demos(saved["demos"]).split_at_gaps(mdp) if saved["demos"] else None  # version 1 allowed gaps
     return OwnTask.of(task, demos, saved["coordinates"], saved["features"])
 
 

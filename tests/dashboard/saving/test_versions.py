@@ -59,3 +59,11 @@ def test_a_link_of_any_version_opens(version):
         reward = labs["reward"]
         assert (reward.rows, reward.drawing.terrain[2, 2], reward.own.coordinates[0, 0]) == (10, "mud", 100.5)
         assert reward.drawings["Binary world"].paths == (((0, 0), (0, 1)),)
+
+
+def test_demonstrations_with_a_gap_which_version_1_allowed_keep_every_step():
+    lab = LABS["reward"].load()()
+    lab.open(
+        (FIXTURES / "reward-scene-1.json").read_bytes().replace(b"[[[0, 1], [1, 1], [2, 0]]]", b"[[[0, 1], [4, 0]]]")
+    )
+    assert [path.tolist() for path in lab.fit.demos.paths] == [[[0, 1]], [[4, 0]]]
