@@ -187,7 +187,7 @@ class LabPage:
 
     def select(self, label, option):
         self.page.get_by_role("combobox", name=re.compile(f"^{label}")).click()
-        self.page.locator(".MuiMenu-root").get_by_text(option, exact=True).last.click()
+        self.page.locator(".MuiMenuItem-root").get_by_text(option, exact=True).last.click()
         expect(self.page.locator(".MuiMenu-root")).to_be_hidden()
 
     @contextmanager
