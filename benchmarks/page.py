@@ -1,15 +1,21 @@
 """How long a person waits, in the served page and in JupyterLab: python -m benchmarks.page [served|notebook]."""
 
+import io
 import re
 import sys
 import tempfile
 import time
 from contextlib import ExitStack, contextmanager
 from functools import partial
+from threading import Event, Thread
+from urllib.parse import urljoin
+from urllib.request import urlopen
 
 import numpy as np
+import pandas as pd
 from playwright.sync_api import expect
 
+from dashboard.irl.catalogue import WORLDS
 from tests.browser import driver
 
 # From `event` on the page to the end of the frame in which `figure` first paints the server's answer.
@@ -134,7 +140,7 @@ def time_worlds(lab):
     for world in ("Binary world", "Object world", "Highway"):
         with timed(f"{world}: chosen to all frames"):
             lab.select("World", world)
-            expect(lab.page.get_by_label("Progress")).to_be_visible(timeout=driver.PATIENCE)
+            expect(lab.notice).to_contain_text(WORLDS[world].about, timeout=driver.PATIENCE)
             expect(lab.page.get_by_text(re.compile("is the result"))).to_be_visible(timeout=driver.PATIENCE)
             lab.loaded()
 
@@ -166,6 +172,29 @@ def time_upload(page):
         page.locator("input[type=file]").set_input_files({"name": "a.csv", "mimeType": "", "buffer": table.encode()})
 
 
+def time_workbook(page):
+    """Meanwhile another visitor asks for a small file, again and again, so any freeze of the server shows."""
+    table = pd.DataFrame(np.random.default_rng(7).random((20_000, 30))).add_prefix("x")
+    table.to_excel(book := io.BytesIO(), index=False)
+    waits = []
+    is_open = Event()
+
+    def knock():
+        while not is_open.wait(0.02):
+            began = time.perf_counter()
+            urlopen(urljoin(address, "/favicon.ico")).read()
+            waits.append(1000 * (time.perf_counter() - began))
+
+    address = page.url
+    Thread(target=knock, daemon=True).start()
+    what = f"Upload of a workbook of {book.tell() / 1e6:.0f} MB to redrawn"
+    with timed(what), driver.LabPage(page).answered("Screen", "picture"):
+        driver.upload(page, "a.xlsx", book.getvalue())
+    page.wait_for_timeout(3000)  # while it is stored for a reload
+    is_open.set()
+    report("    another visitor's wait meanwhile", waits)
+
+
 LABS = {  # by class: its tab, what waits until it is ready, and what times it
     "RewardLab": ("Reward lab", driver.RewardPage, time_reward_lab),
     "CompareLab": ("Compare", opened(r"% (deep|ridge|one layer)\)"), lambda _lab: None),
@@ -188,6 +217,7 @@ def served(chromium, folder):
                 if start == "Later":
                     measure(lab)
             time_upload(page)
+            time_workbook(page)
 
 
 def notebook(chromium, folder):

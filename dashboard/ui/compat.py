@@ -90,7 +90,11 @@ def prompt(widget: W) -> W:
 def ignore_busy_state(page: pmui.Page) -> None:
     """Each change of Panel's busy flag would walk the whole page, twice per message."""
     with edit_readonly(page):
-        page.busy = False  # a plain value replaces the link to the flag
+        page.busy = False  # with Panel 1.9, a plain value replaces the link to the flag
+    watchers = getattr(page, "_busy_watchers", [])  # later versions watch it, and would begin again when displayed
+    while watchers:
+        pn.state.param.unwatch(watchers.pop())
+    page._watch_busy = lambda: None
 
 
 def current_visit() -> Any:

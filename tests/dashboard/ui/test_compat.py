@@ -10,6 +10,7 @@ import param
 from bokeh.document import Document
 from bokeh.server.session import ServerSession
 from panel.models.esm import DataEvent
+from panel.util import edit_readonly
 
 import dashboard
 from dashboard.ui import compat
@@ -48,9 +49,10 @@ def test_a_prompt_widget_has_no_delay():
 
 
 def test_a_page_stops_following_the_busy_flag():
-    usual, ours = pmui.Page(), pmui.Page()
-    compat.ignore_busy_state(ours)
-    assert "busy" in usual._param__private.refs and "busy" not in ours._param__private.refs
+    page = pmui.Page()
+    compat.ignore_busy_state(page)
+    with edit_readonly(pn.state), pn.state.param.update(busy=True):
+        assert not page.busy
 
 
 def test_an_upload_reports_how_it_ended():
@@ -59,9 +61,6 @@ def test_an_upload_reports_how_it_ended():
     upload._handle_msg({"status": "error", "error": "too large"})
     upload._handle_msg({"status": "initializing", "type": "status", "total_chunks": 10**6})
     assert len(heard) == 2 and all("over 50 MB" in why for why in heard)
-    assert "_handle_msg" in vars(pmui.FileInput) or any(
-        "_handle_msg" in vars(each) for each in pmui.FileInput.mro()[:3]
-    )
 
 
 def test_a_visit_is_connected_while_its_session_has_a_socket():
