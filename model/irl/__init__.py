@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from model.irl.ascent import Step
-from model.irl.checking import Check, check_fit
+from model.irl.checking import check_fit
 from model.irl.dgp import DGPIRL
 from model.irl.fitting import Fit, fit
 from model.irl.gpirl import GPIRL
@@ -16,14 +16,27 @@ from model.irl.planning import SoftSolution, shaped, soft_sweeps, soft_value_ite
 from model.irl.rollouts import likeliest_path, sample_demos
 from model.irl.saving import load_fit, save_fit
 from model.irl.sweeps import sweep, transfer
+from model.irl.trips.forecast import Forecast
+from model.irl.trips.network import Network
+from model.irl.trips.trips import Trips
+from model.irl.verdicts import Check
 from model.irl.worlds.binary import binary_world
 from model.irl.worlds.grid import Grid
 from model.irl.worlds.highway import highway
 from model.irl.worlds.objects import object_world
+from model.irl.worlds.square import square
 from model.irl.worlds.world import World
 
 if TYPE_CHECKING:
-    from model.irl.readers import read_demos, read_features, read_map, read_tracks
+    from model.irl.readers import (
+        read_demos,
+        read_features,
+        read_map,
+        read_network,
+        read_places,
+        read_tracks,
+        read_trips,
+    )
 
 __all__ = [
     "DGPIRL",
@@ -32,11 +45,14 @@ __all__ = [
     "Check",
     "Demos",
     "Fit",
+    "Forecast",
     "Grid",
     "MaxEnt",
+    "Network",
     "SoftSolution",
     "Step",
     "Task",
+    "Trips",
     "World",
     "binary_world",
     "check_fit",
@@ -51,13 +67,17 @@ __all__ = [
     "read_demos",
     "read_features",
     "read_map",
+    "read_network",
+    "read_places",
     "read_tracks",
+    "read_trips",
     "regret",
     "sample_demos",
     "save_fit",
     "shaped",
     "soft_sweeps",
     "soft_value_iteration",
+    "square",
     "sweep",
     "transfer",
     "value_difference",

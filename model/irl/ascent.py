@@ -1,20 +1,19 @@
 """One start's climb: L-BFGS on the likelihood plus the model's own terms."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.optimize import Bounds, minimize
 
 from model.arrays import Floats
 from model.irl.evidence import HEAD_STARTS, log_evidence
-from model.irl.likelihood import Likelihood
+from model.irl.likelihood import AnyLikelihood
 from model.irl.rewards import Blocks, Start, Surface
 
 STOP_REASONS = {0: "converged", 1: "step limit", 2: "line search stalled", 99: "converged"}  # by SciPy's status
-SLOW_STEPS, ROUNDING = 2, 1e-15  # a single slow step is often followed by quicker ones
+SLOW_STEPS = 2  # a single slow step is often followed by quicker ones
 LARGEST_LOGARITHM = 15.0
-CLIFF = 1e12  # the loss where a covariance is numerically singular, from which the line search backs away
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,23 +26,30 @@ class Step:
     index: int
     terms: dict[str, float]  # they sum to the objective
     reward: Floats
-    value: Floats  # the soft value of that reward
+    value: Floats  # the soft value of that reward; for trips, of reaching the last trip's destination
     relevance: Floats | None  # of each feature, in the model's own units
     latent: Floats | None  # the latent layer D, if the model has one
     surface: Surface | None  # reward as a function of D
     parameters: Blocks
+    turn_costs: dict[str, float] = field(default_factory=dict)  # by kind, for trips
 
     @classmethod
     def at(
-        cls, start: Start, parameters: Blocks, likelihood: Likelihood, place: tuple[int, int] = (0, 1), index: int = 0
+        cls,
+        start: Start,
+        parameters: Blocks,
+        likelihood: AnyLikelihood,
+        place: tuple[int, int] = (0, 1),
+        index: int = 0,
     ) -> tuple["Step", Blocks]:
         """With the objective's gradient."""
         model = start.evaluate(parameters)
         log_probability, slope = likelihood(model.reward)
         terms = {"likelihood": log_probability, **model.terms}
+        reward, turn_costs = likelihood.unpack(model.reward)
         step = cls(
-            *place, start.kind, index, terms, model.reward, likelihood.value,
-            model.relevance, model.latent, model.surface, parameters,
+            *place, start.kind, index, terms, reward, likelihood.value,
+            model.relevance, model.latent, model.surface, parameters, turn_costs,
         )  # fmt: skip
         return step, model.pullback(slope)
 
@@ -67,11 +73,12 @@ class Ascent:
     """A start's climb, which can be resumed. `place` is its number, and how many starts there are."""
 
     def __init__(
-        self, start: Start, likelihood: Likelihood, on_step: OnStep | None = None, place: tuple[int, int] = (0, 1)
+        self, start: Start, likelihood: AnyLikelihood, on_step: OnStep | None = None, place: tuple[int, int] = (0, 1)
     ) -> None:
         self.start, self._likelihood, self._place, self._on_step = start, likelihood, place, on_step
         self.steps: list[Step] = []
         self.stop_reason, self._offset = "", 0.0
+        self._trial: Step | None = None
         self._ends = np.cumsum([np.size(start.origin[name]) for name in start.free])
 
     def height(self) -> float:
@@ -107,7 +114,7 @@ class Ascent:
 
         result = minimize(
             self._loss, self._joined(last.parameters), jac=True, method="L-BFGS-B", bounds=Bounds(-limit, limit),
-            callback=accept, options={"maxiter": last_step - last.index, "ftol": tolerance or ROUNDING},
+            callback=accept, options={"maxiter": last_step - last.index, "ftol": tolerance or start.rounding},
         )  # fmt: skip
         self.stop_reason = STOP_REASONS[result.status]
 
@@ -125,12 +132,25 @@ class Ascent:
             parameters[name], begin = vector[begin:end].reshape(np.shape(parameters[name])), end
         try:
             self._trial, gradients = Step.at(start, parameters, self._likelihood, self._place, len(self.steps))
-        except np.linalg.LinAlgError:
-            return CLIFF, np.zeros_like(vector)
-        return self._offset - self._trial.objective, -self._joined(gradients)
+        except np.linalg.LinAlgError:  # a singular covariance, or a reward at which trips diverge
+            if not self.steps:
+                raise
+            return self._wall(vector)
+        self._trial_slope = -self._joined(gradients)
+        return self._offset - self._trial.objective, self._trial_slope
+
+    def _wall(self, vector: Floats) -> tuple[float, Floats]:
+        """A stand-in for a loss that has no value: it rises as fast as the true one fell, so the search steps back."""
+        self._trial = None
+        last = self.steps[-1]
+        promised = abs(float(self._slope @ (vector - self._joined(last.parameters))))
+        return self._offset - last.objective + promised, -3 * self._slope
 
     def _accept(self) -> None:
         """L-BFGS-B accepts a step only at the point that it evaluated last."""
+        if self._trial is None:
+            raise StopIteration
         self.steps.append(self._trial)
+        self._slope = self._trial_slope
         if self._on_step:
             self._on_step(self._trial)

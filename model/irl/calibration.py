@@ -15,9 +15,12 @@ from scipy.special import expit
 from model.arrays import Floats
 from model.irl.evidence import HEAD_STARTS, deviations, log_evidence
 from model.irl.level import LEVEL_SD
-from model.irl.likelihood import Likelihood
+from model.irl.likelihood import AnyLikelihood, Likelihood
 from model.irl.posterior import Mode, Posterior, less_mean
 from model.irl.rival import Rival, first_choices
+from model.irl.trips.likelihood import TripLikelihood
+from model.irl.trips.misfit import unexplained_sd
+from model.irl.trips.trips import Trips
 
 if TYPE_CHECKING:
     from model.irl.fitting import Fit, Member
@@ -36,19 +39,23 @@ SCATTER = 0.6  # every state shares in a mode's mean SD by this much, since the 
 
 def calibrated_posterior(fit: "Fit") -> Posterior:
     """Its mean is `fit.reward`."""
-    mdp = fit.task.mdp
-    likelihood = Likelihood(mdp, fit.demos)
     members = [member for member in fit.members if member.weight > SLIGHT]
-    modes = [_laplace(member, likelihood) for member in members]
     is_rigid = all(set(member.start.free) <= set(member.start.weights) for member in fit.members)
+    if isinstance(fit.demos, Trips):
+        return _on_trips(fit, fit.demos, members)
+
+    mdp = fit.task.mdp
+    can_end = bool(mdp.terminal.any())
+    likelihood = Likelihood(mdp, fit.demos)
+    modes = [_laplace(member, likelihood) for member in members]
     if is_rigid and fit.task.spatial:
-        return Posterior(mdp, modes)
+        return Posterior(modes, can_end)
 
     sample = Likelihood(mdp, first_choices(mdp, fit.demos), PLANNING_TOLERANCE * (1 - mdp.discount))
     if is_rigid:
         doubt = _misfit(fit.reward, sample)
         if doubt < SLIGHT:
-            return Posterior(mdp, modes)
+            return Posterior(modes, can_end)
     rival = _rival(fit.reward, sample)
     spread = rival.spread(WIDENING * rival.scale)
     if not is_rigid:
@@ -58,12 +65,20 @@ def calibrated_posterior(fit: "Fit") -> Posterior:
 
     # The rival is no better a guess than the fit, so where they disagree the truth may lie on either side.
     rival_mode = _scattered(Mode(doubt, fit.reward, np.array([rival.reward - fit.reward]), spread=spread))
-    return Posterior(mdp, [*(mode._replace(weight=(1 - doubt) * mode.weight) for mode in modes), rival_mode])
+    return Posterior([*(mode._replace(weight=(1 - doubt) * mode.weight) for mode in modes), rival_mode], can_end)
 
 
-def _laplace(member: "Member", likelihood: Likelihood) -> Mode:
+def _on_trips(fit: "Fit", trips: Trips, members: "list[Member]") -> Posterior:
+    """In place of a rival, every entry of the reward scatters by as much as the trips say that the fit has missed."""
+    likelihood = TripLikelihood(fit.task, trips)
+    scatter = WIDENING * unexplained_sd(fit.task, trips, fit.reward, fit.turn_costs)
+    return Posterior([_laplace(member, likelihood)._replace(scatter=scatter) for member in members], level_matters=True)
+
+
+def _laplace(member: "Member", likelihood: AnyLikelihood) -> Mode:
     last = member.history[-1]
-    return Mode(member.weight, last.reward, deviations(member.start, last.parameters, likelihood))
+    each = [likelihood.unpack(deviation)[0] for deviation in deviations(member.start, last.parameters, likelihood)]
+    return Mode(member.weight, last.reward, np.array(each))
 
 
 def _rival(reward: Floats, sample: Likelihood) -> Rival:

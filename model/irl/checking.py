@@ -1,7 +1,7 @@
 """Whether a fit predicts paths that it has not seen, beside three rules that need no reward."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from copy import copy
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,65 +10,21 @@ from scipy.special import log_softmax
 from model.arrays import Bools, Floats, Ints, whole
 from model.irl.ascent import OnStep
 from model.irl.fitting import Fit, fit
+from model.irl.maxent import MaxEnt
 from model.irl.mdp import MDP, Demos, checked_demos
 from model.irl.planning import soft_value_iteration
+from model.irl.trips.likelihood import TripLikelihood
+from model.irl.trips.positions import Positions
+from model.irl.trips.scoring import log_chances_without_ends, rule_scores
+from model.irl.trips.trips import Trips
+from model.irl.verdicts import Check, TripCheck
 from model.irl.worlds.grid import FEWEST_STAYS, MOVES
+from model.threads import single_threaded_blas
 
 FEWEST_CHOICES = 10  # a score from fewer would be luck
 NEARLY_ALL = 0.9  # a path with more than this share of the choices is held out in stretches
+CANCELLED = "the check was cancelled"
 STAY = MOVES.index((0, 0))
-# A reward explains little unless it gains this share of all that a uniform policy leaves unexplained, and this share
-# of what the better rule gains.
-LEAST_GAIN = 0.05
-LEAST_SHARE = 1 / 3
-TIE = 0.02  # scores this close count as equal
-
-
-@dataclass(frozen=True)
-class Check:
-    """Each score is the mean log probability of a held-out action: higher is better, and 0 is certainty.
-
-    If nothing could be scored, the scores are NaN and `obstacle` says why.
-    """
-
-    reward: float = np.nan  # under the fit's policy
-    uniform: float = np.nan  # with every available action equally likely
-    frequencies: float = np.nan  # from how often each action was taken in that state
-    previous_move: float = np.nan  # from how often each action followed the one before
-    n_steps: int = 0
-    moves_only: bool = False  # whether stays were left out, and each score is given that the agent moves on
-    obstacle: str = ""
-
-    @property
-    def explains_little(self) -> bool:
-        """Whether the reward is hardly better than chance, or far behind a rule. False if nothing was scored."""
-        gain = self.reward - self.uniform
-        rules_gain = max(self.frequencies, self.previous_move) - self.uniform
-        return bool(gain < LEAST_GAIN * -self.uniform or gain < LEAST_SHARE * rules_gain)
-
-    @property
-    def sentence(self) -> str:
-        """The result in plain words. A typical chance is the geometric mean, which is exp of the score."""
-        if self.obstacle:
-            return f"The reward could not be checked: {self.obstacle}."
-        best_rule = max(self.frequencies, self.previous_move)
-        rule = "the previous move alone" if best_rule == self.previous_move else "what was usually done in that state"
-        if self.explains_little:
-            verdict = "The reward explains little of this behaviour"
-        elif self.reward < best_rule - TIE:
-            verdict = "The reward explains part of this behaviour, but a simple rule does better"
-        elif self.reward < best_rule + TIE:
-            verdict = "The reward predicts this behaviour about as well as a simple rule"
-        else:
-            verdict = "The reward predicts this behaviour better than simple rules"
-        return (
-            f"{verdict}: on {self.n_steps:,} moves that it had not seen, it typically gave the move that was made a "
-            f"chance of {np.exp(self.reward):.0%}, against {np.exp(self.uniform):.0%} by guessing and "
-            f"{np.exp(best_rule):.0%} from {rule}."
-        )
-
-    def __str__(self) -> str:
-        return self.sentence
 
 
 class Steps(NamedTuple):
@@ -132,7 +88,7 @@ class Judge:
 
 
 def check_fit(
-    fit: Fit, held_out: Demos | None = None, folds: int = 3, seed: int = 0, on_step: OnStep | None = None
+    fit: Fit, held_out: Demos | Trips | None = None, folds: int = 3, seed: int = 0, on_step: OnStep | None = None
 ) -> Check:
     """Score `fit` on `held_out` paths or, without any, by fitting its model again to all but each of `folds` parts.
 
@@ -141,8 +97,10 @@ def check_fit(
     """
     if not isinstance(fit, Fit):
         raise TypeError(f"fit must be what irl.fit or irl.load_fit returns, not a {type(fit).__name__}.")
-    mdp = fit.task.mdp
     folds = whole(folds, "folds", least=2)
+    if isinstance(fit.demos, Trips):
+        return _check_trips(fit, fit.demos, held_out, folds, seed, on_step)
+    mdp = fit.task.mdp
     demos = fit.demos if held_out is None else checked_demos(held_out)
     demos.check(mdp)
     judge = Judge(mdp, moves_only=_shows_moves_only(mdp, [*fit.demos.paths, *demos.paths]))
@@ -156,10 +114,52 @@ def check_fit(
     else:
         totals = judge.totals(fit.reward, Steps.of(fit.demos, mdp.n_actions), steps)
     if totals is None:
-        return Check(obstacle="the check was cancelled")
+        return Check(obstacle=CANCELLED)
     n_steps = int(judge.counts(steps).sum())
     reward, uniform, frequencies, previous_move = (totals / n_steps).tolist()
     return Check(reward, uniform, frequencies, previous_move, n_steps, judge.moves_only)
+
+
+def _check_trips(original: Fit, trips: Trips, held_out: object, folds: int, seed: int, on_step: OnStep | None) -> Check:
+    if held_out is not None and not isinstance(held_out, Trips):
+        raise TypeError(f"This fit is to trips, so held_out must be Trips too, not {type(held_out).__name__}.")
+    n_moves = sum(map(len, (held_out or trips).moves))
+    if n_moves < FEWEST_CHOICES:
+        return Check(obstacle=f"that takes at least {FEWEST_CHOICES} moves, and the trips have {n_moves}")
+    if held_out:
+        totals = _trip_totals(original, trips, held_out)
+    elif len(trips) < 2:
+        return Check(obstacle="that takes at least two trips")
+    else:
+        totals = np.zeros(6)
+        order = np.random.default_rng(seed).permutation(len(trips))
+        for part in np.array_split(order, min(folds, len(trips))):
+            seen = trips[np.setdiff1d(order, part)]
+            refit = fit(original.model, original.task, seen, seed, on_step)
+            if refit.stop_reason == "cancelled":
+                return Check(obstacle=CANCELLED)
+            totals += _trip_totals(refit, seen, trips[part])
+    known, unknown, flat, uniform, frequencies, previous_move = (totals / n_moves).tolist()
+    return TripCheck(known, uniform, frequencies, previous_move, n_moves, True, end_unknown=unknown, flat=flat)
+
+
+@single_threaded_blas()
+def _trip_totals(fitted: Fit, seen: Trips, unseen: Trips) -> Floats:
+    """The log chance of the unseen moves: with their ends known, unknown, under a flat reward, and by each rule."""
+    TripLikelihood(fitted.task, unseen)  # it refuses trips from another graph
+
+    def with_ends_known(candidate: Fit, positions: Positions) -> float:
+        likelihood = TripLikelihood(candidate.task, Trips(positions, unseen.paths))
+        return likelihood.log_chances(likelihood.pricing.pack(candidate.reward, candidate.turn_costs)).sum()
+
+    featureless = copy(fitted.task)
+    featureless.features = np.zeros((*fitted.reward.shape, 1))
+    no_turns = Positions(seen.graph)
+    flat = fit(MaxEnt(), featureless, Trips(no_turns, seen.paths))
+    unknown = log_chances_without_ends(fitted.forecaster, unseen)
+    return np.array(
+        [with_ends_known(fitted, seen.positions), unknown, with_ends_known(flat, no_turns), *rule_scores(seen, unseen)]
+    )
 
 
 def _cross_validate(

@@ -3,10 +3,9 @@
 import numpy as np
 
 from model.arrays import Floats
-from model.irl.level import Levelled, shape_of
-from model.irl.likelihood import Likelihood
+from model.irl.likelihood import AnyLikelihood
 from model.irl.maxent import LinearReward
-from model.irl.rewards import Blocks, Start
+from model.irl.rewards import Blocks, Start, shape_of
 
 
 class Coefficients:
@@ -20,15 +19,15 @@ class Coefficients:
         self._weights = np.hstack([parameters[name] for name in start.weights])
         self._basis = start.evaluate(parameters).jacobian()
         self._from_weights = linear.gain[:, None] * np.eye(len(linear.gain), len(self._weights))
-        if isinstance(start, Levelled) and not linear.gain.all():
+        if "level" in start.weights and not linear.gain.all():
             self._give_level_to_a_constant(linear.gain == 0, features)
 
     def values(self) -> Floats:
         """(F,): the reward for a unit of each feature."""
         return self._from_weights @ self._weights
 
-    def standard_errors(self, likelihood: Likelihood) -> Floats:
-        """From the outer product of the steps' scores (Berndt, Hall, Hall and Hausman, 1974), and the prior."""
+    def standard_errors(self, likelihood: AnyLikelihood) -> Floats:
+        """From the observed scores (Berndt, Hall, Hall and Hausman, 1974; for trips, a sandwich), and the prior."""
         directions = np.moveaxis(self._basis, -1, 0)
         information = likelihood.information(self._basis @ self._weights, directions, observed=True)
         covariance = np.linalg.inv(information + max(self._has_prior, 1e-12) * np.eye(len(information)))
@@ -36,8 +35,8 @@ class Coefficients:
 
     def _give_level_to_a_constant(self, is_constant: np.ndarray, features: Floats) -> None:
         """The first constant feature that is not 0 becomes the intercept, so that features @ values() is the reward."""
-        first = (0,) * (features.ndim - 1)  # any one state will do
-        columns = np.flatnonzero(is_constant & (features[first] != 0))
+        first = features.reshape(-1, len(is_constant))[0]  # any one row will do
+        columns = np.flatnonzero(is_constant & (first != 0))
         if len(columns):
-            intercept = self._basis[first] - features[first] @ self._from_weights
-            self._from_weights[columns[0]] = intercept / features[first][columns[0]]
+            intercept = self._basis.reshape(-1, len(self._weights))[0] - first @ self._from_weights
+            self._from_weights[columns[0]] = intercept / first[columns[0]]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from model.arrays import Floats
-from model.irl.likelihood import Likelihood
+from model.irl.likelihood import AnyLikelihood
 from model.irl.rewards import Blocks, Start
 from model.kernels import whitener
 
@@ -14,7 +14,7 @@ NUDGE = 1e-5
 VAGUE = 1e-8  # the precision that stands for no prior
 
 
-def log_evidence(start: Start, parameters: Blocks, likelihood: Likelihood) -> float:
+def log_evidence(start: Start, parameters: Blocks, likelihood: AnyLikelihood) -> float:
     """The fit, less the cost of the weights, less Occam's factor for all that the demonstrations had to pin down."""
     reward, directions = _linearised(start, parameters)
     information = likelihood.information(reward, directions)
@@ -23,7 +23,7 @@ def log_evidence(start: Start, parameters: Blocks, likelihood: Likelihood) -> fl
     return likelihood(reward)[0] - 0.5 * float(size + occam) + HEAD_STARTS.get(start.kind, 0)
 
 
-def deviations(start: Start, parameters: Blocks, likelihood: Likelihood) -> Floats:
+def deviations(start: Start, parameters: Blocks, likelihood: AnyLikelihood) -> Floats:
     """The posterior reward is the fitted one plus each of these times an independent standard normal."""
     reward, directions = _linearised(start, parameters)
     root = whitener(likelihood.information(reward, directions), 1.0 if start.has_prior else VAGUE)

@@ -2,8 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable
-from copy import copy
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -11,18 +10,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from model.arrays import Floats, finite, whole
-from model.irl.ascent import Ascent, OnStep, Step
+from model.irl.ascent import OnStep, Step
 from model.irl.calibration import calibrated_posterior
 from model.irl.coefficients import Coefficients
+from model.irl.entering import entrants
 from model.irl.exploring import exploring_starts
-from model.irl.level import Levelled
-from model.irl.likelihood import Likelihood
-from model.irl.maxent import LinearReward, MaxEnt
-from model.irl.mdp import Demos, Task
+from model.irl.likelihood import likelihood_of
+from model.irl.mdp import MDP, Demos, Task, checked_demos
 from model.irl.planning import soft_value_iteration
 from model.irl.posterior import Posterior
-from model.irl.race import FINAL_STEPS, HEAT_STEPS, HEAT_TOLERANCE, Race
-from model.irl.rewards import Problem, RewardModel, Start
+from model.irl.race import Race
+from model.irl.rewards import RewardModel, Start
+from model.irl.trips.forecast import Forecast, Forecaster
+from model.irl.trips.pricing import Pricing
+from model.irl.trips.trips import Trips
 from model.threads import single_threaded_blas
 
 # With fewer states or more threads, the threads mostly wait for the interpreter's lock.
@@ -47,7 +48,7 @@ class Fit:
 
     members: tuple[Member, ...]  # heaviest first
     task: Task
-    demos: Demos
+    demos: Demos | Trips
     model: RewardModel
 
     @property
@@ -82,7 +83,25 @@ class Fit:
     @cached_property
     def policy(self) -> Floats:
         """(S, A): the chance of each action in each state, for an agent that is soft-optimal for the reward."""
-        return soft_value_iteration(self.task.mdp, self.reward).policy
+        return soft_value_iteration(self._mdp, self.reward).policy
+
+    @cached_property
+    def turn_costs(self) -> dict[str, float]:
+        """What each kind of turn costs beyond going straight on. Empty unless trips with turns were fitted."""
+        costs = self._blend(lambda member: np.array(list(member.history[-1].turn_costs.values())))
+        return dict(zip(self.history[-1].turn_costs, costs.tolist(), strict=True))
+
+    def forecast(self, states: Iterable[Hashable], destination: Hashable | None = None) -> Forecast:
+        """Where a trip that has passed through `states` goes from here. Its `destination` is inferred unless given."""
+        return self.forecaster(states, destination)
+
+    @cached_property
+    def forecaster(self) -> Forecaster:
+        """It keeps the factorisations that all forecasts share."""
+        if not isinstance(self.demos, Trips):
+            raise ValueError("Only a fit to trips can forecast: fit grid.trips(paths), or use fit.policy.")
+        pricing = Pricing(self.task, self.demos.positions)
+        return Forecaster(self.demos, pricing(pricing.pack(self.reward, self.turn_costs))[0])
 
     @cached_property
     def relevance(self) -> Floats | None:
@@ -99,7 +118,7 @@ class Fit:
     @cached_property
     def standard_errors(self) -> Floats:
         """Of the coefficients."""
-        return self._linear.standard_errors(Likelihood(self.task.mdp, self.demos))
+        return self._linear.standard_errors(likelihood_of(self.task, self.demos))
 
     @cached_property
     def posterior(self) -> Posterior:
@@ -109,25 +128,26 @@ class Fit:
 
     @cached_property
     def reward_std(self) -> Floats:
-        """How uncertain each state's reward is, beyond a constant that they all share."""
+        """How uncertain each state's reward is, beyond a constant that they all share if that is immaterial."""
         return self.posterior.std()
 
     @cached_property
     def expected_loss(self) -> Floats:
         """The value that acting on the reward stands to lose from each state, since the truth may differ."""
         with single_threaded_blas():
-            return self.posterior.expected_loss(self.reward)
+            return self.posterior.expected_loss(self._mdp, self.reward)
 
     def suggest_start(self, among: ArrayLike | None = None) -> int:
         """Where to start one more demonstration. `among` is (S,) booleans.
 
         It is the state with the most to lose. Off a map, it is chosen from those that explore the most.
         """
-        allowed = self.task.mdp.state_mask(among, "among") & ~self.task.mdp.terminal
+        mdp = self._mdp
+        allowed = mdp.state_mask(among, "among") & ~mdp.terminal
         if not allowed.any():
             raise ValueError("No state is left to start from: each is terminal, or left out of among.")
         if not self.task.spatial:  # on a map, the loss already grows with the distance from the paths
-            allowed = exploring_starts(self.task.mdp, self.demos, allowed)
+            allowed = exploring_starts(mdp, checked_demos(self.demos), allowed)
         return int(np.where(allowed, self.expected_loss, -np.inf).argmax())
 
     def reward_for(self, features: ArrayLike) -> Floats:
@@ -141,6 +161,13 @@ class Fit:
     def __repr__(self) -> str:
         last = self.history[-1]
         return f"Fit({last.index} steps, objective {last.objective:.2f}, {self.stop_reason}; {self.mixture})"
+
+    @property
+    def _mdp(self) -> MDP:
+        """For what only makes sense if all paths share one policy."""
+        if isinstance(self.demos, Trips):
+            raise ValueError("Trips share no policy, since each has its own destination: use fit.forecast.")
+        return self.task.mdp
 
     @property
     def _linear(self) -> Coefficients:
@@ -157,12 +184,12 @@ def shares(amounts: ArrayLike | None) -> Floats:
 def fit(
     model: RewardModel,
     task: Task,
-    demos: Demos,
+    demos: Demos | Trips,
     seed: int = 0,
     on_step: OnStep | None = None,
     threads: int | None = None,
 ) -> Fit:
-    """Learn a reward that explains `demos`.
+    """Learn a reward that explains `demos`, which share one policy, or trips, which each have their own destination.
 
     A step that the MDP rules out is refused. With terminal states, the reward's level is learned too.
     `on_step` gets every accepted step of every start, and can raise StopIteration to keep the best so far.
@@ -171,45 +198,19 @@ def fit(
     check_model(model)
     if not isinstance(task, Task):
         raise TypeError(f"task must be a Task, not a {type(task).__name__}: use Task(mdp, features) or grid.task.")
-    if task.features.ndim == 3 and not isinstance(model, MaxEnt):
-        raise ValueError("Only MaxEnt takes (S, A, F) features. The other models need (S, F).")
-    usual = min(os.cpu_count() or 1, MOST_THREADS) if task.mdp.n_states >= FEWEST_THREADED_STATES else 1
+    usual = min(os.cpu_count() or 1, MOST_THREADS) if len(task.features) >= FEWEST_THREADED_STATES else 1
     threads = usual if threads is None else whole(threads, "threads")
-    likelihood = Likelihood(task.mdp, demos, PLANNING_TOLERANCE * (1 - task.mdp.discount))
-    demos.check(task.mdp)
+    likelihood = likelihood_of(task, demos, PLANNING_TOLERANCE)
+    if isinstance(demos, Demos):
+        demos.check(task.mdp)
     with single_threaded_blas():
-        starts = _starts(model, task, likelihood, seed)
+        starts = entrants(model, task, likelihood, seed)
         weights = Race(starts, likelihood, on_step, threads).run()
     members = [
         Member(ascent.start.kind, float(weight), tuple(ascent.steps), ascent.stop_reason, ascent.start)
         for ascent, weight in weights.items()
     ]
     return Fit(tuple(sorted(members, key=lambda member: -member.weight)), task, demos, model)
-
-
-def _starts(model: RewardModel, task: Task, likelihood: Likelihood, seed: int) -> list[Start]:
-    """The model's entrants. If episodes can end, each also has a level, which begins at the best flat reward."""
-    mdp = task.mdp
-    can_end = mdp.terminal.any()
-
-    def climb(start: Start, last_step: int, tolerance: float | None = None) -> Floats:
-        ascent = Ascent(start, copy(likelihood))
-        ascent.run(last_step, tolerance)
-        return ascent.steps[-1].reward
-
-    flat = LinearReward(np.zeros((mdp.n_states, 1)))
-    level = climb(Levelled(flat, likelihood.counts), FINAL_STEPS)[0] if can_end else 0.0
-
-    def levelled(start: Start) -> Start:
-        """A start without a prior is left as it is: its user has said exactly what to estimate."""
-        return Levelled(start, likelihood.counts, level) if can_end and start.has_prior else start
-
-    def fit_linear(basis: Floats) -> Floats:
-        return climb(levelled(LinearReward(basis)), HEAT_STEPS, HEAT_TOLERANCE)
-
-    endings = mdp.terminal * (mdp.transitions.T @ likelihood.counts.ravel())  # no step is taken in a terminal state
-    problem = Problem(task, likelihood.counts.sum(1) + endings, fit_linear, np.random.default_rng(seed))
-    return [levelled(start) for start in model.entrants(problem)]
 
 
 def check_model(model: RewardModel) -> None:

@@ -8,44 +8,40 @@ the other weights out of it: the feature of a state that nobody can enter does n
 import numpy as np
 
 from model.arrays import Floats
-from model.irl.rewards import Blocks, Evaluation, Start, log_normal
+from model.irl.rewards import Blocks, Evaluation, Start, Wrapped, log_normal
 
 LEVEL_SD = 10.0  # of its prior, which is centred on 0
 
 
-class Levelled(Start):
-    """The reward of `shape`, moved to a learned level. `counts` is (S, A), and `level` is where the climb begins."""
+class Levelled(Wrapped):
+    """The reward of `shape`, moved to a learned level.
 
-    def __init__(self, shape: Start, counts: Floats, level: float = 0.0) -> None:
-        self.shape = shape
-        self.kind = shape.kind
-        self.origin = {**shape.origin, "level": np.array(level / LEVEL_SD)}
-        self.free = (*shape.free, "level")
-        self.weights = (*shape.weights, "level")
-        self.hyperparameters = shape.hyperparameters
-        self.logarithms = shape.logarithms
-        self.tolerance = shape.tolerance
-        self._step_shares = counts / counts.sum()
+    `counts` says how often each entry of the reward was earned. The climb begins at `level`, whose prior has SD `sd`.
+    """
+
+    def __init__(self, shape: Start, counts: Floats, level: float = 0.0, sd: float = LEVEL_SD) -> None:
+        super().__init__(shape, level=np.array(level / sd))
+        self._sd = sd
+        self._shares = counts / counts.sum()
 
     def evaluate(self, parameters: Blocks) -> Evaluation:
         model = self.shape.evaluate(parameters)
-        shares = self._shares(model.reward)
+        shares = self._shares
         shift = self._shift(parameters, model.reward)
 
         def pullback(slope: Floats) -> Blocks:
             for_shift = slope.sum()
-            for_level = LEVEL_SD * for_shift - parameters["level"]
+            for_level = self._sd * for_shift - parameters["level"]
             return {**model.pullback(slope - for_shift * shares), "level": for_level}
 
         def jacobian() -> Floats:
             columns = model.jacobian()
             centred = columns - np.tensordot(shares, columns, shares.ndim)
-            return np.concatenate([centred, np.full((*shares.shape, 1), LEVEL_SD)], axis=-1)
+            return np.concatenate([centred, np.full((*shares.shape, 1), self._sd)], axis=-1)
 
-        prior = model.terms.get("reward prior", 0.0) + log_normal(parameters["level"])
         return model._replace(
             reward=model.reward + shift,
-            terms=model.terms | {"reward prior": prior},
+            terms=model.with_prior(log_normal(parameters["level"])),
             pullback=pullback,
             jacobian=jacobian,
             surface=model.surface and model.surface.raised(shift),
@@ -56,13 +52,4 @@ class Levelled(Start):
         return self.shape.reward_for(parameters, features) + shift
 
     def _shift(self, parameters: Blocks, reward: Floats) -> float:
-        return float(LEVEL_SD * parameters["level"] - np.vdot(self._shares(reward), reward))
-
-    def _shares(self, reward: Floats) -> Floats:
-        """How the demonstrated steps are spread over the reward's entries."""
-        return self._step_shares if reward.ndim == 2 else self._step_shares.sum(1)
-
-
-def shape_of(start: Start) -> Start:
-    """The start that a reward model made, without the level that a fit may have added."""
-    return start.shape if isinstance(start, Levelled) else start
+        return float(self._sd * parameters["level"] - np.vdot(self._shares, reward))

@@ -1,14 +1,16 @@
 """log p(demonstrations | reward) and its exact gradient."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from model.arrays import Floats
-from model.irl.mdp import MDP, Demos, checked_demos
+from model.arrays import Floats, finite
+from model.irl.mdp import MDP, Demos, Task, checked_demos
 from model.irl.planning import TOLERANCE, solve
 from model.irl.solvers import PolicySystem
+from model.irl.trips.likelihood import TripLikelihood
+from model.irl.trips.trips import Trips
 
 NEGLIGIBLE_COUNT = 1e-7
 
@@ -34,6 +36,10 @@ class Likelihood:
         expected_visits = self._system.solve(self._net_starts, transpose=True, tolerance=self._tolerance)
         gradient = self.counts - expected_visits[:, None] * policy
         return float(log_probability), gradient if np.ndim(reward) == 2 else gradient.sum(1)
+
+    def unpack(self, reward: Floats) -> tuple[Floats, dict[str, float]]:
+        """The reward, and no costs of turns: only trips have those."""
+        return reward, {}
 
     def information(self, reward: Floats, directions: Iterable[Floats], observed: bool = False) -> Floats:
         """Fisher's information, at the demonstrated states, about the reward's movement in each direction.
@@ -81,6 +87,27 @@ class Likelihood:
         return root
 
 
-def log_likelihood(mdp: MDP, demos: Demos, reward: ArrayLike) -> tuple[float, Floats]:
-    """Σ log π(a | s) over the demonstrated steps, and its gradient, which has the reward's shape."""
-    return Likelihood(mdp, demos)(reward)
+AnyLikelihood = Likelihood | TripLikelihood
+
+
+def likelihood_of(task: Task, demos: Demos | Trips, tolerance: float = TOLERANCE) -> AnyLikelihood:
+    """`tolerance` is the planner's, on the values. Trips need none."""
+    if isinstance(demos, Trips):
+        return TripLikelihood(task, demos)
+    return Likelihood(task.mdp, demos, tolerance * (1 - task.mdp.discount))
+
+
+def log_likelihood(
+    mdp: MDP | Task, demos: Demos | Trips, reward: ArrayLike, turn_costs: Mapping[str, float] | None = None
+) -> tuple[float, Floats]:
+    """Σ log π(a | s) over the demonstrated steps, and its gradient, which has the reward's shape.
+
+    For trips it is Σ log p(trip | its ends), in which turns are free unless `turn_costs` names them. A network has no
+    MDP, so give its task.
+    """
+    if not isinstance(demos, Trips):
+        return Likelihood(mdp.mdp if isinstance(mdp, Task) else mdp, demos)(reward)
+    values = finite(reward, "reward")
+    likelihood = TripLikelihood(mdp if isinstance(mdp, Task) else Task(mdp, values[..., None]), demos)
+    log_probability, gradient = likelihood(likelihood.pricing.pack(values, turn_costs or {}))
+    return log_probability, likelihood.unpack(gradient)[0]

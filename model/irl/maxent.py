@@ -24,12 +24,12 @@ class MaxEnt:
         scale = Scaler(task)
         if self.prior:
             return LinearReward(task.features, scale.centre, scale.gain)
-        size = np.sqrt((task.features**2).reshape(-1, len(scale.gain)).mean(0))
+        size = np.sqrt((task.features**2).mean(0))
         return LinearReward(task.features, 0.0, 1 / np.where(size > 0, size, 1), has_prior=False)
 
 
 class LinearReward(Start):
-    """`features` are (S, F) or (S, A, F)."""
+    """`features` are (S, F)."""
 
     kind = "linear"
     free = weights = ("weights",)
@@ -48,7 +48,7 @@ class LinearReward(Start):
         basis, weights = self._basis, parameters["weights"]
 
         def pullback(slope: Floats) -> Blocks:
-            return {"weights": np.tensordot(slope, basis, slope.ndim) - self.has_prior * weights}
+            return {"weights": slope @ basis - self.has_prior * weights}
 
         terms = {"reward prior": log_normal(weights)} if self.has_prior else {}
         return Evaluation(basis @ weights, terms, pullback, lambda: basis, abs(weights))

@@ -81,7 +81,7 @@ class MDP:
 
 
 class Task:
-    """An MDP with (S, F) features of its states or, for MaxEnt only, (S, A, F) features of its actions.
+    """An MDP with (S, F) features of its states or (S, A, F) features of its actions.
 
     `spatial` says that the first two features are a position on a map, in the same unit. DGP-IRL then warps
     the map itself, and each further feature adds to the reward in the same way wherever it occurs.
@@ -184,9 +184,9 @@ class Demos:
             raise ValueError(f"Demonstration {number}, step {step} (state {state}, action {action}): {problem}.")
 
 
-def checked_demos(demos: Demos) -> Demos:
+def checked_demos(demos: object) -> Demos:
     if not isinstance(demos, Demos):
-        raise TypeError(f"demos must be Demos, not a {type(demos).__name__}: use Demos(paths) or grid.demos(paths).")
+        raise TypeError(f"demos must be Demos, not {type(demos).__name__}: use Demos(paths) or grid.demos(paths).")
     return demos
 
 

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from model.arrays import Floats
 from model.irl.likelihood import log_likelihood
 from model.irl.mdp import MDP, Demos
+from model.irl.trips.trips import Trips
 
 TIE = 1e-9  # actions count as equally good within this share of the largest value
 
@@ -23,8 +24,8 @@ def regret(mdp: MDP, true_reward: ArrayLike, reward: ArrayLike) -> float:
     return referee.as_regret(referee.value_difference(reward))
 
 
-def held_out_likelihood(mdp: MDP, demos: Demos, reward: ArrayLike) -> float:
-    """The mean log probability of a demonstrated action. A uniform policy scores -log A."""
+def held_out_likelihood(mdp: MDP, demos: Demos | Trips, reward: ArrayLike) -> float:
+    """The mean log probability of a demonstrated action, where a trip's stop is one. A uniform policy scores -log A."""
     return log_likelihood(mdp, demos, reward)[0] / sum(map(len, demos.paths))
 
 

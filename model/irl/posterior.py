@@ -43,16 +43,16 @@ def less_mean(rewards: Floats, ndim: int) -> Floats:
 
 
 class Posterior:
-    """A mixture of Gaussians over rewards."""
+    """A mixture of Gaussians over rewards. Their level matters if episodes can end, and on trips."""
 
-    def __init__(self, mdp: MDP, modes: Sequence[Mode]) -> None:
+    def __init__(self, modes: Sequence[Mode], level_matters: bool) -> None:
         total = sum(mode.weight for mode in modes)
-        self._mdp = mdp
+        self._level_matters = level_matters
         self._modes = [mode._replace(weight=mode.weight / total) for mode in modes]
 
     def std(self) -> Floats:
-        """Of the reward less its mean: a constant changes no behaviour, unless episodes can end."""
-        centred = not self._mdp.terminal.any()
+        """Of the reward or, if its level changes no behaviour, of the reward less its mean."""
+        centred = not self._level_matters
         mean = sum(mode.weight * mode.reward for mode in self._modes)
         variances = []
         for mode in self._modes:
@@ -60,9 +60,9 @@ class Posterior:
             variances.append(mode.weight * (offset**2 + mode.variance(centred)))
         return np.sqrt(np.sum(variances, axis=0))
 
-    def expected_loss(self, reward: Floats) -> Floats:
+    def expected_loss(self, mdp: MDP, reward: Floats) -> Floats:
         """The value that acting on `reward` can expect to lose from each state, over rewards that still fit."""
-        mdp, policy = self._mdp, optimal_policy(self._mdp, reward)
+        policy = optimal_policy(mdp, reward)
         system, losses = mdp.solver.system(policy, exact=True), []
         for truth in map(mdp.reward_table, self.sample(SAMPLES)):
             best = policy_value(mdp, optimal_policy(mdp, truth, policy), truth)

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import softmax
 
 from model.irl.ascent import Ascent, Cancelled, OnStep, Step
-from model.irl.likelihood import Likelihood
+from model.irl.likelihood import AnyLikelihood
 from model.irl.rewards import Start
 
 HEAT_STEPS, FINAL_STEPS = 50, 200  # all starts run a heat, and those still in reach run on
@@ -23,7 +23,9 @@ T = TypeVar("T")
 
 
 class Race:
-    def __init__(self, starts: Sequence[Start], likelihood: Likelihood, on_step: OnStep | None, threads: int) -> None:
+    def __init__(
+        self, starts: Sequence[Start], likelihood: AnyLikelihood, on_step: OnStep | None, threads: int
+    ) -> None:
         self._on_step, self._threads = on_step, min(threads, len(starts))
         self._ascents = [
             Ascent(start, copy(likelihood), self._report, (number, len(starts))) for number, start in enumerate(starts)

@@ -13,6 +13,7 @@ from model.irl.mdp import Task
 from model.kernels import rbf
 
 Blocks = Mapping[str, Floats]  # parameters, or their gradients, by name
+COST_GAIN = 2.0  # a trip pays for a place once, where a policy that stays there is paid again and again
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,9 +24,10 @@ class Surface:
     heights: Floats
     widths: Floats
     base: float = 0.0  # the reward far from every bump
+    is_cost: bool = False  # whether it passes through `as_cost`, as it does for trips
 
     def __call__(self, points: ArrayLike) -> Floats:
-        return self.base + rbf(np.asarray(points, float) / self.widths, self.centres / self.widths) @ self.heights
+        return self._reward(rbf(np.asarray(points, float) / self.widths, self.centres / self.widths) @ self.heights)
 
     def raised(self, amount: float) -> "Surface":
         """The same, with `amount` added everywhere."""
@@ -34,7 +36,7 @@ class Surface:
     def widened(self, dimensions: int) -> "Surface":
         """The same, in a space with more dimensions, along which it is constant."""
         widths = np.append(self.widths, [np.inf] * (dimensions - len(self.widths)))
-        return Surface(with_columns(self.centres, dimensions), self.heights, widths, self.base)
+        return replace(self, centres=with_columns(self.centres, dimensions), widths=widths)
 
     def on_grid(self, xs: Floats, ys: Floats) -> Floats:
         """In two dimensions, the reward at every (y, x), as an image. The bumps factorise, so this is cheap."""
@@ -42,7 +44,15 @@ class Surface:
             rbf(ticks[:, None] / width, centres[:, None] / width)
             for ticks, centres, width in zip((xs, ys), self.centres.T, self.widths, strict=True)
         )
-        return self.base + (along_y * self.heights) @ along_x.T
+        return self._reward((along_y * self.heights) @ along_x.T)
+
+    def _reward(self, bumps: Floats) -> Floats:
+        return as_cost(self.base + bumps) if self.is_cost else self.base + bumps
+
+
+def as_cost(reward: Floats) -> Floats:
+    """Low rewards are stretched by COST_GAIN, and high ones level off below 0."""
+    return -np.logaddexp(0, -COST_GAIN * reward)
 
 
 class Evaluation(NamedTuple):
@@ -56,12 +66,16 @@ class Evaluation(NamedTuple):
     latent: Floats | None = None
     surface: Surface | None = None
 
+    def with_prior(self, log_density: float) -> dict[str, float]:
+        """The terms, with that of some more weights."""
+        return self.terms | {"reward prior": self.terms.get("reward prior", 0.0) + log_density}
+
 
 class Problem(NamedTuple):
     """What a reward model may consult to choose its starts."""
 
-    task: Task
-    visits: Floats  # how often the demonstrations are in each state, or can be expected to have ended there
+    task: Task  # its features have one row for each state, action or edge that has a reward
+    visits: Floats  # how often the demonstrations earn each row's reward, or can be expected to have ended there
     fit_linear: Callable[[Floats], Floats]  # an (S, K) basis -> the reward in its span that best explains them
     rng: np.random.Generator
 
@@ -77,12 +91,36 @@ class Start(ABC):
     logarithms: tuple[str, ...] = ()  # those that need bounds
     has_prior = True
     tolerance = 1e-5  # the climb ends when steps gain less, relative to the loss
+    rounding = 1e-15  # or at once, at a gain as small as the rounding in the loss
 
     @abstractmethod
     def evaluate(self, parameters: Blocks) -> Evaluation: ...
 
     @abstractmethod
     def reward_for(self, parameters: Blocks, features: Floats) -> Floats: ...
+
+
+class Wrapped(Start):
+    """The reward of `shape`, changed in some way. Each of `weights` is a new block, with its origin."""
+
+    def __init__(self, shape: Start, **weights: Floats) -> None:
+        self.shape = shape
+        self.kind = shape.kind
+        self.origin = {**shape.origin, **weights}
+        self.free = (*shape.free, *weights)
+        self.weights = (*shape.weights, *weights)
+        self.hyperparameters = shape.hyperparameters
+        self.logarithms = shape.logarithms
+        self.has_prior = shape.has_prior
+        self.tolerance = shape.tolerance
+
+    def reward_for(self, parameters: Blocks, features: Floats) -> Floats:
+        return self.shape.reward_for(parameters, features)
+
+
+def shape_of(start: Start) -> Start:
+    """The start that a reward model made, without what a fit has wrapped round it."""
+    return shape_of(start.shape) if isinstance(start, Wrapped) else start
 
 
 class RewardModel(Protocol):

@@ -16,13 +16,17 @@ from model.formats import Content, Format, as_json
 from model.irl.ascent import Step
 from model.irl.dgp import DGPIRL
 from model.irl.dgp.function import DeepReward, Encoder
+from model.irl.entering import by_row, wrapped
 from model.irl.fitting import Fit, Member
 from model.irl.gpirl import GPIRL, Ruler, ShallowReward
-from model.irl.level import Levelled, shape_of
-from model.irl.likelihood import Likelihood
+from model.irl.level import Levelled
+from model.irl.likelihood import AnyLikelihood, likelihood_of
 from model.irl.maxent import LinearReward, MaxEnt
 from model.irl.mdp import MDP, Demos, Task
-from model.irl.rewards import Blocks, RewardModel, Scaler, Start
+from model.irl.rewards import Blocks, RewardModel, Scaler, Start, shape_of
+from model.irl.trips.network import NetworkTask
+from model.irl.trips.saving import describe_trips, rebuild_trips
+from model.irl.trips.trips import Trips
 from model.threads import single_threaded_blas
 
 UNSAVABLE = "Only fits of DGPIRL, GPIRL and MaxEnt can be saved."
@@ -49,13 +53,18 @@ FORMAT = Format("reward model", (_name_the_model,))
 
 def save_fit(fit: Fit, path: str | os.PathLike[str]) -> None:
     """With its model, task and demonstrations, and each member's last step. One too large to load is refused."""
-    task = describe_task(fit.task)
-    size = sum(_text_size(array) for array in (*task["transitions"].values(), task["features"]))
-    files.check_size(size, FORMAT.most_bytes, f"Saved with its {fit.task.mdp.transitions.nnz:,} transitions, this fit")
+    if isinstance(fit.task, NetworkTask):
+        task: Content = {"features": fit.task.features}  # its edges are saved with the trips
+    else:
+        task = describe_task(fit.task)
+        size = sum(_text_size(array) for array in (*task["transitions"].values(), task["features"]))
+        subject = f"Saved with its {fit.task.mdp.transitions.nnz:,} transitions, this fit"
+        files.check_size(size, FORMAT.most_bytes, subject)
+    paths = {"trips": describe_trips(fit.demos)} if isinstance(fit.demos, Trips) else {"demos": fit.demos.paths}
     content = {
         "model": _describe_model(fit.model),
         "task": task,
-        "demos": fit.demos.paths,
+        **paths,
         "members": [_describe_member(member) for member in fit.members],
     }
     files.write_atomically(path, FORMAT.encode(content))
@@ -66,10 +75,20 @@ def load_fit(source: files.Source) -> Fit:
     with FORMAT.decoded(source) as saved, single_threaded_blas():
         if not saved["members"]:
             raise ValueError("It has no members.")
-        task = rebuild_task(saved["task"])
-        demos = Demos(saved["demos"]).split_at_gaps(task.mdp)  # version 1 allowed gaps within a path
-        members = tuple(_rebuild_member(member, task, demos) for member in saved["members"])
+        task, demos = _rebuild_problem(saved)
+        likelihood = likelihood_of(task, demos)
+        members = tuple(_rebuild_member(member, task, likelihood) for member in saved["members"])
         return Fit(members, task, demos, _rebuild_model(saved["model"]))
+
+
+def _rebuild_problem(saved: Content) -> tuple[Task, Demos | Trips]:
+    if "trips" not in saved:
+        task = rebuild_task(saved["task"])
+        return task, Demos(saved["demos"]).split_at_gaps(task.mdp)  # version 1 allowed gaps within a path
+    trips = rebuild_trips(saved["trips"])
+    if "transitions" in saved["task"]:
+        return rebuild_task(saved["task"]), trips
+    return NetworkTask(trips.graph, finite(saved["task"]["features"], "features")), trips
 
 
 def _text_size(array: np.ndarray) -> int:
@@ -173,17 +192,16 @@ def _describe_member(member: Member) -> Content:
         "weight": member.weight,
         "stop_reason": member.stop_reason,
         "steps": last.index,
-        **_describe_start(shape_of(member.start), n_states=len(last.reward)),
+        **_describe_start(shape_of(member.start), n_states=last.reward.size),
         "parameters": dict(last.parameters),
     }
 
 
-def _rebuild_member(saved: Content, task: Task, demos: Demos) -> Member:
+def _rebuild_member(saved: Content, task: Task, likelihood: AnyLikelihood) -> Member:
     parameters = {name: finite(block, name) for name, block in saved["parameters"].items()}
-    likelihood = Likelihood(task.mdp, demos)
-    start = _rebuild_start(saved, task, parameters)
-    if "level" in parameters:
-        start = Levelled(start, likelihood.counts)
+    start = wrapped(_rebuild_start(saved, by_row(task), parameters), task, likelihood)
+    if isinstance(start, Levelled) and "level" not in parameters:  # version 1 had none
+        start = start.shape
     last = replace(Step.at(start, parameters, likelihood)[0], index=int(saved["steps"]))
     return Member(start.kind, float(saved["weight"]), (last,), str(saved["stop_reason"]), start)
 

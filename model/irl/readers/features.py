@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from model.arrays import Floats
 from model.irl.readers.rows import Rows
 from model.irl.worlds.grid import Grid
 from model.tables import Doubt, Table, TableSource
@@ -27,6 +28,19 @@ def read_features(
     rows.refuse(np.bincount(states)[states] > 1, lambda _: "the cell is listed more than once")
     places = {name for role in PLACES if role in rows.used or rows.has_own_name(role) for name in rows.roles[role]}
     names = [name for name in rows.table.frame if name not in places]
+    columns = feature_columns(rows, names, features)
+    if not columns:
+        raise ValueError("The table has no feature: it needs a column beside those that say which cell a row is.")
+    terrain = dict(grid.terrain)
+    for name, values in columns.items():
+        layer = np.zeros(grid.walls.size)
+        layer[states] = values
+        terrain[name] = layer.reshape(grid.shape)
+    return Grid(*grid.shape, grid.walls, terrain, grid.slip, grid.discount)
+
+
+def feature_columns(rows: Rows, names: list[str], features: Sequence[Name] | None) -> dict[str, Floats]:
+    """The chosen `features` or, without a choice, the columns in `names`. Each must be numbers throughout."""
     if features is not None:
         chosen = [features] if isinstance(features, str) else features
         names = [str(rows.table.find(name, required=True)) for name in chosen]
@@ -34,13 +48,7 @@ def read_features(
         usable = [name for name in names if name not in labels]
         cause = f"Column {labels[0]!r} holds words, and a feature must be a number, or true or false."
         raise Doubt(cause, "features", {"leave it out": {"features": usable}} if usable else {})
-    if not names:
-        raise ValueError("The table has no feature: it needs a column beside those that say which cell a row is.")
-    terrain = dict(grid.terrain)
-    for name in names:
-        values = rows.table.numbers(name)[0]
+    columns = {name: rows.table.numbers(name)[0] for name in names}
+    for name, values in columns.items():
         rows.refuse(np.isnan(values), partial(rows.table.fault, name))
-        layer = np.zeros(grid.walls.size)
-        layer[states] = values
-        terrain[name] = layer.reshape(grid.shape)
-    return Grid(*grid.shape, grid.walls, terrain, grid.slip, grid.discount)
+    return columns

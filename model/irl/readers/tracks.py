@@ -14,13 +14,14 @@ from model.irl.readers.frame import Extent, Frame, checked_extent
 from model.irl.readers.pictures import Locate, Picture
 from model.irl.readers.rows import Rows
 from model.irl.readers.walks import as_demos, walk
+from model.irl.trips.trips import Trips
 from model.irl.worlds.grid import Grid
 from model.tables import Table, TableSource
 from model.tables.names import distinct
 
 
 class Tracks:
-    """Tracks on a `grid`, as `demos`. `reading` says what was understood of the table, and what was left out."""
+    """Tracks on a `grid`, as `trips` or as `demos`. `reading` says what was understood, and what was left out."""
 
     def __init__(self, fixes: Fixes, frame: Frame, grid: Grid) -> None:
         self._fixes = fixes
@@ -55,6 +56,11 @@ class Tracks:
     def paths(self) -> list[Ints]:
         """Each demonstration's (T, 2) rows and columns, from its first cell to its last, with no stays."""
         return [self.grid.cells[each.states] for each in self._walks]
+
+    @cached_property
+    def trips(self) -> Trips:
+        """The tracks that leave their first cell, each bound for its last."""
+        return self.grid.trips(path.tolist() for path in self.paths if len(path) > 1)
 
     @property
     def cell_size(self) -> float:

@@ -13,6 +13,9 @@ from scipy.sparse.csgraph import dijkstra
 
 from model.arrays import Floats, Ints, finite
 from model.irl.mdp import MDP, Demos, Task, checked_discount
+from model.irl.trips.graph import Graph
+from model.irl.trips.positions import NameTurn
+from model.irl.trips.trips import Trips, trips_on
 
 Cell = tuple[int, int]  # (row, column), from the top left
 MOVES = ((0, 0), (0, 1), (1, 0), (0, -1), (-1, 0))  # the actions
@@ -21,6 +24,7 @@ MOVE_NAMES = ("stay", "right", "down", "left", "up")
 # more moves, so they get more stays.
 FEWEST_STAYS, CELLS_PER_STAY = 5, 3
 MOST_CELLS = 2048**2
+MOST_CELLS_WITH_TURNS = 64**2  # by default, since turns make a fit to trips about ten times slower
 
 
 def as_cells(cells: Iterable[Cell]) -> tuple[Cell, ...]:
@@ -97,6 +101,26 @@ class Grid:
     def demos(self, paths: Iterable[Sequence[Cell]]) -> Demos:
         """Paths of side-by-side cells as demonstrations that stop where they end."""
         return Demos(self._steps(as_cells(path), number) for number, path in enumerate(paths))
+
+    def trips(self, paths: Iterable[Sequence[Cell]], turns: bool | NameTurn | None = None) -> Trips:
+        """Paths of side-by-side cells, each bound for its own last cell. Slip and discount play no part.
+
+        With `turns`, a fit also learns what left turns, right turns and U-turns cost. By default it does so on up to
+        4,096 open cells. A function can name the kinds of turn instead, as in `Network.trips`.
+        """
+        if turns is None:
+            turns = int((~self.walls).sum()) <= MOST_CELLS_WITH_TURNS
+        states = [[state for state, _ in self._steps(as_cells(path), number)] for number, path in enumerate(paths)]
+        return trips_on(self.graph, states, turns)
+
+    @cached_property
+    def graph(self) -> Graph:
+        """The moves between open cells."""
+        tails, actions = np.nonzero(self._destinations != np.arange(self.walls.size)[:, None])
+        if not len(tails):
+            raise ValueError("No two open cells are side by side, so no trip can be made.")
+        edges = np.column_stack([tails, self._destinations[tails, actions]])
+        return Graph(self.walls.size, edges, self.task.features[:, :2], actions=actions)
 
     def route(self, *waypoints: Cell) -> list[Cell]:
         """A path through `waypoints`: the shortest that avoids the walls, and of those the straightest."""

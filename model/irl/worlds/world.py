@@ -1,6 +1,6 @@
 """A task with a known reward and a simulated expert, against which a method can be scored."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
@@ -12,6 +12,8 @@ from model.irl.mdp import Demos, Task
 from model.irl.metrics import Referee
 from model.irl.planning import soft_value_iteration
 from model.irl.rollouts import sample_demos
+from model.irl.trips.referee import RouteReferee
+from model.irl.trips.trips import Trips
 from model.irl.worlds.grid import MOVE_NAMES, MOVES, Cell, Grid
 
 
@@ -29,6 +31,7 @@ class World:
     action_names: ClassVar[Sequence[str]] = MOVE_NAMES
     arrows: ClassVar[Sequence[Cell]] = MOVES  # which way each action points on the board
     bands: ClassVar[Sequence[str]] = ()  # the names of equal groups of rows, if the board has any
+    has_trips: ClassVar[bool] = False  # whether each path has its own destination
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({self.task})"
@@ -39,12 +42,17 @@ class World:
         return soft_value_iteration(self.task.mdp, self.reward).policy
 
     @cached_property
-    def referee(self) -> Referee:
+    def referee(self) -> Referee | RouteReferee:
         return Referee(self.task.mdp, self.reward)
 
-    def demos(self, count: int, length: int | None = None, seed: int = 0) -> Demos:
+    def demos(self, count: int, length: int | None = None, seed: int = 0) -> Demos | Trips:
         """The expert's paths from uniform starts. With one seed, a larger count only adds paths."""
         return sample_demos(self.task.mdp, self.expert, count, self.demo_length if length is None else length, seed)
+
+    def with_drawn(self, paths: Iterable[Sequence[Cell]], count: int, seed: int = 0) -> Demos | Trips:
+        """`count` of the expert's paths, which may be none, and then some that were drawn on the board."""
+        sampled = self.demos(count, seed=seed).paths if count else ()
+        return Demos([*sampled, *map(self.trace, paths)])
 
     def trace(self, cells: Sequence[Cell]) -> ArrayLike:
         """A path drawn on the board, as (state, action) pairs."""

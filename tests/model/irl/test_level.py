@@ -75,7 +75,7 @@ def test_the_surface_shows_the_reward_at_its_level():
 def test_the_derivatives_with_a_level(model):
     rng = np.random.default_rng(0)
     shape, point = first_start(model, irl.Task(random_mdp(rng, 0.9), rng.normal(size=(7, 3))), rng)
-    start = Levelled(shape, rng.integers(4, size=(7, 3)))
+    start = Levelled(shape, rng.integers(4, size=7))
     point = point | {"level": np.array(0.3)}
     slope = rng.normal(size=7)
     directions = {name: rng.normal(size=np.shape(point[name])) for name in start.weights}

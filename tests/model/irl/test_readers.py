@@ -219,5 +219,3 @@ def test_maxent_on_action_features_at_discount_0_is_logistic_regression():
     scores = features[states, 1] * (actions - expit(features[states, 1] @ fit.coefficients))[:, None]
     np.testing.assert_allclose(scores.sum(0), 0, atol=1e-4)
     np.testing.assert_allclose(fit.standard_errors, np.sqrt(np.diag(np.linalg.inv(scores.T @ scores))), rtol=1e-6)
-    with pytest.raises(ValueError, match="Only MaxEnt"):
-        irl.fit(irl.GPIRL(), task, fit.demos)

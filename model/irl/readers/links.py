@@ -1,0 +1,171 @@
+"""A network from a table of links, and trips on it from a table of visits."""
+
+import re
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from model.arrays import Floats, Ints
+from model.irl.readers.episodes import find_episodes
+from model.irl.readers.features import feature_columns
+from model.irl.readers.frame import Projection
+from model.irl.readers.rows import Reading, Rows
+from model.irl.trips.network import Network
+from model.irl.trips.positions import NameTurn, Positions
+from model.irl.trips.trips import Trips
+from model.tables import Doubt, Table, TableSource
+from model.tables.names import ID_WORDS, words
+from model.tables.table import Name
+
+END_NAMES = (
+    ("from", "to"), ("source", "target"), ("tail", "head"), ("u", "v"), ("start", "end"), ("origin", "destination"),
+    ("init", "term"), ("a", "b"),
+)  # fmt: skip
+NODE_WORDS = {"node", "state", "vertex", "stop", "station", *ID_WORDS}  # as in from_node_id
+
+
+class ReadTrips(Trips):
+    """Trips, with what was understood of the table that they came from."""
+
+    def __init__(self, positions: Positions, paths: list[Ints], reading: Reading) -> None:
+        super().__init__(positions, paths)
+        self.reading = reading
+
+
+def read_network(
+    source: TableSource | Table,
+    *,
+    tail: Name | None = None,
+    head: Name | None = None,
+    features: Sequence[Name] | None = None,
+    both_ways: bool = False,
+    **options: Any,
+) -> Network:
+    """A row for each link, which leads from the state in column `tail` to that in `head`. States have any labels.
+
+    The other columns but ids are its features, unless `features` picks some. With `both_ways`, the links follow once
+    more, turned round. `options` are those of `Table.read`.
+    """
+    rows = Rows(source, **options, episode=False, time=False)
+    ends = _end_columns(rows.table, tail, head)
+    pairs = np.column_stack([_labels(rows, name) for name in ends])
+    states, labels = pd.factorize(pairs.ravel())
+    edges = states.reshape(-1, 2)
+
+    others = [name for name in rows.table.frame if name not in ends and not ID_WORDS & set(words(name)[-1:])]
+    columns = feature_columns(rows, others, features) or {"link": np.ones(len(edges))}
+    values = np.column_stack(list(columns.values()))
+    if both_ways:
+        edges = np.vstack([edges, edges[:, ::-1]])
+        values = np.vstack([values, values])
+    return Network(edges, values, labels=list(labels), feature_names=list(columns))
+
+
+def read_places(source: TableSource | Table, network: Network, **options: Any) -> Network:
+    """The network, with coordinates from a table that has a row for each state. Degrees are projected to metres.
+
+    `options` are those of `Table.read`, and the columns for state, x, y, longitude and latitude.
+    """
+    rows = Rows(source, **options, episode=False, time=False)
+    in_degrees = rows.has("longitude", "latitude") and "x" not in rows.chosen
+    places = np.column_stack([rows.numbers(role) for role in (("longitude", "latitude") if in_degrees else "xy")])
+    states = _states(rows, network)[1]
+    is_known = states >= 0
+    rows.refuse(is_known & (np.bincount(states + 1)[states + 1] > 1), lambda _: "the state is listed more than once")
+    coordinates = np.full((network.n_states, 2), np.nan)
+    coordinates[states[is_known]] = (Projection.around(places).forward(places) if in_degrees else places)[is_known]
+    if len(missing := np.flatnonzero(np.isnan(coordinates[:, 0]))):
+        raise ValueError(f"The table lacks {len(missing):,} of the states, such as {network.graph.name(missing[0])!r}.")
+    return Network(network.edges, network.features, coordinates, network.labels, network.feature_names)
+
+
+def read_trips(
+    source: TableSource | Table,
+    network: Network,
+    turns: bool | NameTurn = False,
+    *,
+    split: bool | None = None,
+    **options: Any,
+) -> ReadTrips:
+    """A row for each visit to a state. `turns` is as in `Network.trips`.
+
+    `options` are those of `Table.read`, and the columns for episode, time and state. With `split`, a new trip begins
+    wherever time starts again or no link makes the move.
+    """
+    if not isinstance(network, Network):
+        raise TypeError(f"network must be a Network, not a {type(network).__name__}. On a grid, use read_tracks.")
+    graph = network.graph
+    rows = Rows(source, **options)
+    labels, states = _states(rows, network)
+    rows.refuse(states < 0, lambda at: f"the network has no state {labels[at]!r:.60}")
+
+    def is_gap(before: Ints, after: Ints) -> Floats:
+        return 1.0 * ((graph.moves(states[before], states[after]) < 0) & (states[before] != states[after]))
+
+    episodes = find_episodes(rows, np.arange(len(rows)), states, is_gap, split)
+    if split:
+        episodes = episodes.cut(is_gap(episodes.order, np.roll(episodes.order, -1)) > 0)
+    before, after = episodes.steps()
+    previous = np.arange(len(rows))
+    previous[after] = before
+    if (gaps := is_gap(previous, np.arange(len(rows))) > 0).any():
+        cause = rows.describe(gaps, lambda at: graph.no_link(states[previous[at]], states[at]))
+        raise Doubt(cause, "split", {"begin a new trip at each gap": {"split": True}})
+
+    moves_on = np.isin(episodes.codes, episodes.codes[episodes.goes_on][states[before] != states[after]])
+    reasons = np.full(len(rows), "", object)
+    reasons[episodes.order[~moves_on]] = "its trip never moves"
+    kept = episodes.only(moves_on)
+    return ReadTrips(Positions.on(graph, turns), kept.split(states[kept.order]), rows.reading(len(episodes), reasons))
+
+
+def link_columns(table: Table) -> tuple[str, str] | None:
+    """The columns whose names say that a link leads from one to the other."""
+    by_name: dict[str, str] = {}
+    for name in table.frame:
+        by_name.setdefault("".join(word for word in words(name) if word not in NODE_WORDS).removesuffix("node"), name)
+    found = ((by_name[tail], by_name[head]) for tail, head in END_NAMES if tail in by_name and head in by_name)
+    return next(found, None)
+
+
+def _end_columns(table: Table, tail: Name | None, head: Name | None) -> tuple[str, str]:
+    guesses = link_columns(table) or (None, None)
+    ends: list[str] = []
+    for option, chosen, guess in zip(("tail", "head"), (tail, head), guesses, strict=True):
+        name = guess if chosen is None else table.find(chosen, required=True)
+        if name is None:
+            cause = f"It is not clear which column holds the state that a link leads {'to' if ends else 'from'}."
+            raise Doubt(cause, option, {each: {option: each} for each in table.frame if each not in ends})
+        ends.append(name)
+    if ends[0] == ends[1]:
+        raise ValueError(f"A link needs two columns for its ends, and both are {ends[0]!r}.")
+    return ends[0], ends[1]
+
+
+def _states(rows: Rows, network: Network) -> tuple[np.ndarray, Ints]:
+    """Each row's label, and its state or -1."""
+    if not rows.has("state"):
+        free = rows.free()
+        ids = [name for name in free if NODE_WORDS & set(words(name))] or free
+        if len(ids) != 1:
+            cause = "It is not clear which column holds the state."
+            raise Doubt(cause, "state", {name: {"state": name} for name in rows.table.frame})
+        rows.roles["state"] = ids
+    labels = _labels(rows, rows.column("state"))
+    numbers = {_label(network.graph.name(state)): state for state in range(network.n_states)}
+    return labels, np.array([numbers.get(label, -1) for label in labels])
+
+
+def _labels(rows: Rows, name: str) -> np.ndarray:
+    codes, written = pd.factorize(rows.table.labels(name))
+    rows.refuse(codes < 0, lambda _: f"{name} is empty")
+    return np.array([_label(each) for each in written], object)[codes]
+
+
+def _label(cell: Hashable) -> int | str:
+    """The same whether a table held it as text or as a number."""
+    text = str(cell).strip()
+    whole = re.fullmatch(r"(-?\d+)(\.0)?", text)
+    return int(whole[1]) if whole else text

@@ -1,0 +1,31 @@
+"""Where a new trip is likely to end, before it has moved: near where trips that began near it ended."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import dijkstra
+
+from model.arrays import Floats
+from model.irl.trips.trips import Trips
+
+NEAR_START = 2.0  # moves: the SD within which a known trip's start counts as this one's
+ANY_START = 0.007  # what a trip that began far away counts for, beside one that began here
+BLUR = (0.5, 0.5)  # the share of each end that moves to a neighbour, at each pass
+ANYWHERE = 0.5  # trips' worth of belief that is spread over all the states
+
+
+class Ends:
+    def __init__(self, trips: Trips) -> None:
+        self._trips = trips
+        adjacency = trips.graph.adjacency
+        self._neighbours = (adjacency + adjacency.T).sign()
+        self._hop = sparse.diags_array(1 / np.maximum(self._neighbours.sum(1), 1)) @ self._neighbours
+
+    def log_prior(self, origin: int) -> Floats:
+        """(S,), up to a constant. No state is ruled out."""
+        trips = self._trips
+        distances = dijkstra(self._neighbours, indices=origin, limit=4 * NEAR_START)[trips.origins]
+        likeness = np.exp(-0.5 * (distances / NEAR_START) ** 2) + ANY_START
+        ends = np.bincount(trips.destinations, likeness, trips.graph.n_states)
+        for share in BLUR:
+            ends = (1 - share) * ends + share * (ends @ self._hop)
+        return np.log(ends + ANYWHERE / len(ends))

@@ -1,0 +1,67 @@
+"""Paths that are each bound for their own last state."""
+
+from collections.abc import Hashable, Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from model.arrays import Ints
+from model.irl.trips.graph import Graph
+from model.irl.trips.positions import NameTurn, Positions
+
+
+class Decisions(NamedTuple):
+    """What the travellers did, laid end to end. A trip of T moves has T + 1 decisions, since it also stops."""
+
+    trip: Ints
+    position: Ints
+    link: Ints  # -1 for a stop
+
+
+class Trips:
+    """Made by `grid.trips`, `tracks.trips` and `network.trips`. Each of `paths` is (T + 1,) states, for T moves."""
+
+    def __init__(self, positions: Positions, paths: Iterable[Ints]) -> None:
+        self.positions = positions
+        self.graph = positions.graph
+        checked = [self._checked(path, f"Trip {number}") for number, path in enumerate(paths)]
+        if not checked:
+            raise ValueError("There are no trips: give at least one path.")
+        self.paths = tuple(states for states, _ in checked)
+        self.moves = [moves for _, moves in checked]
+        self.origins = np.array([path[0] for path in self.paths])
+        self.destinations = np.array([path[-1] for path in self.paths])
+
+    def __len__(self) -> int:
+        return len(self.paths)
+
+    def __repr__(self) -> str:
+        n_moves = sum(map(len, self.moves))
+        return f"Trips({len(self)} paths to {len(set(self.destinations))} destinations, {n_moves} moves)"
+
+    def __getitem__(self, chosen: slice | Ints | list[int]) -> "Trips":
+        """Some of the trips, by a slice, their indices or a mask."""
+        return Trips(self.positions, (self.paths[number] for number in np.atleast_1d(np.arange(len(self))[chosen])))
+
+    @cached_property
+    def decisions(self) -> Decisions:
+        followed = [self.positions.along(*each) for each in zip(self.origins, self.moves, strict=True)]
+        return Decisions(
+            trip=np.repeat(np.arange(len(self)), [len(path) for path in self.paths]),
+            position=np.concatenate([positions for positions, _ in followed]),
+            link=np.concatenate([np.append(links, -1) for _, links in followed]),
+        )
+
+    def _checked(self, path: Ints, where: str) -> tuple[Ints, Ints]:
+        if len(path) > 1:
+            states, moves = self.graph.path(path, where)
+            if len(moves):
+                return states, moves
+        raise ValueError(f"{where} never moves: it needs at least two different states.")
+
+
+def trips_on(graph: Graph, paths: Iterable[Iterable[Hashable]], turns: bool | NameTurn) -> Trips:
+    """From paths of the states' labels or numbers."""
+    states = (graph.states(path, f"Trip {number}") for number, path in enumerate(paths))
+    return Trips(Positions.on(graph, turns), states)
