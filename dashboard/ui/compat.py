@@ -58,9 +58,9 @@ class Component(JSComponent):
 class Box(pn.Column):
     """In a notebook, a Column would echo new children back to Python, in a message so large that it cuts the link."""
 
-    def _get_model(self, *args: Any, **kwargs: Any) -> LayoutDOM:
-        model = super()._get_model(*args, **kwargs)
-        model.syncable = False
+    def _get_model(self, doc: Document, *args: Any, **kwargs: Any) -> LayoutDOM:
+        model = super()._get_model(doc, *args, **kwargs)
+        model.syncable = bool(doc.session_context)  # a served page must hear of new children, to theme their plots
         return model
 
 

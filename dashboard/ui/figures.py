@@ -6,7 +6,16 @@ from typing import Any
 
 import numpy as np
 from bokeh.model import Model
-from bokeh.models import ColorBar, ColumnDataSource, CustomJSTickFormatter, LinearColorMapper, Plot, Range1d, Span
+from bokeh.models import (
+    ColorBar,
+    ColumnDataSource,
+    CustomJSTickFormatter,
+    LinearColorMapper,
+    NoOverlap,
+    Plot,
+    Range1d,
+    Span,
+)
 from bokeh.plotting import figure
 from numpy.typing import ArrayLike
 
@@ -22,7 +31,10 @@ Panels = dict[str, tuple[Plot, Plot | None, float]]  # by heading: a plot, its c
 def blank_figure(**options: Any) -> figure:
     """A figure with no tools, whose ranges move only when a picture says so."""
     defaults = {"x_range": Range1d(), "y_range": Range1d(), "width": None, "height": None, "margin": 0}
-    return figure(tools="", toolbar_location=None, lod_threshold=None, **defaults | options)
+    plot = figure(tools="", toolbar_location=None, lod_threshold=None, **defaults | options)
+    for axis in plot.axis:
+        axis.major_label_policy = NoOverlap(min_distance=2)
+    return plot
 
 
 def bare_figure(**options: Any) -> figure:

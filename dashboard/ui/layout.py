@@ -9,8 +9,9 @@ from panel.viewable import Viewable
 from dashboard.ui.bindings import Bindings
 from dashboard.ui.compat import Box
 from dashboard.ui.components.caption import Caption
-from dashboard.ui.palette import ACCENT
+from dashboard.ui.palette import ACCENT, PAPER
 
+PHONE = 600  # pixels across, at most
 IN_PICTURE = {"__in_picture": "yes"}  # the text inside such a box goes into the PNG of the plots
 WAITING = "Working… (The very first start also compiles the solver, which adds a few seconds.)"
 
@@ -42,6 +43,28 @@ def row(*children: Viewable, **css: str) -> pn.Column:
     return box(*children, **{"flex_flow": "row wrap", "align_items": "center", "width": "100%"} | css)
 
 
+def shrinking(menu: Viewable) -> pn.Column:
+    """It gives up some of its width, so that two share a line on a phone."""
+    widest = f"{menu.width}px"
+    menu.param.update(width=None, sizing_mode="stretch_width")
+    return box(menu, flex="100 1 150px", max_width=widest)
+
+
+def on_phone(part: Viewable, **css: str) -> Viewable:
+    """Gives it these styles too, on a narrow screen."""
+    rules = "".join(f"{name.replace('_', '-')}: {value} !important;" for name, value in css.items())
+    part.stylesheets = [*part.stylesheets, f"@media (max-width: {PHONE}px) {{ :host {{ {rules} }} }}"]
+    return part
+
+
+def sheet(settings: Viewable) -> Viewable:
+    """On a phone, they scroll in a sheet at the foot of the screen, and the plots that they change stay in view."""
+    place = {"order": "1", "position": "sticky", "bottom": "0", "z_index": "4", "margin": "0 -16px"}
+    size = {"flex_basis": "100%", "max_width": "none", "max_height": "30dvh", "overflow": "hidden auto"}
+    look = {"padding": "8px 24px", "background": PAPER, "border_top": "2px solid #8888"}
+    return on_phone(settings, **place, **size, **look)
+
+
 def hideable(name: str, part: Viewable) -> Viewable:
     """It disappears inside whatever has the styles of `hiding([name])`."""
     part.styles = part.styles | {"display": f"var(--hide-{name}, {'flex' if isinstance(part, pn.Column) else 'block'})"}
@@ -66,7 +89,7 @@ def plot(figure: LayoutDOM, *overlays: Viewable, **css: str) -> pn.Column:
         renderer.update(nonselection_glyph=None, muted_glyph=None)  # unused, and slow to send
     for part in figure.references() - {figure}:
         part.syncable = False  # or a notebook would echo every picture back to Python
-    figure.styles = {"position": "absolute", "inset": "0", "width": "100%", "height": "100%"}
+    figure.styles = {"position": "absolute", "inset": "0", "width": "100%", "height": "100%", "overflow": "clip"}
     return box(pn.pane.Bokeh(figure, margin=0), *overlays, **{"position": "relative", "width": "100%"} | css)
 
 
@@ -79,7 +102,7 @@ def plot_title(text: str = "") -> pn.Column:
 
 
 def titled(title: Viewable, content: Viewable, colour_bar: LayoutDOM | None = None, **css: str) -> pn.Column:
-    bars = [plot(colour_bar, height="36px", flex="0 10 220px", min_width="110px")] if colour_bar else []
+    bars = [plot(colour_bar, height="36px", flex="0 10 220px", min_width="80px")] if colour_bar else []
     look = {"flex_flow": "row nowrap", "max_width": "var(--stage)", "min_height": "36px" if bars else "24px"}
     return box(
         row(title, *bars, justify_content="space-between", **look), content, **IN_PICTURE, **css or {"width": "100%"}

@@ -14,6 +14,7 @@ VERMILION = "#e0601a"
 GREY = "#858b93"
 INK = "#14181f"
 WALL = "#9aa0a8"
+PAPER = "var(--mui-palette-background-paper, var(--jp-layout-color0, Canvas))"  # CSS for the page or the notebook
 
 REWARD = Viridis256
 VALUE = Magma256

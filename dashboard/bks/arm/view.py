@@ -78,14 +78,14 @@ class ArmView:
         stage = row(*arms, gap="8px 16px", align_items="start")
         main = box(
             stage,
-            self._player,
+            layout.on_phone(self._player, order="-1"),  # clear of the sheet
             layout.hideable("notes", heading(READING, size=14)),
             self._screen,
             flex="1000 1 520px",
             gap="8px",
         )
         header = row(box(self._notice, flex="1 1 300px"), layout.hideable("tools", controls.undo_buttons(bind)))
-        return layout.lab_frame(bind, header, row(side, main, gap="12px 24px", align_items="start"))
+        return layout.lab_frame(bind, header, row(layout.sheet(side), main, gap="12px 24px", align_items="start"))
 
     def _move_target(self, event: Any) -> None:
         target = {"target_x": float(np.clip(event.x, *XS)), "target_y": float(np.clip(event.y, *YS))}

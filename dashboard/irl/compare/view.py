@@ -76,7 +76,7 @@ class CompareView:
             flex="1 1 320px",
             gap="6px",
         )
-        chart = layout.plot(self._chart.figure, height="clamp(210px, 100vh - 562px, 400px)")
+        chart = layout.plot(self._chart.figure, height="clamp(180px, 100vh - 584px, 400px)")
         titled_chart = box(self._chart_title, chart, flex="2 1 440px", **layout.IN_PICTURE)
         sweep = row(titled_chart, side, gap="8px 24px", align_items="start", margin_top="4px")
         return layout.lab_frame(bind, toolbar, self._notice, self._grid, sweep, self._screen)
@@ -112,7 +112,7 @@ class CompareView:
     def _show_setting(self, case: BoardCase) -> None:
         lab = self._lab
         (rows, columns) = case.grid.shape
-        narrowest = "max(200px, 22%)" if rows == columns else "max(300px, 45%)"
+        narrowest = "max(160px, 22%)" if rows == columns else "max(300px, 45%)"
         shape = {
             "--aspect": str(columns / rows),
             "grid-template-columns": f"repeat(auto-fit, minmax({narrowest}, 1fr))",

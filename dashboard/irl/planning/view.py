@@ -15,7 +15,7 @@ from dashboard.ui.components.screen import Screen
 from dashboard.ui.layout import box, heading, row, titled
 from model.irl.worlds.grid import Cell
 
-HINT = f"Click or drag on the left board. Each stroke of Reward adds {COAT:g}, and each of Penalty takes {COAT:g} away."
+HINT = f"Click or drag on the first board. Each stroke of Reward adds {COAT:g}, and of Penalty takes {COAT:g} away."
 
 
 class PlanningView:

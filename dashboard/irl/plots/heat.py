@@ -19,20 +19,21 @@ OBJECT_MARKS = {  # each one's colour, and its radius in cells
     "civilian": (palette.WALL, 0.26),
     "police": (RED, 0.42),
 }
+GROUND_SIDE = 256  # in cells: more than any board has
 LONGEST_MOVE = 3  # in columns. A longer one has gone round a ring road.
 
 
 class HeatPlot:
     def __init__(self, name: str, simulated: bool = True) -> None:
         self.figure = plot = figures.bare_figure(name=name)
-        self.colours = figures.ColourScale(nan_colour="#0000")
+        self._is_simulated = simulated
+        self.colours = figures.ColourScale(nan_colour=palette.WALL if simulated else "#0000")
         self.pixels = figures.add_image(plot, self.colours.mapper)
         self._objects = source("x", "y", "colour", "radius")
         self._bands = source("y", "name")
         self._moves = source("x", "y")
         self._visits = source("x", "y", "radius")
         if simulated:
-            plot.background_fill_color = palette.WALL  # white paths show on it until there is a reward
             edge = {"line_color": palette.INK, "line_alpha": 0.7}
             plot.circle("x", "y", "radius", source=self._objects, fill_color="colour", **edge)
             plot.line(source=self._moves, color="white")
@@ -52,7 +53,9 @@ class HeatPlot:
         return {self.pixels: image(grid, values)}
 
     def blank(self) -> Picture:
-        return figures.emptied(self.pixels)
+        """A simulated world's white paths need a grey ground, and the theme would paint over a background."""
+        ground = figures.image(np.full((1, 1), np.nan), -0.5, -0.5, GROUND_SIDE, GROUND_SIDE)
+        return {self.pixels: ground} if self._is_simulated else figures.emptied(self.pixels)
 
     def _furniture(self, world: World) -> Picture:
         cells = [(name, tuple(cell)) for name, where in world.objects.items() for cell in np.argwhere(where)]

@@ -23,8 +23,10 @@ function cellsTowards(from, to, isOpen) {
 }
 
 export function render({model, view, el}) {
-  el.innerHTML = `<canvas tabindex="0" role="application" data-lm-suppress-shortcuts="true"></canvas><output></output>`
-  const [canvas, readout] = el.children
+  el.innerHTML = `<canvas tabindex="0" role="application" data-lm-suppress-shortcuts="true"></canvas><output></output><i></i><i></i>`
+  const [canvas, readout, ...margins] = el.children
+  // Chrome hands a touch to the nearest thing that takes clicks. These keep a swipe beside the board for scrolling.
+  for (const margin of margins) margin.onclick = () => {}
   const [states, marker, heat] = [model.states, model.marker, model.heat].map((id) => view.model.document.get_model_by_id(id))
 
   let stroke = null // {tool, cells, blocked} while one is being drawn

@@ -1,13 +1,19 @@
 """The player: the browser holds a run's frames and shows every one, at no cost to the server."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import param
+from bokeh.models import Plot
 
 from dashboard.ui.components import read
 from dashboard.ui.components.pictures import Projector, pack
 from dashboard.ui.figures import Picture
+from dashboard.ui.palette import PAPER
+
+# It stays on screen for as long as any of the box around it does, and so with its plots.
+PINNED = {"position": "sticky", "top": "0", "bottom": "0", "z-index": "3", "background": PAPER}
 
 
 class Status(NamedTuple):
@@ -28,6 +34,9 @@ class Player(Projector):
     JS = read("compat.js", "pictures.js", "player.js")
     CSS = read("player.css")
     _run = _serial = 0
+
+    def __init__(self, plots: Sequence[Plot], **params: Any) -> None:
+        super().__init__(plots, styles=PINNED, **params)
 
     def load(
         self, status: Status, scales: Picture, frames: list[Picture], blank: Picture | None = None, is_new: bool = True

@@ -11,7 +11,7 @@ from model.bks import Explanation, LocalModel
 
 class BeliefsPlot:
     def __init__(self) -> None:
-        ranges = {"x_range": Range1d(0.1, 1), "y_range": Range1d(0, 1.08), "x_axis_type": "log"}
+        ranges = {"x_range": Range1d(0.01, 10), "y_range": Range1d(0, 1.08), "x_axis_type": "log"}
         self.figure = plot = figures.blank_figure(name="beliefs", x_axis_label="Width", **ranges)
         plot.yaxis.visible = plot.ygrid.visible = False
         plot.xaxis.formatter = figures.plain_numbers()

@@ -20,7 +20,7 @@ class CurvePlots:
         self.fit = figures.blank_figure(name="fit", **along_x, y_axis_label="y")
         self.weights = figures.blank_figure(name="weights", **along_x, y_range=Range1d(-0.06, 1.08))
         self.widths = figures.blank_figure(
-            name="widths", **along_x, y_range=Range1d(0.1, 1), y_axis_type="log", x_axis_label="x"
+            name="widths", **along_x, y_range=Range1d(0.01, 10), y_axis_type="log", x_axis_label="x"
         )
         self.weights.yaxis.ticker = [0, 0.5, 1]
         self.weights.xaxis.visible = False

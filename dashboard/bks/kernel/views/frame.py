@@ -46,7 +46,8 @@ def frame(lab: KernelState) -> pn.Column:
         gap="0 8px",
     )
     header = row(box(captions.notice, flex="1 1 300px"), hideable("tools", edits))
-    body = row(_settings(lab, bind, captions), slot, gap="12px 24px", align_items="start", __stage=STAGE_HEIGHT)
+    settings = layout.sheet(_settings(lab, bind, captions))
+    body = row(settings, slot, gap="12px 24px", align_items="start", __stage=STAGE_HEIGHT)
     return layout.lab_frame(bind, header, column_picker(lab, bind), body)
 
 

@@ -16,7 +16,7 @@ MOST_BARS = 9
 class RelevancePlot:
     def __init__(self) -> None:
         self.figure = plot = figures.bare_figure(
-            name="relevance", x_range=Range1d(-1.5, 1.3), y_range=Range1d(MOST_BARS - 0.5, -0.5)
+            name="relevance", x_range=Range1d(-1.6, 1.6), y_range=Range1d(MOST_BARS - 0.5, -0.5)
         )
         self._bars = source("y", "name", "length", "share")
         plot.hbar("y", 0.7, "length", source=self._bars, color=palette.GREEN)

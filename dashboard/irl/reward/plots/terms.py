@@ -18,7 +18,8 @@ PENS = {  # each line's colour, dash and width
     "relevance prior": (palette.VERMILION, "dotdash", 2),
 }
 OTHER_PEN = (palette.VERMILION, "solid", 2)
-KEY_SHARE = 0.42  # of the plot's height, or of its width if the key is `beside` the curves
+KEY_SHARE = 0.42  # of the plot's height
+SIDE_SHARE = 0.54  # of its width, if the key is `beside` the curves. A phone needs that much.
 
 
 class TermsPlot:
@@ -26,7 +27,7 @@ class TermsPlot:
         self.figure = plot = figures.blank_figure(name="terms", x_axis_label="Optimiser step")
         plot.grid.visible = False
         self._beside = beside
-        key_left = 1 - 1 / KEY_SHARE if beside else 0
+        key_left = 1 - 1 / SIDE_SHARE if beside else 0
         plot.extra_x_ranges = {"key": Range1d(key_left, 1)}
         plot.extra_y_ranges = {"key": Range1d(0, 1)}
         in_key = {"x_range_name": "key", "y_range_name": "key"}
@@ -42,7 +43,7 @@ class TermsPlot:
         figures.to_top_layer(plot.renderers[-2:])
 
     def scales(self, names: Sequence[str], low: float, high: float, steps: int) -> Picture:
-        across, up = (1 - KEY_SHARE, 0.94) if self._beside else (1, 0.94 - KEY_SHARE)
+        across, up = (1 - SIDE_SHARE, 0.94) if self._beside else (1, 0.94 - KEY_SHARE)
         height = (high - low) / up
         bottom = low - 0.03 * height
         return {

@@ -27,8 +27,8 @@ def frame(lab: RewardState) -> pn.Column:
 
     bind.follow(show_stage, "world")
     header = row(
-        hideable("world", controls.select(bind, "world", 210, lambda: lab.offered_worlds)),
-        hideable("method", controls.select(bind, "method", 210)),
+        hideable("world", layout.shrinking(controls.select(bind, "world", 210, lambda: lab.offered_worlds))),
+        hideable("method", layout.shrinking(controls.select(bind, "method", 210))),
         box(notice, flex="1 1 420px", align_self="center"),
         gap="0 12px",
         min_height="52px",

@@ -51,6 +51,7 @@ class WorldStage(BoardStage):
             titled(heading("<b>True reward</b>"), layout.plot(plots.truth.figure, **aspect), plots.truth.colours.bar),
             basis="100%" if is_wide else "45%",
         )
+        layout.on_phone(self._rewards, grid_template_columns="100%", gap="0")  # large enough to draw on
         spaces = _pair(
             _square(heading("<b>Input space</b>, by true reward"), plots.inputs.figure, self._lens.card),
             _square(self._latent_title, plots.latent.figure),
@@ -60,9 +61,11 @@ class WorldStage(BoardStage):
             titled(heading("<b>Feature relevance</b>"), layout.plot(plots.relevance.figure, **CHART)),
         )
         terms = titled(heading("<b>The objective</b>: change since step 0"), layout.plot(plots.terms.figure, **CHART))
-        playback = row(box(self._player, flex="1 1 440px"), box(self._verdict, flex="1 1 440px"), gap="0 16px")
+        self._player.styles = self._player.styles | {"flex": "1 1 440px", "width": "auto"}
         figures = row(self._rewards, spaces, scores, _pair(terms), gap="2px 16px", align_items="start")
-        self._open(box(toolbar, playback, figures, self._screen, width="100%"))
+        self._open(
+            row(toolbar, self._player, box(self._verdict, flex="1 1 440px"), figures, self._screen, gap="0 16px")
+        )
 
     def _describe(self, run: Run) -> None:
         self._title.object = f"<b>{'Learned reward' if self._quantity == 'Reward' else self._quantity}</b>"
