@@ -8,7 +8,8 @@ import numpy as np
 
 from dashboard.irl.case import feature_plane
 from model import irl
-from model.arrays import Bools, Floats
+from model.arrays import Bools, Floats, Ints
+from model.irl.trips.forecast import Forecaster
 from model.irl.worlds.grid import MOVE_NAMES, Cell
 
 Path = tuple[Cell, ...]
@@ -23,6 +24,7 @@ class BoardCase:
     world: irl.World | None = None
     expert_paths: int = 0
     seed: int = 0  # of the expert's paths
+    as_trips: bool = False  # a world decides that for itself
 
     shown = slice(None)  # of the states
 
@@ -55,12 +57,35 @@ class BoardCase:
     def is_empty(self) -> bool:
         return not self.paths and not self.expert_paths
 
+    @property
+    def has_trips(self) -> bool:
+        return self.world.has_trips if self.world else self.as_trips
+
     @cached_property
-    def demos(self) -> irl.Demos:
-        if not self.world:
-            return self.grid.demos(self.paths)
-        sampled = self.world.demos(self.expert_paths, seed=self.seed).paths if self.expert_paths else ()
-        return irl.Demos([*sampled, *map(self.world.trace, self.paths)])
+    def demos(self) -> irl.Demos | irl.Trips:
+        """Drawn trips have no costs of turns: a hand that draws across cells zigzags without meaning to."""
+        if self.world:
+            return self.world.with_drawn(self.paths, self.expert_paths, self.seed)
+        return self.grid.trips(self.paths, turns=False) if self.as_trips else self.grid.demos(self.paths)
+
+    @cached_property
+    def routes(self) -> list[Ints]:
+        if self.is_empty:
+            return []
+        return [path if self.has_trips else path[:, 0] for path in self.demos.paths]
+
+    def policy(self, reward: Floats, guess: Floats | None = None) -> Floats:
+        """(S, A). For trips it leads to the last one's end, and stays there. `guess` is at the soft value."""
+        if self.is_empty or not isinstance(trips := self.demos, irl.Trips):
+            return irl.soft_value_iteration(self.task.mdp, reward, guess).policy
+        graph = trips.graph
+        tails, heads = graph.edges.T
+        values = Forecaster(trips, reward[graph.heads]).values(trips.origins[-1], trips.destinations[-1])[1]
+        policy = np.zeros(self.task.mdp.available.shape)
+        with np.errstate(invalid="ignore"):  # where walls cut a cell off from that end
+            policy[tails, graph.actions] = np.nan_to_num(np.exp(reward[heads] + values[heads] - values[tails]))
+        policy[:, 0] = np.maximum(1 - policy.sum(1), 0)
+        return policy
 
     @property
     def aspect(self) -> float:

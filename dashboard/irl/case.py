@@ -13,13 +13,24 @@ PLANE_SD = 1.5  # about that of a latent layer
 
 
 class Case(Protocol):
-    """`BoardCase` is a drawn map or a simulated world, and `OwnTask` is what a user brought. Each has S states."""
+    """`BoardCase` is a drawn map or a simulated world, and `OwnTask` and `OwnNetwork` are what a user brought.
+
+    Each has S states. On a network, `walls`, `plane` and `shown` are about its edges, as its reward is.
+    """
 
     @property
     def task(self) -> irl.Task: ...
 
     @property
-    def demos(self) -> irl.Demos: ...
+    def demos(self) -> irl.Demos | irl.Trips: ...
+
+    @property
+    def has_trips(self) -> bool:
+        """Whether each path has its own destination."""
+
+    @property
+    def routes(self) -> list[Ints]:
+        """The states that each demonstration passes through."""
 
     @property
     def is_empty(self) -> bool:

@@ -59,6 +59,11 @@ WORLDS = {
         "A three-lane ring road, shown once for each speed. Speed pays, but 2 or 3 is fined near the police (red).",
         stretch=2,
     ),
+    "Town square": Offer(
+        "square",
+        "Each walker has their own destination. A step costs less in the shade of a tree (green), and far more near a "
+        "fountain (blue). Benches (orange) make no difference.",
+    ),
 }
 METHODS = {  # what they say is for a drawn map
     "DGP-IRL": Offer(

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from dashboard.irl.case import feature_plane
 from model import irl
 from model.arrays import Bools, Floats, Ints, finite
+from model.irl.trips.pricing import Pricing
 from model.irl.worlds.grid import MOVE_NAMES
 
 MOST_STATES = 256**2
@@ -20,7 +21,7 @@ MOST_SHOWN = 64**2
 @dataclass(frozen=True, eq=False)
 class OwnTask:
     task: irl.Task
-    given: irl.Demos | None
+    given: irl.Demos | irl.Trips | None
     coordinates: Floats
     feature_names: tuple[str, ...]
     grid: irl.Grid | None = None
@@ -29,13 +30,13 @@ class OwnTask:
     def of(
         cls,
         task: irl.Task | irl.Grid,
-        demos: irl.Demos | None = None,
+        demos: irl.Demos | irl.Trips | None = None,
         coordinates: ArrayLike | None = None,
         feature_names: Sequence[str] | None = None,
     ) -> Self:
         """Without `coordinates`, a grid's states are at their cells, and others at their features."""
-        if not isinstance(task, irl.Task | irl.Grid) or not isinstance(demos, irl.Demos | None):
-            raise TypeError("task must be a Task or a Grid, and demos must be Demos.")
+        if not isinstance(task, irl.Task | irl.Grid) or not isinstance(demos, irl.Demos | irl.Trips | None):
+            raise TypeError("task must be a Task, a Grid or a Network, and demos must be Demos or Trips.")
         if (count := task.walls.size if isinstance(task, irl.Grid) else task.mdp.n_states) > MOST_STATES:
             raise ValueError(f"The lab takes up to {MOST_STATES:,} states, not {count:,}. The library takes more.")
         grid, task = (task, task.task) if isinstance(task, irl.Grid) else (None, task)
@@ -51,12 +52,30 @@ class OwnTask:
         names = tuple(map(str, feature_names))
         if len(names) != n_features:
             raise ValueError(f"There are {n_features} features but {len(names)} names.")
-        if demos:
+        if isinstance(demos, irl.Trips):
+            Pricing(task, demos.positions)  # it refuses trips from another grid
+        elif demos:
             demos.check(task.mdp)
         return cls(task, demos, places, names, grid)
 
     def with_demos(self, demos: irl.Demos) -> Self:
         return replace(self, given=demos)
+
+    def read_as(self, trips: bool) -> Self:
+        """On a grid, with each path bound for its own end, or else for a goal that they share."""
+        return self if self.grid is None or self.is_empty or trips == self.has_trips else self._other_reading
+
+    @cached_property
+    def _other_reading(self) -> Self:
+        assert self.grid
+        paths = [self.grid.cells[route].tolist() for route in self.routes if np.ptp(route)]
+        if self.has_trips:
+            return replace(self, given=self.grid.demos(paths))
+        return replace(self, given=self.grid.trips(paths) if paths else None)
+
+    @property
+    def has_trips(self) -> bool:
+        return isinstance(self.given, irl.Trips)
 
     @property
     def action_names(self) -> Sequence[str]:
@@ -67,7 +86,7 @@ class OwnTask:
         return self.given is None
 
     @property
-    def demos(self) -> irl.Demos:
+    def demos(self) -> irl.Demos | irl.Trips:
         return self.given or irl.Demos([])
 
     @cached_property
@@ -75,6 +94,8 @@ class OwnTask:
         """Each demonstration's states, up to the one that its last action leads to, where that is fairly sure."""
         if not self.given:
             return []
+        if isinstance(self.given, irl.Trips):
+            return list(self.given.paths)
         mdp = self.task.mdp
         last_states, last_actions = np.array([path[-1] for path in self.given.paths]).T
         outcomes = mdp.transitions[last_states * mdp.n_actions + last_actions]
@@ -89,6 +110,13 @@ class OwnTask:
     @cached_property
     def plane(self) -> Floats:
         return feature_plane(self.task)
+
+    @property
+    def cell_size(self) -> Floats:
+        """On a grid: across and up, which differ for degrees."""
+        assert self.grid
+        sizes = np.ptp(self.coordinates, axis=0) / np.maximum(np.subtract(self.grid.shape[::-1], 1), 1)
+        return np.where(sizes > 0, sizes, sizes.max() or 1.0)
 
     @property
     def stride(self) -> int:

@@ -9,6 +9,7 @@ from dashboard.irl.case import Case
 from dashboard.irl.catalogue import METHODS
 from dashboard.runtime.jobs import Interest, Job, Pause
 from model import irl
+from model.irl.trips.likelihood import TripLikelihood
 
 
 class Run:
@@ -114,5 +115,11 @@ def _blend(fit: irl.Fit) -> list[irl.Step]:
     """One more frame, where the result is not the winner's last step."""
     if len(fit.members) == 1:
         return []
-    value = irl.soft_value_iteration(fit.task.mdp, fit.reward).value
-    return [replace(fit.history[-1], reward=fit.reward, value=value, relevance=fit.relevance)]
+    last = fit.history[-1]
+    if isinstance(fit.demos, irl.Trips):
+        likelihood = TripLikelihood(fit.task, fit.demos)
+        likelihood(likelihood.pricing.pack(fit.reward, fit.turn_costs))
+        value = likelihood.value
+    else:
+        value = irl.soft_value_iteration(fit.task.mdp, fit.reward).value
+    return [replace(last, reward=fit.reward, value=value, relevance=fit.relevance)]

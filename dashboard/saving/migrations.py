@@ -11,10 +11,11 @@ def scene_2(scene: Content) -> Content:
             unchanged = {"lens": "Reward", "shaping": 0.0, "focus": None, "rollout_start": None}
             drawings = {world: drawing | {"from_file": False} for world, drawing in scene["drawings"].items()}
             return scene | {
-                "settings": unchanged | settings,
+                "settings": unchanged | settings | {"trips": False, "own_trips": False},
                 "drawings": drawings,
                 "own": scene.get("own"),
                 "fixes": None,
+                "place": None,
             }
         case "kernel":
             edits = dict(scene["points"])

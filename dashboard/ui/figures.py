@@ -51,6 +51,11 @@ def columns(**arrays: Any) -> dict[str, Any]:
     return {"data": arrays}
 
 
+def some_columns(**arrays: Any) -> dict[str, Any]:
+    """The same, but the source keeps its other columns."""
+    return {"merge": arrays}
+
+
 def readings(**numbers: str) -> Picture:
     """The part of a picture that a lesson's equations show."""
     return {"readings": numbers}

@@ -13,6 +13,7 @@ VERMILION = "#e0601a"
 
 GREY = "#858b93"
 INK = "#14181f"
+ROUTE = "#ff7ac8"  # of where a fit says to go
 WALL = "#9aa0a8"
 PAPER = "var(--mui-palette-background-paper, var(--jp-layout-color0, Canvas))"  # CSS for the page or the notebook
 

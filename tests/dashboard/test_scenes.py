@@ -20,6 +20,7 @@ from model import irl
 from tests.dashboard.lessons.test_lessons import LESSON
 
 RING = irl.MDP(np.stack([np.eye(6), np.roll(np.eye(6), 1, 1)], 1))
+TRIANGLE = irl.Network([(0, 1), (1, 2), (2, 0), (0, 2)], [1, 1, 1, 3])
 
 
 def pick(rng, choices):
@@ -60,6 +61,9 @@ EDITS = {
         lambda lab, rng: lab.set_task(irl.Task(RING, rng.random((6, 2))), irl.Demos([[(0, 1), (1, 0)]])),
         lambda lab, rng: lab.open(b"..#.....\n.~......\n" * 4),
         lambda lab, rng: lab.new_world(),
+        lambda lab, rng: lab.read_paths_as(bool(rng.integers(2))),
+        lambda lab, rng: lab.set_task(TRIANGLE, TRIANGLE.trips([[0, 1, 2]], turns=bool(rng.integers(2)))),
+        lambda lab, rng: lab.open(b"id,time,x,y\na,0,0.5,0\na,1,2.5,1\nb,0,2,0.5\nb,1,0,2\n", kind="tracks", side=4),
         setting("method", METHODS),
         setting("lens", LENSES),
         setting("overlays", [[], ["value"], ["policy", "rollout"]]),
@@ -114,6 +118,7 @@ def screen(lab):
     match lab:
         case RewardLab():
             seen |= {"paths": lab.paths, "features": lab.task.features.tolist(), "walls": lab.case.walls.tolist()}
+            seen |= {"own_trips": None, "has_trips": lab.case.has_trips}  # the first is off screen in other worlds
         case KernelLab():
             points = lab.points
             seen |= {"x": lab.x.tolist(), "y": lab.y.tolist(), "labels": points.labels, "left out": points.n_left_out}

@@ -26,7 +26,8 @@ TRUTH = "True reward"
 POLL = 0.25  # seconds
 ABOUT = (
     "DGP-IRL blends deep starts with simpler models, in the shares shown. Regret is the true value lost by acting on "
-    "a learned reward: 0 is optimal and 1 is random. A sweep fits each method in several worlds, and scores each "
+    "a learned reward: 0 is optimal and 1 is no better than knowing nothing. "
+    "A sweep fits each method in several worlds, and scores each "
     "fit in three more. Bands are ± one standard error."
 )
 

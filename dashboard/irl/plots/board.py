@@ -40,11 +40,11 @@ class BoardPlot(HeatPlot):
         self._paths = figures.add_outlined_line(plot, "white", 3)
         self._tips = source("x", "y", "marker", "size")
         plot.scatter(source=self._tips, marker="marker", size="size", color="white", line_color=palette.INK)
-        self._rollout = figures.add_outlined_line(plot, "#ff7ac8", 3)
+        self._rollout = figures.add_outlined_line(plot, palette.ROUTE, 3)
         self._rollout_start = source("x", "y")
-        plot.scatter(source=self._rollout_start, marker="diamond", size=18, color="#ff7ac8", line_color=palette.INK)
+        plot.scatter(source=self._rollout_start, marker="diamond", size=18, color=palette.ROUTE, line_color=palette.INK)
         self._target = source("x", "y")
-        for colour, width in ((palette.INK, 6), ("#ff7ac8", 3)):
+        for colour, width in ((palette.INK, 6), (palette.ROUTE, 3)):
             plot.scatter(
                 source=self._target, marker="circle_dot", size=20, fill_color=None, color=colour, line_width=width
             )

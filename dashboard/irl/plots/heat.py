@@ -18,6 +18,9 @@ OBJECT_MARKS = {  # each one's colour, and its radius in cells
     "blue": (BLUE, 0.24),
     "civilian": (palette.WALL, 0.26),
     "police": (RED, 0.42),
+    "fountain": (BLUE, 0.42),
+    "tree": ("#2e9e4f", 0.36),
+    "bench": (palette.ORANGE, 0.22),
 }
 GROUND_SIDE = 256  # in cells: more than any board has
 LONGEST_MOVE = 3  # in columns. A longer one has gone round a ring road.
@@ -72,7 +75,7 @@ class HeatPlot:
         if case.is_empty:
             return figures.emptied(self._moves, self._visits)
         points = centres(case.grid, case.grid.cells)
-        routes = [path[:, 0] for path in case.demos.paths]
+        routes = case.routes
         states, counts = np.unique(np.concatenate(routes), return_counts=True)
         moves = points[np.unique(np.vstack([np.c_[route[:-1], route[1:]] for route in routes]), axis=0)]
         shifts = moves[:, 1] - moves[:, 0]

@@ -49,5 +49,5 @@ def regret_figure(**options: object) -> Plot:
     plot.extra_x_scales = {"key": LinearScale()}
     plot.hspan([1], color=palette.GREY, line_dash="dotted")
     look = {"anchor": "bottom_right", "color": palette.GREY, "text_font_size": "12px", "x_range_name": "key"}
-    plot.text([0.99], [1], ["a random policy"], **look)
+    plot.text([0.99], [1], ["knowing nothing"], **look)
     return plot

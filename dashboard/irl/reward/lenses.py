@@ -28,15 +28,17 @@ def uncertainty(subject: Subject) -> Look:
     doubt = subject.fit.reward_std
     is_open = ~subject.case.walls
     mean = doubt[is_open].mean()
+    best = "cross" if subject.case.has_trips else "stop in"
     words = (
         f"Bright cells are where the paths leave the reward open: its SD averages {mean:.2f}. "
-        "Paths that stop in new places shrink it most."
+        f"Paths that {best} new places shrink it most."
     )
     scale = 0.0, max(LEAST_DOUBT_SHOWN, float(doubt[is_open].max()))
     return Look(doubt, scale, palette.DOUBT, subject.fit.reward, words, {"uncertainty": f"{mean:.2f}"})
 
 
 def next_start(subject: Subject) -> Look:
+    _require_one_policy(subject)
     fit = subject.fit
     is_open = ~subject.case.walls
     row, column = subject.case.grid.cells[fit.suggest_start(among=is_open)].tolist()
@@ -52,6 +54,7 @@ def next_start(subject: Subject) -> Look:
 
 def shaping(subject: Subject) -> Look:
     """The potential is a random walk's value, so the mean over moves goes flat at one half and turns over at 1."""
+    _require_one_policy(subject)
     mdp = subject.case.task.mdp
     reward = subject.fit.reward
     is_open = ~subject.case.walls
@@ -104,6 +107,11 @@ def explanation(subject: Subject) -> Look:
     if np.mean(local.weights) > 0.9:
         words += " Here one line serves the whole board."
     return Look(weights, (0, 1), palette.DOUBT, fit.reward, words, {}, target=cell, card=card)
+
+
+def _require_one_policy(subject: Subject) -> None:
+    if subject.case.has_trips:
+        raise ValueError("It needs paths that share a goal, and each of these has its own. Try Uncertainty.")
 
 
 def _row(name: str, share: float, slope: float, width: float, span: float) -> str:

@@ -24,7 +24,7 @@ class Overlays:
         start = self.rollout_start
         if start is None and not self.policy:
             return None, []
-        policy = irl.soft_value_iteration(mdp, reward, guess).policy
+        policy = case.policy(reward, guess)
         rollout = [] if start is None else irl.likeliest_path(mdp, policy, case.grid.state(start))
         return policy if self.policy else None, rollout
 

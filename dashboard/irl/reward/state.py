@@ -13,14 +13,18 @@ from dashboard.irl.board_case import BoardCase, Path
 from dashboard.irl.case import Case
 from dashboard.irl.catalogue import METHODS, WORLDS
 from dashboard.irl.drawing import TERRAINS, Drawing, example
+from dashboard.irl.own_network import OwnNetwork
 from dashboard.irl.own_task import OwnTask
+from dashboard.irl.reward.advice import advice
 from dashboard.irl.reward.lenses import EXPLANATION, LENSES, REWARD, VISITS, Subject
 from dashboard.irl.reward.overlays import Overlays
+from dashboard.irl.reward.place import Place
 from dashboard.irl.run import Run, RunSlot
 from dashboard.runtime.jobs import Interest
 from dashboard.state import LabState, Scene, content_parameter
 from model import irl
 from model.arrays import Floats
+from model.irl.trips.network import NetworkTask
 from model.irl.worlds.grid import Cell, as_cells
 
 if TYPE_CHECKING:
@@ -33,17 +37,20 @@ LARGEST_SIDE = 64
 PATH_TOOLS = ("path", "erase")  # all that a simulated world allows
 
 MAP_SETTINGS = ("rows", "columns", "slip", "discount")
+GOAL_SETTINGS = ("trips", "own_trips")
 WORLD_SETTINGS = ("size", "seed", "expert_paths")
 VIEW_SETTINGS = ("overlays", "rollout_start", "lens", "shaping", "focus")
-FIT_INPUTS = ("world", "method", "drawings", "own", *MAP_SETTINGS, *WORLD_SETTINGS)
+FIT_INPUTS = ("world", "method", "drawings", "own", *GOAL_SETTINGS, *MAP_SETTINGS, *WORLD_SETTINGS)
 
 
 class RewardState(LabState):
-    settings = ("world", "method", *MAP_SETTINGS, *WORLD_SETTINGS, *VIEW_SETTINGS)
-    content = ("drawings", "own", "fixes")
+    settings = ("world", "method", *GOAL_SETTINGS, *MAP_SETTINGS, *WORLD_SETTINGS, *VIEW_SETTINGS)
+    content = ("drawings", "own", "fixes", "place")
 
     world: param.Selector[str] = param.Selector(objects=[MAP, *WORLDS, OWN])
     method: param.Selector[str] = param.Selector(objects=list(METHODS))
+    trips = param.Boolean(False, doc="Whether each path on the map has its own goal. If not, they share one.")
+    own_trips = param.Boolean(False, doc="The same, for the paths on a grid that the user brought.")
     rows = param.Integer(16, bounds=(2, LARGEST_SIDE))
     columns = param.Integer(16, bounds=(2, LARGEST_SIDE))
     slip = param.Number(0.0, bounds=(0, 0.6), step=0.05, doc="The chance that another move happens instead.")
@@ -59,8 +66,9 @@ class RewardState(LabState):
     focus = param.NumericTuple(None, length=2, doc="The cell to explain. By default, one halfway along the first path.")
 
     drawings: Mapping[str, Drawing] = content_parameter({MAP: EXAMPLE}, "By world.")
-    own: OwnTask | None = content_parameter(None, "A task that the user brought.")
+    own: OwnTask | OwnNetwork | None = content_parameter(None, "A task that the user brought.")
     fixes: "Table | None" = content_parameter(None, "If that came from tracks, their rows, each with its state.")
+    place: Place | None = content_parameter(None, "The user's picture, to show under that task.")
 
     # These are no part of the scene.
     tool: param.Selector[str] = param.Selector(objects=["path", "wall", *TERRAINS, "erase"])
@@ -68,8 +76,8 @@ class RewardState(LabState):
 
     def __init__(
         self,
-        task: irl.Task | irl.Grid | None = None,
-        demos: irl.Demos | None = None,
+        task: irl.Task | irl.Grid | irl.Network | None = None,
+        demos: irl.Demos | irl.Trips | None = None,
         coordinates: ArrayLike | None = None,
         *,
         drawing: Drawing | None = None,
@@ -79,7 +87,7 @@ class RewardState(LabState):
         if drawing is not None:
             params["drawings"] = {MAP: EXAMPLE, params.get("world", MAP): drawing}
         if task is not None:
-            params |= {"own": OwnTask.of(task, demos, coordinates), "world": OWN}
+            params |= {"own": _own(task, demos, coordinates), "world": OWN}
         super().__init__(**params)
 
     # Edits
@@ -95,13 +103,17 @@ class RewardState(LabState):
 
     def set_task(
         self,
-        task: irl.Task | irl.Grid,
-        demos: irl.Demos | None = None,
+        task: irl.Task | irl.Grid | irl.Network,
+        demos: irl.Demos | irl.Trips | None = None,
         coordinates: ArrayLike | None = None,
         feature_names: Sequence[str] | None = None,
     ) -> None:
         """Show a task of your own, with its S states at (S, 2) `coordinates`, given as x and y."""
-        self.edit({"own": OwnTask.of(task, demos, coordinates, feature_names), "world": OWN})
+        self.edit({"own": _own(task, demos, coordinates, feature_names), "world": OWN})
+
+    def read_paths_as(self, trips: bool) -> None:
+        """Say whether each of the paths on screen has its own goal, or they share one."""
+        self.edit({"own_trips" if self.world == OWN else "trips": trips})
 
     def new_world(self) -> None:
         self.seed += 1
@@ -156,12 +168,22 @@ class RewardState(LabState):
         return self.case.task
 
     @property
+    def has_trips(self) -> bool:
+        """Whether each of the paths on screen has its own goal."""
+        return self.own_trips if self.world == OWN and self.has_two_readings else self.case.has_trips
+
+    @property
+    def has_two_readings(self) -> bool:
+        """Whether that is for the user to say."""
+        return self.world == MAP or (self.world == OWN and self.own is not None and self.own.grid is not None)
+
+    @property
     def paths(self) -> list[Path]:
         """The drawn paths that are being fitted: those on the board and under no wall."""
         return list(self._board.paths) if self._board else []
 
     @property
-    def demos(self) -> irl.Demos:
+    def demos(self) -> irl.Demos | irl.Trips:
         """The expert's, if any, and then the drawn paths."""
         return self.case.demos
 
@@ -202,7 +224,7 @@ class RewardState(LabState):
         """What a lens looks at."""
         fit = self.fit
         assert fit and self._board
-        states = list(dict.fromkeys(self.demos.paths[0][:, 0]))
+        states = list(dict.fromkeys(self.case.routes[0]))
         return Subject(fit, self._board, self.shaping, self._open_cell(self.focus, states[len(states) // 2]))
 
     @property
@@ -210,7 +232,7 @@ class RewardState(LabState):
         """Where the rollout on the board starts, if there is one."""
         if "rollout" not in self.overlays or self.case.is_empty:
             return None
-        return self._open_cell(self.rollout_start, self.demos.paths[0][0, 0])
+        return self._open_cell(self.rollout_start, self.case.routes[0][0])
 
     @property
     def problem(self) -> str:
@@ -220,7 +242,7 @@ class RewardState(LabState):
         if self.run.future.done() and (error := self.run.future.exception()):
             return f"The fit failed, and the drawing is kept. {error}"
         if not self._board:
-            return "There are no demonstrations yet. Open a table of them." if self.case.is_empty else ""
+            return "There are no demonstrations yet. Open a table of them." if self.case.is_empty else advice(self.case)
         if self.grid.walls.all():
             return "Every cell is a wall. Erase some, or undo, to make room for a path."
         if count := len(self._board.left_out):
@@ -230,7 +252,7 @@ class RewardState(LabState):
         if self.case.is_empty:
             more = "" if self.world == MAP else ", or ask for some Expert paths"
             return f"There are no paths yet. Choose Path and drag across the board to draw one{more}."
-        return ""
+        return advice(self.case)
 
     @classmethod
     def _completed(cls, scene: dict[str, Any], named: Collection[str]) -> Scene:
@@ -242,8 +264,9 @@ class RewardState(LabState):
         if OWN in scene["drawings"]:
             raise ValueError(f"{OWN} cannot be drawn on.")
 
-        if "own" in named and "fixes" not in named:
-            scene["fixes"] = None
+        if "own" in named:
+            fresh = {"fixes": None, "place": None, "own_trips": bool(scene["own"] and scene["own"].has_trips)}
+            scene |= {name: value for name, value in fresh.items() if name not in named}
         for name in ("rollout_start", "focus"):
             if "world" in named and name not in named:
                 scene[name] = None  # it was a cell of the last world
@@ -289,17 +312,33 @@ def drawing_in(scene: Scene) -> Drawing:
     return scene["drawings"].get(scene["world"]) or Drawing()
 
 
+def _own(
+    task: irl.Task | irl.Grid | irl.Network,
+    demos: Any,
+    coordinates: ArrayLike | None,
+    feature_names: Sequence[str] | None = None,
+) -> OwnTask | OwnNetwork:
+    if isinstance(task, NetworkTask):
+        task = irl.Network(task.graph.edges, task.features, task.graph.coordinates, task.graph.labels)
+    if not isinstance(task, irl.Network):
+        return OwnTask.of(task, demos, coordinates, feature_names)
+    places = task.coordinates if coordinates is None else coordinates
+    names = task.feature_names if feature_names is None else feature_names
+    return OwnNetwork(irl.Network(task.edges, task.features, places, task.labels, names), demos)
+
+
 def _recipe(scene: Scene) -> Any:
     if scene["world"] == OWN:
-        return scene["own"]
-    settings = MAP_SETTINGS if scene["world"] == MAP else WORLD_SETTINGS
+        return scene["own"], scene["own_trips"]
+    settings = (*MAP_SETTINGS, "trips") if scene["world"] == MAP else WORLD_SETTINGS
     return scene["world"], drawing_in(scene), *(scene[name] for name in settings)
 
 
 def _case(scene: Scene) -> Case:
     if scene["world"] == OWN:
-        return scene["own"]
+        return scene["own"].read_as(scene["own_trips"])
     drawing = drawing_in(scene)
     if scene["world"] == MAP:
-        return BoardCase(drawing.grid(*(scene[name] for name in MAP_SETTINGS)), drawing.paths)
+        grid = drawing.grid(*(scene[name] for name in MAP_SETTINGS))
+        return BoardCase(grid, drawing.paths, as_trips=scene["trips"])
     return catalogue.simulated(scene["world"], scene["size"], scene["seed"], scene["expert_paths"], drawing.paths)

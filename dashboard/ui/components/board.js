@@ -1,5 +1,6 @@
 const ARROWS = {ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1]}
 const PAINTS = {wall: "#9aa0a8", mud: "#f0a35eaa", water: "#8fd8ffaa", grass: "#d2f5a8aa", erase: "#ffffff80", reward: "#ffc46b", penalty: "#8fd0ff"}
+const AHEAD = "#ff7ac8"
 const KEYS = "Arrow keys draw, Enter finishes, Shift+arrows move, Escape cancels."
 
 const same = (a, b) => a[0] === b[0] && a[1] === b[1]
@@ -35,6 +36,8 @@ export function render({model, view, el}) {
   let answered = model.answered
   let cursor = [model.rows >> 1, model.columns >> 1]
   let walls
+  let asked = null // {stroke, length} while Python is working out where that is going
+  let ahead = null // its answer about the present stroke
 
   const stateOf = ([row, column]) => row * model.columns + column
   const inside = ([row, column]) => [clamp(row, model.rows), clamp(column, model.columns)]
@@ -51,6 +54,7 @@ export function render({model, view, el}) {
     const pen = canvas.getContext("2d")
     const side = canvas.width / model.columns
     pen.lineCap = pen.lineJoin = "round"
+    if (stroke && ahead?.routes) inkAhead(pen, side)
     for (const {tool, cells} of stroke ? [...unanswered, stroke] : unanswered) {
       pen.beginPath()
       if (tool === "path") {
@@ -63,6 +67,33 @@ export function render({model, view, el}) {
         Object.assign(pen, {fillStyle: PAINTS[tool]}).fill()
       }
     }
+  }
+
+  function inkAhead(pen, side) {
+    const centre = (state) => [((state % model.columns) + 0.5) * side, (Math.floor(state / model.columns) + 0.5) * side]
+    pen.save()
+    Object.assign(pen, {strokeStyle: AHEAD, fillStyle: AHEAD, lineWidth: 3 * devicePixelRatio, globalAlpha: 0.45})
+    for (const route of ahead.routes) {
+      pen.beginPath()
+      for (const state of route) pen.lineTo(...centre(state))
+      pen.stroke()
+    }
+    Object.assign(pen, {strokeStyle: "#14181f", lineWidth: devicePixelRatio, globalAlpha: 0.9})
+    ahead.ends.forEach((state, rank) => {
+      if (ahead.chances[rank] < 0.05) return
+      pen.beginPath()
+      pen.arc(...centre(state), 0.42 * side * Math.sqrt(ahead.chances[rank]), 0, 2 * Math.PI)
+      pen.fill()
+      pen.stroke()
+    })
+    pen.restore()
+  }
+
+  // One question at a time, so that a slow link builds no backlog.
+  function ask() {
+    if (asked || !model.forecasts || stroke?.tool !== "path") return
+    asked = {stroke, length: stroke.cells.length}
+    model.send_msg({cells: stroke.cells, growing: true})
   }
 
   function mark() {
@@ -82,11 +113,14 @@ export function render({model, view, el}) {
   function begin(cell) {
     stroke = {tool: model.tool, cells: [cell], blocked: false}
     cursor = cell
+    ahead = null
   }
 
   function extend(target) {
     const isOpen = (cell) => stroke.tool !== "path" || !walls.has(stateOf(cell))
-    if (isOpen(cursor)) stroke.cells.push(...cellsTowards(cursor, target, isOpen))
+    const more = isOpen(cursor) ? cellsTowards(cursor, target, isOpen) : []
+    stroke.cells.push(...more)
+    if (more.length) ask()
     cursor = stroke.cells.at(-1)
     stroke.blocked = !same(cursor, target)
   }
@@ -164,6 +198,13 @@ export function render({model, view, el}) {
     canvas.ariaLabel = `Gridworld, ${model.rows} rows by ${model.columns} columns. ${KEYS}`
   }
   model.on(["rows", "columns", "walls"], reshape)
+  model.on("ahead", () => {
+    const question = asked
+    asked = null
+    if (stroke && question?.stroke === stroke) ahead = model.ahead
+    if (question?.stroke !== stroke || question?.length !== stroke?.cells.length) ask()
+    ink()
+  })
   model.on("answered", () => {
     unanswered = unanswered.slice(model.answered - answered)
     answered = model.answered

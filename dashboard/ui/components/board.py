@@ -24,6 +24,8 @@ class Board(Component):
     marker = param.String(doc="The id of the hover marker's source. Its first tag is the hovered state.")
     heat = param.String(doc="The id of the source with the board's colours.")
     quantity = param.String(doc="What those show, if hovering is to read it out.")
+    forecasts = param.Boolean(doc="Whether to ask where a path is going, as it grows.")
+    ahead = param.Dict(doc="The last answer: `routes` of states, and the states of likely `ends`, with `chances`.")
 
     JS = read("board.js")
     CSS = read("board.css")
@@ -39,6 +41,7 @@ class Board(Component):
         cover = {"position": "absolute", "inset": "0", "width": "100%", "height": "100%"}
         super().__init__(states=states.id, marker=marker.id, heat=heat.id, margin=0, styles=cover, **params)
         self._on_stroke = on_stroke
+        self.on_growth: Callable[[list[Cell]], None] = lambda cells: None
         self._received = 0
         self._sources = {"states": states, "marker": marker}
 
@@ -51,6 +54,13 @@ class Board(Component):
         """Call once the plot shows every stroke received so far."""
         self.answered = self._received
 
+    def show_ahead(self, ahead: dict[str, Any]) -> None:
+        """Every question needs an answer, since the next one waits for it."""
+        self.ahead = ahead | {"serial": self.ahead["serial"] + 1 if self.ahead else 0}
+
     def receive(self, stroke: dict[str, Any]) -> None:
+        cells = [(row, column) for row, column in stroke["cells"]]
+        if stroke.get("growing"):
+            return self.on_growth(cells)
         self._received += 1
-        self._on_stroke(stroke["tool"], [(row, column) for row, column in stroke["cells"]], stroke["blocked"])
+        self._on_stroke(stroke["tool"], cells, stroke["blocked"])

@@ -10,6 +10,13 @@ function unpack({layout, buffer}) {
   })
 }
 
+// A source's data with some new columns. An old one of another length is left over from another plot, and is blanked.
+function merged(data, columns) {
+  const {length} = Object.values(columns)[0]
+  const kept = Object.entries(data).map(([name, old]) => [name, old.length === length ? old : Array(length).fill(NaN)])
+  return {...Object.fromEntries(kept), ...columns}
+}
+
 // Returns a function that applies a picture, and resolves once all the plots have painted it together.
 function projector(view, plotIds) {
   let plots = []
@@ -18,8 +25,9 @@ function projector(view, plotIds) {
     if (readings) view.el.dispatchEvent(new CustomEvent("readings", {detail: readings, bubbles: true, composed: true}))
     if (!plots.length) plots = plotIds.map((id) => Bokeh.index.find_one_by_id(id)).map(lighten).map(clip).map(keepFitted)
     painted ??= paintTogether(plots).then(() => (painted = null))
-    for (const [id, properties] of Object.entries(picture)) {
-      view.model.document.get_model_by_id(id).setv(properties, {sync: false})
+    for (const [id, {merge, ...properties}] of Object.entries(picture)) {
+      const model = view.model.document.get_model_by_id(id)
+      model.setv(merge ? {data: merged(model.data, merge)} : properties, {sync: false})
     }
     return painted
   }

@@ -27,27 +27,32 @@ def is_picture(content: bytes) -> bool:
         return True
 
 
+def read_image(source: Source) -> Any:
+    """Any picture that Pillow reads, in 8 bits and the way up that it is shown. What is transparent is white."""
+    from PIL import Image, ImageOps
+
+    image = _open(read_bytes(source, MOST_BYTES))
+    if image is None:
+        raise ValueError("This is not a picture.")
+    try:
+        image = ImageOps.exif_transpose(image)
+        if image.mode.startswith(("I", "F")):  # more than 8 bits
+            values = np.nan_to_num(np.asarray(image, np.float32))
+            return Image.fromarray((255 * np.clip(values / (values.max() or 1), 0, 1)).astype(np.uint8))
+        image = image.convert("RGBA")
+    except (OSError, SyntaxError, ValueError, EOFError):
+        raise ValueError("The picture is damaged or cut short.") from None
+    return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)
+
+
 @dataclass(frozen=True, eq=False)
 class Picture:
     shades: np.ndarray  # (height, width), from 0 for black to 255 for white
 
     @classmethod
     def read(cls, source: Source) -> Self:
-        """Any that Pillow reads, the way up that it is shown. What is transparent is white."""
-        from PIL import Image, ImageOps
-
-        image = _open(read_bytes(source, MOST_BYTES))
-        if image is None:
-            raise ValueError("This is not a picture.")
-        try:
-            image = ImageOps.exif_transpose(image)
-            if image.mode.startswith(("I", "F")):  # more than 8 bits
-                values = np.nan_to_num(np.asarray(image, np.float32))
-                return cls((255 * np.clip(values / (values.max() or 1), 0, 1)).astype(np.uint8))
-            image = image.convert("RGBA")
-        except (OSError, SyntaxError, ValueError, EOFError):
-            raise ValueError("The picture is damaged or cut short.") from None
-        shades = np.asarray(Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("L"))
+        image = read_image(source)
+        shades = np.asarray(image.convert("L"))
         if np.ptp(shades) < LEAST_CONTRAST and np.ptp(opacity := np.asarray(image.getchannel("A"))):
             shades = 255 - opacity  # white lines on nothing
         return cls(shades)

@@ -8,7 +8,7 @@ from model.arrays import Floats
 from model.irl.trips.trips import Trips
 
 NEAR_START = 2.0  # moves: the SD within which a known trip's start counts as this one's
-ANY_START = 0.007  # what a trip that began far away counts for, beside one that began here
+ANY_START = 1.0  # trips' worth of belief that is shared among all the known ends, wherever those trips began
 BLUR = (0.5, 0.5)  # the share of each end that moves to a neighbour, at each pass
 ANYWHERE = 0.5  # trips' worth of belief that is spread over all the states
 
@@ -24,7 +24,7 @@ class Ends:
         """(S,), up to a constant. No state is ruled out."""
         trips = self._trips
         distances = dijkstra(self._neighbours, indices=origin, limit=4 * NEAR_START)[trips.origins]
-        likeness = np.exp(-0.5 * (distances / NEAR_START) ** 2) + ANY_START
+        likeness = np.exp(-0.5 * (distances / NEAR_START) ** 2) + ANY_START / len(trips)
         ends = np.bincount(trips.destinations, likeness, trips.graph.n_states)
         for share in BLUR:
             ends = (1 - share) * ends + share * (ends @ self._hop)

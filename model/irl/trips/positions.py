@@ -43,6 +43,15 @@ class Turns(NamedTuple):
             raise ValueError(f"There can be up to {MOST_KINDS:,} kinds of turn, not {len(numbers) - 1:,}.")
         return cls(tuple(map(str, numbers))[1:], np.array(kinds, int))
 
+    def is_usual_on(self, graph: Graph) -> bool:
+        usual = Turns.usual(graph)
+        return self.names == usual.names and np.array_equal(self.kinds, usual.kinds)
+
+    def by_corner(self, graph: Graph) -> dict[tuple[int, ...], str]:
+        """The name of each turn that has a cost, by its three states."""
+        corners = np.column_stack(_corners(graph)).tolist()
+        return {tuple(corner): self.names[kind] for corner, kind in zip(corners, self.kinds, strict=True) if kind >= 0}
+
 
 class Positions:
     """The first S positions are the states, before any move. With `turns`, each move leads to a position of its own.

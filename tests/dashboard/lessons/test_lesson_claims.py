@@ -17,6 +17,7 @@ from dashboard.irl.reward.plots.reel import Reel
 from dashboard.lessons.state import BUILT_IN
 from model import irl
 from model.bks import arm
+from tests.scenes import peak_is_at_an_end
 
 CHECKS = {}
 STAY, RIGHT, DOWN, LEFT, UP = range(5)
@@ -295,3 +296,41 @@ def _(lab, do):
             angles = arm.step(angles, lab.jacobian(angles), EAGERNESS * (target - arm.hand(angles)))
         assert lab.movements == 30 and np.linalg.norm(arm.hand(angles) - target) < 0.01
         do()
+
+
+def middle_of(lab):
+    return abs(lab.grid.cells - 7.5).max(1) < 2
+
+
+@claim(
+    "With a shared goal, the reward peaks where some path ends. "
+    "As trips, the way round is the cheapest ground, and the middle costs more than it."
+)
+def _(lab, do):
+    assert peak_is_at_an_end(lab.grid, lab.paths, lab.fit.reward)
+    do()
+    ring = abs(lab.grid.cells - 7.5).max(1) == 3.5
+    assert ring[lab.fit.reward.argmax()]
+    assert lab.fit.reward[middle_of(lab)].max() < lab.fit.reward[ring].min()
+
+
+@claim(
+    "The forecast favours the right edge, where the one trip from there went, "
+    "and most of its visits keep out of the middle."
+)
+def _(lab, do):
+    ahead = lab.fit.forecast([lab.grid.state((7, column)) for column in range(4)])
+    assert lab.grid.cells[ahead.destination.argmax(), 1] == 15
+    assert ahead.visits[middle_of(lab)].sum() < 1
+
+
+@claim(
+    "A linear reward can only slope away from the fountains. "
+    "DGP-IRL finds where the spray ends, and has less than half the regret."
+)
+def _(lab, do):
+    linear = lab.case.world.scores(lab.fit.reward)["regret"]
+    do()
+    assert lab.case.world.scores(lab.fit.reward)["regret"] < linear / 2
+    in_spray = lab.task.features[:, 0] < 2.3
+    assert np.median(lab.fit.reward[in_spray]) < lab.fit.reward[~in_spray].min()

@@ -105,7 +105,7 @@ def test_a_folder_adds_lessons_and_a_saved_one_opens_without_it(tmp_path, monkey
         patch.setenv("WARPGLASS_LESSONS", str(tmp_path))
         lessons = LessonLab(lesson="ponds")
     assert len(lessons.problems) == 1 and lessons.problems[0].startswith("broken.toml was left out")
-    assert caplog.messages == lessons.problems and list(lessons.lessons)[6:] == ["ponds", "more"]
+    assert caplog.messages == lessons.problems and list(lessons.lessons)[7:] == ["ponds", "more"]
     lessons.lab.discount, elsewhere = 0.7, LessonLab()
     elsewhere.open(lessons.scene_file())
     assert elsewhere.current.title == "Round the wall" and elsewhere.lab.discount == 0.7

@@ -119,7 +119,7 @@ def test_a_lecturers_edit_shows_after_a_reload_and_a_faulty_one_loses_no_work(ta
     path.write_text(LESSON.replace("Ponds", "Lakes").replace("rows = 6", "rows = 7"))
     tab.reload()
     lessons = tab.lab("lessons")
-    assert (list(lessons.lessons)[6:], lessons.lessons[lessons.lesson].title, lessons.lab.rows) == (
+    assert (list(lessons.lessons)[7:], lessons.lessons[lessons.lesson].title, lessons.lab.rows) == (
         ["ponds"],
         "Lakes",
         7,

@@ -15,7 +15,7 @@ from dashboard.ui import figures, palette
 from dashboard.ui.figures import Panels, Picture
 from model import irl
 from model.arrays import Floats
-from model.irl.likelihood import Likelihood
+from model.irl.likelihood import likelihood_of
 
 LEAST_REACH = 2.1  # of the latent axes. The unwarped grid reaches 1.7.
 STEP_READINGS = (
@@ -35,12 +35,7 @@ class Reel:
         self.steps = steps
         self.overlays = overlays
         self._room = 1.0 if done else 1.5
-        numbers = [
-            [step.reward.reshape(len(step.value), -1)[case.shown].mean(1), step.value[case.shown]] for step in steps
-        ]
-        masked = np.where(case.walls[case.shown], np.nan, numbers)
-        self.rewards = masked[:, 0]
-        self.values = masked[:, 1]
+        self.rewards = self._masked([self._by_state(step.reward[..., None])[:, 0] for step in steps])
         self.latents = np.array([self._latent(step) for step in steps])
         held = self.latents if case.task.spatial else self.latents[-1]  # a cloud can start far wider than it ends
         self.reach = max(float(1.04 * abs(held).max()), float(np.quantile(abs(self.latents[0]), 0.9)), LEAST_REACH)
@@ -51,6 +46,10 @@ class Reel:
     def board(self) -> BoardCase:
         assert isinstance(self.case, BoardCase)
         return self.case
+
+    @cached_property
+    def values(self) -> Floats:
+        return self._masked([step.value[self.case.shown] for step in self.steps])
 
     @cached_property
     def heats(self) -> Floats:
@@ -76,7 +75,7 @@ class Reel:
         return figures.readings(**dict.fromkeys(STEP_READINGS, "–") | numbers)
 
     def _excess_visits(self) -> Floats:
-        likelihood = Likelihood(self.case.task.mdp, self.case.demos, 1e-6)
+        likelihood = likelihood_of(self.case.task, self.case.demos, 1e-5)
         gradients = []
         for step in self.steps:
             likelihood.value = step.value
@@ -87,7 +86,14 @@ class Reel:
         """Along an axis that the model lacks, states stay where they are among the inputs."""
         if step.surface is None or step.latent is None:
             return self.case.plane[self.case.shown]
-        return np.where(np.isinf(step.surface.widths), self.case.plane[self.case.shown], step.latent[self.case.shown])
+        return np.where(np.isinf(step.surface.widths), self.case.plane[self.case.shown], self._by_state(step.latent))
+
+    def _by_state(self, values: Floats) -> Floats:
+        """From (S, K) or (S, A, K) to the shown states' mean over their actions."""
+        return values.reshape(len(self.case.walls), -1, values.shape[-1])[self.case.shown].mean(1)
+
+    def _masked(self, rows: list[Floats]) -> Floats:
+        return np.where(self.case.walls[self.case.shown], np.nan, rows)
 
 
 class Plots(Protocol):

@@ -1,4 +1,4 @@
-"""The Reward lab's plots for a task that the user brought: each state is a tile at its coordinates."""
+"""The Reward lab's plots for a task that the user brought: each state is a tile, or each link a line."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,10 @@ import numpy as np
 from bokeh.models import LinearColorMapper
 from scipy.spatial import KDTree
 
+from dashboard.irl.case import Case
+from dashboard.irl.own_network import OwnNetwork
 from dashboard.irl.own_task import OwnTask
+from dashboard.irl.reward.place import Place
 from dashboard.irl.reward.plots.latent import CloudPlot
 from dashboard.irl.reward.plots.reel import Reel
 from dashboard.irl.reward.plots.relevance import RelevancePlot
@@ -19,6 +22,8 @@ MOST_MOVES = 4000
 MOST_TIPS = 60  # starts, and as many ends
 SMALLEST_TILE = 0.014  # as a share of the plot's side
 LARGEST_TILE = 0.25
+OVER_PICTURE = 0.55  # the tiles' opacity
+LANE = 0.004  # how far a link lies to the right of its line, as a share of the plot's side
 
 
 class TaskPlots:
@@ -30,6 +35,9 @@ class TaskPlots:
         plot.grid.visible = False
         plot.axis.formatter = figures.plain_numbers(digits=10)
 
+        self.reach = np.ones(2)  # half of each axis
+        self._place = source("url", "x", "y", "w", "h")
+        plot.image_url("url", "x", "y", "w", "h", source=self._place, anchor="bottom_left")
         self._ground = source("x", "y")  # it shows until there is a reward
         self._tiles = source("x", "y", "reward")
         fill = {"field": "reward", "transform": self.latent.colours.mapper}
@@ -37,26 +45,64 @@ class TaskPlots:
             plot.rect("x", "y", 1, 1, source=self._ground, color=palette.GREY, alpha=0.2, line_color=None).glyph,
             plot.rect("x", "y", 1, 1, source=self._tiles, color=fill).glyph,
         ]
+        self._streets = source("x", "y")  # as the ground does
+        plot.line(source=self._streets, color=palette.GREY, alpha=0.4)
+        self._links = source("x0", "y0", "x1", "y1", "reward")
+        self._link_glyph = plot.segment(source=self._links, color=fill, line_cap="round").glyph
+        n_lower = len(plot.renderers)
         self._walls = figures.add_image(plot, LinearColorMapper([palette.WALL], low=0, high=1, nan_color="#0000"))
         self._moves = figures.add_outlined_line(plot, "white", 1.5)
         self._tips = source("x", "y", "marker", "size")
         plot.scatter(source=self._tips, marker="marker", size="size", color="white", line_color=palette.INK)
-        figures.to_top_layer(plot.renderers[2:])  # so that playback repaints only the tiles
+        self._routes = source("xs", "ys")
+        plot.multi_line(source=self._routes, color=palette.ROUTE, alpha=0.35, line_width=4, line_join="round")
+        self._ends = source("x", "y")
+        plot.scatter(source=self._ends, marker="diamond", size=18, color=palette.ROUTE, line_color=palette.INK)
+        figures.to_top_layer(plot.renderers[n_lower:])  # so that playback repaints only the tiles
         self.figures = [plot, self.latent.figure, self.terms.figure, self.relevance.figure]
         self.still_figures = [plot, self.latent.colours.bar]
 
-    def backdrop(self, own: OwnTask) -> Picture:
+    def backdrop(self, own: OwnTask | OwnNetwork, place: Place | None = None) -> Picture:
+        middle = (own.coordinates.min(0) + own.coordinates.max(0)) / 2
+        picture = figures.emptied(self._ground, self._streets, self._walls, self._moves, self._tips)
+        if isinstance(own, OwnNetwork):
+            self.reach = np.full(2, 0.53 * np.ptp(own.coordinates, axis=0).max() or 1.0)
+            picture[self._streets] = strokes(own.coordinates[own.network.edges])
+        else:
+            tile, self.reach = _grid_scale(own) if own.grid else _cloud_scale(own)
+            picture |= self._tiles_and_paths(own, tile)
+        for model, change in self._under(place).items():
+            picture[model] = picture.get(model, {}) | change
+        return picture | {
+            self.states.x_range: span(middle[0] - self.reach[0], middle[0] + self.reach[0]),
+            self.states.y_range: span(middle[1] - self.reach[1], middle[1] + self.reach[1]),
+        }
+
+    def _under(self, place: Place | None) -> Picture:
+        """The user's picture, which shows through the tiles."""
+        if place is None:
+            return figures.emptied(self._place) | {self._tile_glyphs[1]: _opacity(1, 1)}
+        left, right, bottom, top = place.extent
+        return {
+            self._place: columns(url=[place.url], x=[left], y=[bottom], w=[right - left], h=[top - bottom]),
+            self._tile_glyphs[1]: _opacity(OVER_PICTURE, 0),
+        }
+
+    def routes(self, coordinates: Floats, ends: list[int], routes: list[Ints]) -> Picture:
+        lines = [coordinates[route] for route in routes]
+        return {
+            self._routes: columns(xs=[line[:, 0] for line in lines], ys=[line[:, 1] for line in lines]),
+            self._ends: columns(x=coordinates[ends, 0], y=coordinates[ends, 1]),
+        }
+
+    def _tiles_and_paths(self, own: OwnTask, tile: Floats) -> Picture:
         low = own.coordinates.min(0)
         high = own.coordinates.max(0)
-        middle = (low + high) / 2
-        tile, reach = _grid_scale(own) if own.grid else _cloud_scale(own)
         starts = _commonest(np.array([route[0] for route in own.routes], int), MOST_TIPS)
         ends = _commonest(np.array([route[-1] for route in own.routes], int), MOST_TIPS)
         tips = own.coordinates[np.concatenate([starts, ends])]
         ground = own.coordinates[own.shown]
         picture: Picture = {
-            self.states.x_range: span(middle[0] - reach[0], middle[0] + reach[0]),
-            self.states.y_range: span(middle[1] - reach[1], middle[1] + reach[1]),
             self._ground: columns(x=ground[:, 0], y=ground[:, 1]),
             self._moves: strokes(own.coordinates[_commonest_moves(own)]),
             self._tips: columns(
@@ -67,14 +113,13 @@ class TaskPlots:
             ),
         }
         picture |= {glyph: {"width": {"value": tile[0]}, "height": {"value": tile[1]}} for glyph in self._tile_glyphs}
-        picture |= figures.emptied(self._walls)
         if own.grid and own.walls.any():
-            cell = _cell_size(own)
+            cell = own.cell_size
             walls = np.where(own.grid.walls[::-1], 1.0, np.nan)
             picture[self._walls] = figures.image(walls, *(low - cell / 2), *(high - low + cell))
         return picture
 
-    def panels(self, _own: OwnTask) -> Panels:
+    def panels(self, _own: OwnTask | OwnNetwork) -> Panels:
         return {
             "Reward": (self.states, self.latent.colours.bar, 1),
             "Latent layer": (self.latent.figure, None, 1),
@@ -82,41 +127,62 @@ class TaskPlots:
         }
 
     def blank(self) -> Picture:
-        return figures.emptied(self._tiles) | self.latent.blank() | self.terms.blank() | self.relevance.blank()
+        return (
+            figures.emptied(self._tiles, self._links)
+            | self.latent.blank()
+            | self.terms.blank()
+            | self.relevance.blank()
+        )
 
     def scales(self, reel: Reel) -> Picture:
         return (
             self.latent.colours.set(*reel.extent(reel.rewards))
             | self.latent.scales(reel.reach)
             | self.terms.scales(reel.terms, *reel.extent(reel.gains), reel.last_step)
+            | (self._lanes(reel.case) if isinstance(reel.case, OwnNetwork) else figures.emptied(self._links))
         )
+
+    def _lanes(self, own: OwnNetwork) -> Picture:
+        """The links' lines, which each frame only colours. The two ways along a street lie side by side."""
+        tails, heads = (own.coordinates @ (1, 1j))[own.network.edges.T]
+        aside = -1j * np.exp(1j * np.angle(heads - tails)) * np.ptp(own.coordinates, axis=0).max()
+        width = float(np.clip(100 / np.sqrt(len(tails)), 1, 4))
+        starts = tails + LANE * width / 3 * aside
+        ends = heads + LANE * width / 3 * aside
+        lines = {"x0": starts.real, "y0": starts.imag, "x1": ends.real, "y1": ends.imag}
+        return {
+            self._links: figures.some_columns(**lines),
+            self._link_glyph: {"line_width": {"value": width}},
+            **figures.emptied(self._tiles),
+        }
 
     def frames(self, reel: Reel) -> Iterator[Picture]:
         own = reel.case
-        assert isinstance(own, OwnTask)
-        (x, y) = own.coordinates[own.shown].T
         bars = self.relevance.frames(own.feature_names, [step.relevance for step in reel.steps])
         for index, step in enumerate(reel.steps):
             yield (
-                {self._tiles: columns(x=x, y=y, reward=reel.rewards[index])}
+                self._colours(own, reel.rewards[index])
                 | self.latent.surface(step.surface, reel.reach)
                 | self.latent.points(reel.latents[index], reel.rewards[index])
                 | self.terms.frame(reel.terms, reel.gains[: index + 1])
                 | ({} if step.relevance is None else next(bars))
             )
 
+    def _colours(self, own: Case, reward: Floats) -> Picture:
+        if isinstance(own, OwnNetwork):
+            return {self._links: figures.some_columns(reward=reward)}
+        x, y = own.coordinates[own.shown].T
+        return {self._tiles: columns(x=x, y=y, reward=reward)}
 
-def _cell_size(own: OwnTask) -> Floats:
-    """Across and up, which differ for degrees."""
-    assert own.grid
-    sizes = np.ptp(own.coordinates, axis=0) / np.maximum(np.subtract(own.grid.shape[::-1], 1), 1)
-    return np.where(sizes > 0, sizes, sizes.max() or 1.0)
+
+def _opacity(fill: float, edge: float) -> dict[str, dict[str, float]]:
+    return {"fill_alpha": {"value": fill}, "line_alpha": {"value": edge}}
 
 
 def _grid_scale(own: OwnTask) -> tuple[Floats, Floats]:
     """A tile's size and half of each axis, such that cells are square."""
     assert own.grid
-    cell = _cell_size(own)
+    cell = own.cell_size
     return cell * own.stride, cell * max(own.grid.shape) / 2
 
 

@@ -8,6 +8,7 @@ import panel as pn
 from dashboard.irl.reward.lenses import LENSES, REWARD
 from dashboard.irl.reward.plots.board import RewardPlots
 from dashboard.irl.reward.state import RewardState
+from dashboard.irl.reward.views.ahead import AheadView
 from dashboard.irl.reward.views.lens import LensView
 from dashboard.irl.reward.views.stage import Stage
 from dashboard.ui import controls, layout
@@ -17,6 +18,8 @@ from model.irl.worlds.grid import Cell
 
 HINTS = {
     "path": "Drag on the board to draw a path, and watch the reward that explains it appear.",
+    "trips": "Each path has its own goal, so the reward is what a cell costs to cross. As you draw another, pink shows "
+    "where it is probably going.",
     "wall": "Drag to paint walls. Nothing can pass through them.",
     "erase": "Drag to erase what is on top: a wall, or else every path there, or else terrain.",
     "terrain": "Drag to paint {}. If the paths avoid it, or seek it, the reward learns that for every patch.",
@@ -31,6 +34,7 @@ class BoardStage(Stage):
         super().__init__(lab, bind, notice, plots)
         self._board = Board(plots.board.pixels, plots.states, plots.marker, self._on_stroke)
         self._board.link_hovering(plots.latent.figure)
+        self._ahead = AheadView(lab, self._board)
         self._lens = LensView(lab, bind, plots, self._player, self._show_words)
         self._overlays = controls.check_buttons(bind, "overlays")
         bind.follow(lambda: self._board.param.update(tool=lab.tool), "tool")
@@ -69,9 +73,13 @@ class BoardStage(Stage):
         super()._set_backdrop()
         grid = self._lab.grid
         self._board.param.update(rows=grid.shape[0], columns=grid.shape[1], walls=np.flatnonzero(grid.walls).tolist())
+        self._board.forecasts = self._lab.has_trips
         self._board.wipe_ink()
 
     def _hint(self) -> str:
         lab = self._lab
         topic = "rollout" if lab.tool == "path" and "rollout" in lab.overlays else lab.tool
-        return self.hints.get(topic, HINTS["terrain"].format(topic))
+        if not lab.has_trips:
+            return self.hints.get(topic, HINTS["terrain"].format(topic))
+        hint = self.hints.get("trips" if topic == "path" else topic, HINTS["terrain"].format(topic))
+        return f"{hint} Values and arrows lead to the last path’s end." if lab.overlays else hint

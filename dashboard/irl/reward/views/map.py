@@ -17,6 +17,7 @@ class MapStage(BoardStage):
         self._title = heading()
         self._latent_title = heading()
         self._about = heading(size=12)
+        self._sliders = [controls.slider(bind, name, explained=True) for name in ("slip", "discount")]
         shape = {"width": "min(100%, var(--stage) * var(--aspect, 1))", "aspect_ratio": "var(--aspect, 1)"}
         board = layout.plot(plots.board.figure, self._board, **shape)
         warp = layout.plot(plots.latent.figure, self._lens.card, width="min(100%, var(--stage))", aspect_ratio="1")
@@ -35,7 +36,7 @@ class MapStage(BoardStage):
                 "settings",
                 heading("<b>The map</b>"),
                 row(self._side_input("rows"), self._side_input("columns"), gap="4px 12px", margin="4px 0"),
-                *(controls.slider(bind, name, explained=True) for name in ("slip", "discount")),
+                *self._sliders,
             ),
             flex="1 1 270px",
             gap="6px",
@@ -51,6 +52,8 @@ class MapStage(BoardStage):
             "<b>Latent layer D</b>: the grid, warped" if is_deep else "<b>No latent layer</b>: the grid as it is"
         )
         self._about.object = METHODS[run.method].about
+        for slider in self._sliders:
+            slider.disabled = self._lab.trips  # they play no part in trips
 
     def _side_input(self, name: str) -> NumberField:
         lab = self._lab

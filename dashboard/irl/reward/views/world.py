@@ -28,6 +28,7 @@ class WorldStage(BoardStage):
         super().__init__(lab, bind, notice, plots := WorldPlots())
         self.hints = HINTS | {
             "path": f"{WORLDS[lab.world].about} White dots are the paths. Drag on the board to add your own.",
+            "trips": f"{WORLDS[lab.world].about} White dots are the paths. Draw your own, and pink forecasts it.",
             "rollout": f"{WORLDS[lab.world].about} Click a cell to see where the learned policy goes from there.",
             "erase": "Drag across a path of your own to erase it. The slider sets how many the expert gives.",
         }

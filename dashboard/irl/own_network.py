@@ -1,0 +1,84 @@
+"""A network that the user brought. Its reward belongs to its E edges, which stand where other cases have states."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy.sparse.csgraph import dijkstra
+
+from dashboard.irl.case import feature_plane
+from dashboard.irl.own_task import MOST_STATES
+from model import irl
+from model.arrays import Bools, Floats, Ints
+from model.irl.trips.pricing import Pricing
+
+LANDMARKS = 32  # whose distances lay out a network that has no coordinates
+
+
+@dataclass(frozen=True, eq=False)
+class OwnNetwork:
+    network: irl.Network
+    given: irl.Trips | None = None
+
+    grid = None
+    action_names = ()
+    shown = slice(None)
+    has_trips = True
+
+    def __post_init__(self) -> None:
+        if (count := max(len(self.network.edges), self.network.n_states)) > MOST_STATES:
+            raise ValueError(f"The lab takes up to {MOST_STATES:,} links, not {count:,}. The library takes more.")
+        if self.given is not None:
+            if not isinstance(self.given, irl.Trips):
+                raise TypeError("A network takes only trips: use network.trips(paths).")
+            Pricing(self.task, self.given.positions)  # it refuses trips from another network
+
+    def with_demos(self, trips: irl.Trips) -> Self:
+        return replace(self, given=trips)
+
+    def read_as(self, _trips: bool) -> Self:
+        return self
+
+    @property
+    def task(self) -> irl.Task:
+        return self.network.task
+
+    @property
+    def is_empty(self) -> bool:
+        return self.given is None
+
+    @property
+    def demos(self) -> irl.Trips:
+        if self.given is None:
+            raise ValueError("There are no trips yet.")
+        return self.given
+
+    @property
+    def routes(self) -> list[Ints]:
+        return list(self.given.paths) if self.given else []
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        return self.network.feature_names
+
+    @property
+    def walls(self) -> Bools:
+        return np.zeros(len(self.network.edges), bool)
+
+    @cached_property
+    def plane(self) -> Floats:
+        return feature_plane(self.task)
+
+    @cached_property
+    def coordinates(self) -> Floats:
+        """(S, 2). Without any given, states that are few moves apart lie close together (landmark scaling)."""
+        if self.network.coordinates is not None:
+            return self.network.coordinates
+        graph = self.network.graph
+        landmarks = np.random.default_rng(0).permutation(np.unique(graph.edges))[:LANDMARKS]
+        moves = dijkstra(graph.adjacency, directed=False, indices=landmarks).T
+        squares = np.minimum(moves, moves[np.isfinite(moves)].max() + 1) ** 2
+        centred = squares - squares.mean(0) - squares.mean(1, keepdims=True) + squares.mean()
+        axes, sizes, _ = np.linalg.svd(np.pad(centred, [(0, 0), (0, 1)]), full_matrices=False)
+        return np.pad(axes * np.sqrt(sizes), [(0, 0), (0, 1)])[:, :2]
