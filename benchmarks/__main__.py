@@ -3,6 +3,6 @@
 import subprocess
 import sys
 
-for part in ("peers", "scaling", "library", "page", "classroom"):
+for part in ("peers", "scaling", "library", "trips", "page", "classroom"):
     print(f"\n# {part}", flush=True)
     subprocess.run([sys.executable, "-m", f"benchmarks.{part}"], check=True)

@@ -26,6 +26,12 @@ STOPWATCH = """([event, name, parameter, figure]) => {
     plot(figure).repainted.connect(() => answered && setTimeout(() => resolve(performance.now() - timeStamp)))
   }, {once: true, capture: true}))
 }"""
+FORECAST_STOPWATCH = """() => {
+  window.lap = new Promise((resolve) => addEventListener("pointermove", ({timeStamp}) => {
+    const stop = () => requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - timeStamp)))
+    component("Board").model.data.properties.ahead.change.connect(stop)
+  }, {once: true, capture: true}))
+}"""
 
 
 def read_stopwatch(page):
@@ -50,6 +56,39 @@ def time_strokes(lab, rows, columns, rng):
     report(f"{rows} x {columns}: release to first new frame", waits)
 
 
+def time_trips(lab, rng):
+    def anywhere():
+        return tuple(rng.integers(16, size=2))
+
+    lab.resize(16, 16)
+    lab.press("Clear")
+    with lab.refit():
+        lab.select("Paths", "Each has its own goal")
+    for _ in range(9):
+        lab.draw((0, rng.integers(16)), anywhere(), (15, rng.integers(16)))
+    waits = []
+    for _ in range(12):
+        lab.page.evaluate(STOPWATCH, ["pointerup", "Player", "reel", "board"])
+        lab.drag((rng.integers(16), 0), anywhere(), (rng.integers(16), 15))
+        waits.append(read_stopwatch(lab.page))
+        lab.press("Undo")
+    report("16 x 16, 10 trips: release to first new frame", waits)
+
+    lab.skip_to_end()
+    lab.page.mouse.move(*lab.point((8, 0)))
+    lab.page.mouse.down()
+    waits = []
+    for column in range(1, 13):
+        lab.page.evaluate(FORECAST_STOPWATCH)
+        lab.page.mouse.move(*lab.point((8, column)))
+        waits.append(read_stopwatch(lab.page))
+    report("16 x 16, 9 trips: pointer to forecast", waits)
+    with lab.refit():
+        lab.page.mouse.up()
+    with lab.refit():
+        lab.select("Paths", "Share a goal")
+
+
 def time_playback(lab, label):
     page = lab.page
     for speed in ("30", "60"):
@@ -70,6 +109,7 @@ def time_playback(lab, label):
 
 def time_reward_lab(lab):
     rng = np.random.default_rng(7)
+    time_trips(lab, np.random.default_rng(8))
     for side in (16, 32, 64):
         time_strokes(lab, side, side, rng)
         time_playback(lab, f"{side} x {side}")

@@ -64,11 +64,13 @@ class Opening:
         self._fault: ValueError | None = None
         self._answers: dict[str, tuple[Menu, str]] = {}  # by label, oldest first
         self._applied: tuple[Draft, dict[str, tuple[Menu, str]]] | None = None
+        self._is_reading = False  # an answer is being tried, so the draft is not yet what the menus show
+        self._is_wanted = False  # Open was clicked meanwhile
 
         self._notice = Notice(size=15)
         self._menus = row(gap="4px 10px")
         self._preview = Caption(14, stylesheets=[TABLE_STYLE])
-        self._open_button = controls.button("Open it", self._open, "contained")
+        self._open_button = controls.button("Open it", self._open_when_read, "contained")
         buttons = row(self._open_button, controls.button("Cancel", self.close), gap="8px")
         self._body = box(self._notice, self._menus, self._preview, buttons, gap="10px", width="100%")
         self._dialog: pmui.Dialog | None = None
@@ -93,6 +95,7 @@ class Opening:
             self._draft, answers = self._applied
             self._answers = dict(answers)
             self._fault = None
+        self._is_reading = False
         self._show()
         self._dialog = controls.dialog(self._body, "How the file is read", width_option="md")
         self._slot.objects = [self._dialog]
@@ -101,6 +104,11 @@ class Opening:
         self._interest.withdraw()
         if self._dialog:
             self._dialog.open = False
+
+    def _open_when_read(self) -> None:
+        self._is_wanted = self._is_reading
+        if not self._is_reading and not self._fault:
+            self._open()
 
     def _open(self) -> None:
         self._draft.apply()
@@ -156,9 +164,13 @@ class Opening:
                 if label in earlier and answer[0].changes_columns
             }
         self._answers[menu.label] = menu, words
-        self._open_button.disabled = True
+        self._is_reading = True
+        self._is_wanted = False
         if await self._read():
+            self._is_reading = False
             self._show()
+            if self._is_wanted:
+                self._open_when_read()
 
     def _questions(self) -> list[Menu]:
         """The reader's doubts. Those that were answered stay, so that the answer can be changed."""

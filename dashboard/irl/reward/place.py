@@ -39,5 +39,11 @@ class Place:
         return cls(jpeg, tuple(edges.tolist()))
 
     @property
+    def rounded_extent(self) -> list[float]:
+        """To finer than a pixel."""
+        digits = 3 - int(np.floor(np.log10(self.extent[1] - self.extent[0])))
+        return np.round(self.extent, digits).tolist()
+
+    @property
     def url(self) -> str:
         return f"data:image/jpeg;base64,{self.jpeg}"

@@ -85,7 +85,7 @@ def _interpret(lab: RewardState, present: Own, brought: Scene, draft: Draft) -> 
 def _rows(draft: Draft, table: Table, kind: str, roles: Roles, present: Own, lab: RewardState) -> dict[str, Any]:
     """The changes that a table with a place in each row makes. It offers a menu for each of the columns' roles."""
     places = _place_roles(kind, roles, present)
-    draft.is_guess |= sum(all(roles[role] for role in form) for form in PLACES.values()) > 1
+    draft.is_guess |= kind != "places" and sum(all(roles[role] for role in form) for form in PLACES.values()) > 1
     draft.is_guess |= any(plain(name) not in NAMES[role] for role in places for name in roles[role])
     optional = {"tracks": ("episode", "time"), "steps": ("episode", "time", "action")}.get(kind, ())
     try:

@@ -22,7 +22,7 @@ MOST_MOVES = 4000
 MOST_TIPS = 60  # starts, and as many ends
 SMALLEST_TILE = 0.014  # as a share of the plot's side
 LARGEST_TILE = 0.25
-OVER_PICTURE = 0.55  # the tiles' opacity
+OVER_PICTURE = 0.45  # the tiles' opacity
 LANE = 0.004  # how far a link lies to the right of its line, as a share of the plot's side
 
 

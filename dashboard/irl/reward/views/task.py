@@ -58,7 +58,7 @@ class TaskStage(Stage):
         undo = layout.hideable("tools", controls.undo_buttons(bind))
         edits = row(undo, self._edges_field(), box(self._check, flex="1 1 300px"), gap="0 12px")
         main = box(edits, pair, self._player, self._screen, self._routes.screen, flex="1000 1 640px", gap="6px")
-        self._open(row(main, side, gap="12px 24px", align_items="start", __stage="max(280px, 100vh - 300px)"))
+        self._open(row(main, side, gap="12px 24px", align_items="start", __stage="max(280px, 100vh - 350px)"))
         bind.watch(self._set_backdrop, "place")
 
     def _edges_field(self) -> pmui.TextInput:
@@ -67,7 +67,7 @@ class TaskStage(Stage):
 
         def show() -> None:
             field.visible = lab.place is not None
-            field.value = " ".join(f"{edge:.8g}" for edge in lab.place.extent) if lab.place else ""
+            field.value = " ".join(map(str, lab.place.rounded_extent)) if lab.place else ""
 
         def set_in_lab() -> None:
             assert lab.place
