@@ -19,9 +19,11 @@ def on_server_loaded(_server: object) -> None:
     gc.set_threshold(YOUNG_OBJECTS)
     settings.perform_document_validation.set_value(False)  # it would walk every model of every page
     logging.getLogger("asyncio").addFilter(_is_worth_logging)
+    from dashboard import gate, page  # noqa: F401  A process serves a component's files only once it has imported it.
     from dashboard.irl.reward.state import RewardState
     from dashboard.irl.run import RunSlot
 
+    gate.keep_links_whole()
     RunSlot.shared = WeakValueDictionary()
     _kept.append(RewardState().run)  # it compiles the solver ahead of the first visitor, and serves them all
 

@@ -8,7 +8,8 @@ from dashboard.drafts import Draft, Interpreter, UserFile, counted
 from dashboard.saving import scenes
 from dashboard.saving.scenes import Codec
 from dashboard.state import LabState
-from dashboard.ui.compat import Displayable
+from dashboard.ui import notebook
+from dashboard.ui.compat import Displayable, output_without_material
 from model import files
 
 
@@ -31,6 +32,14 @@ class Lab(LabState, Displayable):
 
     codec: ClassVar[Codec]
     readings: ClassVar[tuple[str, ...]] = ()  # the numbers that its pictures carry, for a lesson's equations
+
+    def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
+        """Displays in a notebook with no set-up, offline too."""
+        if not notebook.is_set_up:
+            notebook.publish_libraries()
+        if not notebook.is_jupyter():
+            return super()._repr_mimebundle_(include, exclude)
+        return notebook.compact(*output_without_material(self, notebook.MATERIAL_STAND_IN))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the whole scene, with the drawings and data that are not on screen. To share it, use `export`."""

@@ -18,6 +18,7 @@ from dashboard.saving.storage import Storage
 from dashboard.sharing import sharing_dialog
 from dashboard.ui import compat
 from dashboard.ui.components.browser import Browser
+from dashboard.ui.components.pulse import page_pulse
 from dashboard.ui.components.upload import Upload
 from dashboard.ui.controls import button
 from dashboard.ui.hiding import hiding
@@ -28,6 +29,7 @@ TITLES = {kind: entry.tab for kind, entry in LABS.items() if entry.tab}
 SETTLING = 0.15  # seconds without a change, after which the storage and the address follow
 SENTENCE_CASE = {"button": {"textTransform": "none"}}
 HEADER = {
+    "height": "100dvh",  # with 100vh, a phone's toolbar would cover the player
     "& .MuiToolbar-root": {"minHeight": "48px"},
     "& .title": {"fontSize": "22px"},
     "@media (max-width: 1000px)": {"& .title": {"display": "none"}},
@@ -94,7 +96,7 @@ class Page:
             title="Warpglass",
             site_url="",
             header=[row(*header, gap="0 min(20px, 2vw)", padding_left="min(24px, 1vw)")],
-            main=[self._banner, *self._slots.values(), self._dialog, self._browser],
+            main=[self._banner, *self._slots.values(), self._dialog, self._browser, page_pulse()],
             busy_indicator=None,
             sx=HEADER,
             theme_config={

@@ -2,7 +2,8 @@
 
 Numba compiles the functions and constants that a kernel uses into it, yet checks only the kernel's own file before it
 reuses that code. After an upgrade, the old maths would run on. Importing this module mends that for every
-`njit(cache=True)` in `model`, and leaves other packages' kernels alone.
+`njit(cache=True)` in `model`, and leaves other packages' kernels alone. Where no cache can be written, ours are
+compiled without one.
 """
 
 import ast
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from numba.core.caching import CacheImpl
+from numba.core.dispatcher import Dispatcher
 
 PACKAGE = Path(__file__).resolve().parent
 
@@ -27,7 +29,7 @@ class Locator:
     @classmethod
     def from_function(cls, function: Callable, file: str) -> "Locator | None":
         source = Path(file).resolve()
-        if not (source.is_relative_to(PACKAGE) and source.is_file()):
+        if not _is_ours(source):
             return None
         others: list[Any] = [other for other in CacheImpl._locator_classes if other is not cls]
         offers = (other.from_function(function, file) for other in others)
@@ -53,6 +55,10 @@ def sources_of(source: Path) -> set[Path]:
     return found
 
 
+def _is_ours(source: Path) -> bool:
+    return source.is_relative_to(PACKAGE) and source.is_file()
+
+
 @cache
 def _imported_by(source: Path) -> frozenset[Path]:
     names = []
@@ -73,4 +79,13 @@ def _file_of(module: str) -> Path | None:
     return next((file for file in (path / "__init__.py", path.with_suffix(".py")) if file.is_file()), None)
 
 
+def _cache_if_possible(kernel: Dispatcher, enable_caching: Callable = Dispatcher.enable_caching) -> None:
+    try:
+        enable_caching(kernel)
+    except RuntimeError:  # numba found no folder that it can write to
+        if not _is_ours(Path(kernel.py_func.__code__.co_filename).resolve()):
+            raise
+
+
 CacheImpl._locator_classes.insert(0, Locator)
+Dispatcher.enable_caching = _cache_if_possible  # type: ignore

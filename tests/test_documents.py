@@ -18,13 +18,14 @@ PAGES = [page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) 
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem)
-def test_notebook_is_stored_without_output_and_runs(path):
+def test_notebook_is_stored_without_output_and_stays_small_when_run(path):
     notebook = nbformat.read(path, as_version=4)
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
     assert not any(cell.outputs or cell.execution_count for cell in code)
     NotebookClient(notebook, timeout=180).execute()
     shown = [output.get("data", {}) for cell in code for output in cell.outputs]
     assert any("application/vnd.holoviews_exec.v0+json" in data for data in shown)
+    assert len(nbformat.writes(notebook).encode()) < 2_000_000
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -4,29 +4,53 @@ tests/dashboard/test_compat.py checks each, so that an upgrade which breaks one 
 """
 
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from weakref import WeakSet
 
 import panel as pn
+import panel.auth
 import panel_material_ui as pmui
 from bokeh.document import Document
 from bokeh.models import LayoutDOM
 from panel.custom import JSComponent
 from panel.util import edit_readonly
+from panel_material_ui.base import MaterialComponent
 
 W = TypeVar("W", bound=pn.widgets.WidgetBase)
+_lab_documents: WeakSet[Document] = WeakSet()
+_material_model = MaterialComponent._get_model
 
 if TYPE_CHECKING:  # Panel is untyped here, and a class with an untyped base would pass with any attribute
 
     class Displayable:
         def __panel__(self) -> pn.Column: ...
 
+        def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any: ...
+
 else:
+    Displayable = pn.viewable.Viewer
 
-    class Displayable(pn.viewable.Viewer):
-        """Displays in a notebook with no set-up, offline too."""
 
-        def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any:
-            pn.extension(inline=True)
-            return super()._repr_mimebundle_(include, exclude)
+def output_without_material(lab: Any, stand_in: str) -> tuple[dict, dict]:
+    """A notebook's output in which each widget holds the script `stand_in`, as do those that are added later.
+
+    Each would otherwise hold all of Material, and ask a CDN for fonts that no lab needs.
+    """
+    view = lab._create_view()
+    render = view._render_model
+
+    def note_and_render(doc: Document, comm: Any) -> LayoutDOM:
+        _lab_documents.add(doc)
+        return render(doc, comm)
+
+    def get_model(widget: Any, doc: Document, *args: Any, **kwargs: Any) -> LayoutDOM:
+        model = _material_model(widget, doc, *args, **kwargs)
+        if doc in _lab_documents:
+            model.update(esm=stand_in, bundle="warpglass", css_bundle=None)
+        return model
+
+    view._render_model = note_and_render
+    MaterialComponent._get_model = get_model
+    return view._repr_mimebundle_()
 
 
 class Component(JSComponent):
@@ -85,6 +109,15 @@ def prompt(widget: W) -> W:
     """Pass a widget's changes on at once. Panel would wait up to 50 ms; the labs merge changes themselves."""
     widget._debounce = 0
     return widget
+
+
+def has_stock_sign_in() -> bool:
+    """False if the host has brought a page of their own, with `--basic-login-template`."""
+    return pn.auth.BasicLoginHandler._login_template is pn.auth.BASIC_LOGIN_TEMPLATE
+
+
+def accepts(sign_in: pn.auth.BasicLoginHandler, name: str, password: str) -> bool:
+    return sign_in._validate(name, password)
 
 
 def ignore_busy_state(page: pmui.Page) -> None:

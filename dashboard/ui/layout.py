@@ -7,8 +7,9 @@ from bokeh.models import LayoutDOM
 from panel.viewable import Viewable
 
 from dashboard.ui.bindings import Bindings
-from dashboard.ui.compat import Box
+from dashboard.ui.compat import Box, current_visit
 from dashboard.ui.components.caption import Caption
+from dashboard.ui.components.pulse import notebook_pulse
 from dashboard.ui.palette import ACCENT, PAPER
 
 PHONE = 600  # pixels across, at most
@@ -78,7 +79,8 @@ def group(name: str, *parts: Viewable) -> pn.Column:
 def lab_frame(bind: Bindings, *children: Viewable) -> pn.Column:
     """A lab's outermost box. The view follows its lab for as long as anything holds this."""
     styles = {"--accent": ACCENT, "gap": "4px"}
-    frame = pn.Column(*children, margin=0, sizing_mode="stretch_width", name="lab", styles=styles)
+    pulses = [] if current_visit() else [notebook_pulse()]  # the served page has its own
+    frame = pn.Column(*children, *pulses, margin=0, sizing_mode="stretch_width", name="lab", styles=styles)
     frame.bindings = bind
     return frame
 
@@ -90,6 +92,7 @@ def plot(figure: LayoutDOM, *overlays: Viewable, **css: str) -> pn.Column:
     for part in figure.references() - {figure}:
         part.syncable = False  # or a notebook would echo every picture back to Python
     figure.styles = {"position": "absolute", "inset": "0", "width": "100%", "height": "100%", "overflow": "clip"}
+    figure.styles["touch-action"] = "pan-y pinch-zoom"  # so that a finger can drag across it, and still scroll
     return box(pn.pane.Bokeh(figure, margin=0), *overlays, **{"position": "relative", "width": "100%"} | css)
 
 

@@ -9,11 +9,12 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import nbformat
 import numpy as np
+import psutil
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
@@ -26,7 +27,7 @@ PATIENCE = 60_000  # ms; enough for numba's first compilation on a slow machine
 PROBE = """
 window.plot = (name) => [...Bokeh.index.all_views()].findLast((view) => view.model.name === name)
 window.component = (name) =>
-  [...Bokeh.index.all_views()].findLast((view) => view.model.class_name === name && view.el.checkVisibility())
+  [...Bokeh.index.all_views()].findLast((view) => view.model.class_name === name && view.el.getClientRects().length)
 window.glyphData = (name, column) => plot(name).model.renderers.map((r) => r.data_source.data).find((d) => column in d)
 window.storedScenes = () => Object.entries(sessionStorage).filter(([key]) => !key.endsWith("address")).sort().join()
 window.logPaints = (name) => {
@@ -73,12 +74,16 @@ def visitor(chromium, **options):
         context.close()
 
 
-@contextmanager
-def _server(command, log, **options):
+def free_port():
     with socket.create_server(("localhost", 0)) as reserved:
-        port = reserved.getsockname()[1]
+        return reserved.getsockname()[1]
+
+
+@contextmanager
+def listening(command, port, log, **options):
+    """Yields the process once it listens on `port`. It ends afterwards, with those that it has started."""
     with open(log, "w") as output:
-        process = subprocess.Popen([*command, f"--port={port}"], stdout=output, stderr=subprocess.STDOUT, **options)
+        process = psutil.Popen(command, stdout=output, stderr=subprocess.STDOUT, **options)
     try:
         deadline = time.monotonic() + PATIENCE / 1000
         while True:
@@ -88,10 +93,22 @@ def _server(command, log, **options):
             if process.poll() is not None or time.monotonic() > deadline:
                 raise RuntimeError(f"The server did not start:\n{Path(log).read_text()}")
             time.sleep(0.05)
-        yield f"http://localhost:{port}"
+        yield process
     finally:
-        process.terminate()
-        process.wait(30)
+        if process.poll() is None:
+            children = process.children()
+            process.terminate()
+            process.wait(30)
+            for child in children:
+                with suppress(psutil.NoSuchProcess):
+                    child.kill()
+
+
+@contextmanager
+def _server(command, log, **options):
+    port = free_port()
+    with listening([*command, f"--port={port}"], port, log, **options):
+        yield f"http://localhost:{port}"
 
 
 def dashboard(folder, command=SERVE, cwd=ROOT, **env):

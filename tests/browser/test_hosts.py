@@ -46,6 +46,39 @@ def test_both_labs_work_in_jupyterlab_and_python_reads_them(page, tmp_path):
         expect(run(4)).to_contain_text("5 True")
 
 
+def test_a_saved_notebook_is_small_and_its_lab_says_that_it_is_not_live_until_it_is_run_again(page, tmp_path):
+    cells = [
+        "from dashboard import RewardLab, set_up_notebook\nset_up_notebook()",
+        "import holoviews as hv\nhv.Curve([1, 3, 2])",
+        "RewardLab()",
+    ]
+    warning = page.get_by_text("This lab is not live")
+    with driver.jupyterlab(tmp_path, page, cells) as run:
+        run(0)
+        expect(run(1).locator("canvas").first).to_be_visible(timeout=driver.PATIENCE)
+        run(2)
+        driver.RewardPage(page)
+        page.evaluate(
+            """async () => {
+              const {context, sessionContext} = jupyterapp.shell.currentWidget
+              await sessionContext.restartKernel()
+              await context.save()
+            }"""
+        )
+        assert 1_000_000 < (tmp_path / "lab.ipynb").stat().st_size < 2_000_000
+
+        page.reload()
+        expect(warning).to_be_visible(timeout=driver.PATIENCE)
+        run(0)
+        run(2)
+        expect(warning).to_be_hidden(timeout=driver.PATIENCE)
+        lab = driver.RewardPage(page)
+        lab.board.scroll_into_view_if_needed()
+        lab.draw((8, 15), (9, 15))
+        assert len(lab.paths()) == 4
+        expect(warning).to_be_hidden()
+
+
 def test_the_wheel_serves_from_anywhere_and_a_first_visitor_sees_progress(page, tmp_path):
     site = tmp_path / "site"
     install = ["pip", "install", "--quiet", "--no-deps", "--no-build-isolation", f"--target={site}", driver.ROOT]

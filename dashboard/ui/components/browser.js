@@ -1,6 +1,6 @@
 // Each word of the plots' headings and captions, with its box and its style.
 function* wordsInPicture(node) {
-  if (node.nodeType === Node.TEXT_NODE && node.parentElement?.checkVisibility()) {
+  if (node.nodeType === Node.TEXT_NODE && node.parentElement && isShown(node.parentElement)) {
     const style = getComputedStyle(node.parentElement)
     if (style.getPropertyValue("--in-picture") !== "yes") return
     for (const {0: word, index} of node.data.matchAll(/\S+/g)) {
@@ -38,12 +38,6 @@ async function download(filename, dataUrl) {
   const href = URL.createObjectURL(await (await fetch(dataUrl)).blob())
   Object.assign(document.createElement("a"), {download: filename, href}).click()
   setTimeout(() => URL.revokeObjectURL(href), 60_000)
-}
-
-function warnOfLostConnection() {
-  const style = "position:fixed;inset:0 0 auto;z-index:9999;padding:14px;background:#a33400;color:white;font:16px sans-serif"
-  const text = "The connection to the server is lost, so new edits go nowhere. Reload when it is back: this tab keeps your work."
-  document.body.insertAdjacentHTML("beforeend", `<div role="alert" style="${style}">${text}</div>`)
 }
 
 // The tab's own storage survives a reload, and ends with the tab. It can be full, or switched off.
@@ -89,7 +83,7 @@ export function render({model, view}) {
     const {action, ...details} = JSON.parse(message)
     actions[action](details)
   })
-  view.model.document.on_event("connection_lost", warnOfLostConnection)
+  followTheme(view.parent.model.data)
 
   // After a reload or the Back button, the address is one that we wrote, and the storage knows better.
   function followLink() {

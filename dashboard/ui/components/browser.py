@@ -1,4 +1,4 @@
-"""What only the browser can do for the page: keep its address and the tab's storage, and save files."""
+"""What only the browser can do for the page: keep its address, its theme and the tab's storage, and save files."""
 
 import json
 from base64 import b64encode
@@ -14,7 +14,7 @@ from dashboard.ui.components import read
 class Browser(Component):
     """Panel's own Location would add a history entry for every edit, and so trap the Back button."""
 
-    JS = read("compat.js", "browser.js")
+    JS = read("compat.js", "theme.js", "browser.js")
 
     def __init__(
         self,

@@ -2,8 +2,10 @@
 
 const bokehArray = (bytes, options) => Bokeh.require("core/util/ndarray").ndarray(bytes, options)
 
+const isShown = (element) => element.getClientRects().length > 0
+
 const visiblePlots = () =>
-  [...Bokeh.index.all_views()].filter((view) => view.canvas_view && view.frame && view.el.checkVisibility())
+  [...Bokeh.index.all_views()].filter((view) => view.canvas_view && view.frame && isShown(view.el))
 
 // In a notebook, Panel would hold every message back for 50 ms.
 function sendPromptly(bokehDocument) {

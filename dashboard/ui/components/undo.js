@@ -19,7 +19,7 @@ export function render({model, view, el}) {
   function onKey(event) {
     if (!(event.ctrlKey || event.metaKey) || !/^[zy]$/i.test(event.key)) return
     const path = event.composedPath()
-    const isOurs = document.body.dataset.oneLabAtATime ? frames[0].checkVisibility() : path.includes(frames.at(-1))
+    const isOurs = document.body.dataset.oneLabAtATime ? isShown(frames[0]) : path.includes(frames.at(-1))
     const isTyping = ["text", "number"].includes(path[0].type) && path[0].value !== path[0].defaultValue
     const isInDialog = path.some((each) => each.classList?.contains("MuiModal-root"))
     if (!isOurs || isTyping || isInDialog) return

@@ -14,7 +14,7 @@ class UndoButtons(Component):
     can_undo = param.Boolean()
     can_redo = param.Boolean()
 
-    JS = read("undo.js")
+    JS = read("compat.js", "undo.js")
     CSS = read("undo.css")
 
     def __init__(self, undo: Callable[[], None], redo: Callable[[], None]) -> None:

@@ -4,11 +4,13 @@ import re
 from pathlib import Path
 from types import SimpleNamespace
 
+import nbformat
 import panel as pn
 import panel_material_ui as pmui
 import param
 from bokeh.document import Document
 from bokeh.server.session import ServerSession
+from nbclient import NotebookClient
 from panel.models.esm import DataEvent
 from panel.util import edit_readonly
 
@@ -69,11 +71,22 @@ def test_a_visit_is_connected_while_its_session_has_a_socket():
     assert not compat.is_connected(compat.current_visit())
 
 
-def test_a_lab_displays_with_no_set_up(monkeypatch):
-    calls = []
-    monkeypatch.setattr(pn, "extension", lambda **options: calls.append(options))
-    monkeypatch.setattr(pn.viewable.Viewer, "_repr_mimebundle_", lambda *_: "shown")
-    assert dashboard.PlanningLab()._repr_mimebundle_() == "shown" and calls == [{"inline": True}]
+def test_a_lab_displays_with_no_set_up_and_its_widgets_do_not_each_hold_material():
+    cells = [
+        "from dashboard import PlanningLab; PlanningLab()",
+        "import panel as pn; pn.config.comms = 'colab'; PlanningLab()",
+    ]
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell) for cell in cells])
+    in_jupyter, in_colab = NotebookClient(notebook, timeout=180).execute().cells
+    assert len(str(in_jupyter.outputs)) < 2_000_000
+    assert "warpglassMaterial" not in str(in_colab.outputs)  # its outputs are frames, which share nothing
+    assert "Bokeh.embed" in in_colab.outputs[-1].data["text/html"]
+
+
+def test_a_hosts_own_sign_in_page_is_told_from_panels(monkeypatch):
+    assert compat.has_stock_sign_in()
+    monkeypatch.setattr(pn.auth.BasicLoginHandler, "_login_template", object())
+    assert not compat.has_stock_sign_in()
 
 
 def test_no_other_module_reaches_into_privates():

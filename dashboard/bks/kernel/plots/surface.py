@@ -50,7 +50,8 @@ class SurfacePlots:
         return figures.emptied(self._surface, self._kernels, self._members, self._kernel, *self._images.values())
 
     def overall(self, mean: Floats, extents: tuple[Extent, Extent], centres: Floats, widths: Floats, r: int) -> Picture:
-        outlines = _outline(centres, SHRINK * widths, r)
+        shown = apart(centres, SHRINK * widths)
+        outlines = _outline(centres[shown], SHRINK * widths[shown], r)
         return {self._surface: _image(mean, extents), self._kernels: strokes(outlines)}
 
     def rivals(self, means: Mapping[str, Floats], extents: tuple[Extent, Extent]) -> Picture:
@@ -70,6 +71,16 @@ def lattice(extents: tuple[Extent, Extent], side: int) -> Floats:
     """The (side², 2) centres of equal cells, row by row from the bottom left."""
     xs, ys = (low + (high - low) * (np.arange(side) + 0.5) / side for low, high in extents)
     return np.stack(np.meshgrid(xs, ys), -1).reshape(-1, 2)
+
+
+def apart(centres: Floats, widths: Floats) -> list[int]:
+    """Which of (n, 2) kernels to draw, so that none runs into another. The narrow ones, which say most, go first."""
+    shown: list[int] = []
+    for index in np.argsort(widths.prod(1), kind="stable"):
+        gaps = abs(centres[shown] - centres[index]) - (widths[shown] + widths[index])
+        if (gaps > 0).any(1).all():
+            shown.append(int(index))
+    return shown
 
 
 def _image(values: Floats, extents: tuple[Extent, Extent]) -> dict:

@@ -15,7 +15,7 @@ from dashboard.ui.layout import box, heading, row, titled
 
 class SurfaceStage(KernelStage):
     n_inputs = 2
-    hint = "White outlines are the learned kernels, at a third of their size. Click or drag to move the query."
+    hint = "White outlines are learned kernels, at a third of their size. Click or drag to move the query."
 
     def __init__(self, lab: KernelState, bind: Bindings, captions: Captions) -> None:
         painter = SurfacePainter()
@@ -28,9 +28,11 @@ class SurfaceStage(KernelStage):
         )
         note = heading("Each shows while it is on under <b>Compare with</b>.", size=13)
         main = titled(heading(SURFACE_TITLE), square, plots.colours.bar, flex="5 1 0")
-        self._arrange(
-            row(main, box(*others, note, flex="2 1 0"), gap="12px", align_items="start", flex_flow="row nowrap")
-        )
+        side = box(*others, note, flex="2 1 0")
+        layout.on_phone(main, flex_basis="100%")
+        layout.on_phone(side, display="grid", grid_template_columns="1fr 1fr", gap="0 12px")
+        layout.on_phone(note, grid_column="span 2")
+        self._arrange(row(main, side, gap="0 12px", align_items="start"))
         for event in (Pan, Tap):
             plots.fit.on_event(event, self._move_query)
 
