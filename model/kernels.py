@@ -1,13 +1,17 @@
 """Covariances, each beside its gradient."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from numba import njit
+from scipy.linalg.blas import dtrmm
 from scipy.linalg.lapack import dpotrf, dtrtri
 
 from model.arrays import Floats
 from model.elementary import exp
 
 JITTER = 1e-4  # added to the diagonal of a unit-variance kernel
+LARGEST_BLOCK = 2**21  # entries of a tall kernel that are held at once
 
 
 def rbf(left: Floats, right: Floats) -> Floats:
@@ -32,12 +36,76 @@ def rbf_pullback(weighted: Floats, left: Floats, right: Floats) -> tuple[Floats,
     return outer_rbf_pullback(weighted, np.ones(len(left)), np.ones(len(right)), left, right)
 
 
+def own_rbf_pullback(weighted: Floats, points: Floats) -> Floats:
+    """The gradient for `points`, where they are both `left` and `right`."""
+    both_ways = weighted + weighted.T
+    return both_ways @ points - both_ways.sum(1)[:, None] * points
+
+
 def outer_rbf_pullback(
     kernel: Floats, by_row: Floats, by_column: Floats, left: Floats, right: Floats
 ) -> tuple[Floats, Floats]:
-    """The same where dL/dK is the outer product of `by_row` and `by_column`, which is never formed."""
-    for_left = by_row[:, None] * (kernel @ (by_column[:, None] * right) - (kernel @ by_column)[:, None] * left)
-    return for_left, by_column[:, None] * (kernel.T @ (by_row[:, None] * left) - (by_row @ kernel)[:, None] * right)
+    """As `rbf_pullback`, where dL/dK is the outer product of `by_row` and `by_column`, which is never formed."""
+    left = np.ascontiguousarray(left)
+    right = np.ascontiguousarray(right)
+    for_left = _pulls(kernel @ _moments(right, by_column), left, by_row)
+    for_right = _pulls(kernel.T @ _moments(left, by_row), right, by_column)
+    return for_left, for_right
+
+
+@njit(cache=True, nogil=True)
+def _moments(points: Floats, weights: Floats) -> Floats:
+    """Each point times its weight, and then the weight, so that one pass over a kernel sums both."""
+    count, size = points.shape
+    moments = np.empty((count, size + 1))
+    for i in range(count):
+        for j in range(size):
+            moments[i, j] = weights[i] * points[i, j]
+        moments[i, size] = weights[i]
+    return moments
+
+
+@njit(cache=True, nogil=True)
+def _pulls(sums: Floats, points: Floats, weights: Floats) -> Floats:
+    """How far the other points pull each of `points`, from the `sums` of their moments."""
+    count, size = points.shape
+    pulls = np.empty((count, size))
+    for i in range(count):
+        for j in range(size):
+            pulls[i, j] = weights[i] * (sums[i, j] - sums[i, size] * points[i, j])
+    return pulls
+
+
+class TallRBF:
+    """`rbf(left, right)` for any number of left rows. A large one is worked out in blocks, each time it is used."""
+
+    def __init__(self, left: Floats, right: Floats) -> None:
+        self._left = left
+        self._right = right
+        self._height = max(LARGEST_BLOCK // len(right), 1)
+        self._first_block = rbf(left[: self._height], right)
+
+    def __matmul__(self, other: Floats) -> Floats:
+        product = np.empty((len(self._left), *other.shape[1:]))
+        for rows, block in self._blocks():
+            product[rows] = block @ other
+        return product
+
+    def pullback(self, by_row: Floats, by_column: Floats) -> tuple[Floats, Floats, Floats]:
+        """The gradients of by_row @ K @ by_column for `left`, `right` and `by_column`."""
+        for_left = np.empty_like(self._left)
+        for_right = np.zeros_like(self._right)
+        for_by_column = np.zeros_like(by_column)
+        for rows, block in self._blocks():
+            for_left[rows], part = outer_rbf_pullback(block, by_row[rows], by_column, self._left[rows], self._right)
+            for_right += part
+            for_by_column += by_row[rows] @ block
+        return for_left, for_right, for_by_column
+
+    def _blocks(self) -> Iterator[tuple[slice, Floats]]:
+        for first in range(0, len(self._left), self._height):
+            rows = slice(first, first + self._height)
+            yield rows, rbf(self._left[rows], self._right) if first else self._first_block
 
 
 def whitener(covariance: Floats, jitter: float) -> Floats:
@@ -53,9 +121,22 @@ def whitener(covariance: Floats, jitter: float) -> Floats:
 def whitener_pullback(inverse: Floats, basis: Floats, basis_gradient: Floats) -> Floats:
     """The gradient for the covariance, where `basis` = M @ inverse.T and `inverse` is its whitener."""
     if basis.ndim == 1:  # the triangle of an outer product is a running sum
-        rows = basis[:, None] * inverse
-        return inverse.T @ (basis_gradient[:, None] * (0.5 * rows - rows.cumsum(0)))
+        sums = _running_sums(inverse.T, basis, basis_gradient)
+        return dtrmm(1.0, inverse, sums.T, lower=True, trans_a=True, overwrite_b=True)
     return whitener_pullback_of(inverse, basis_gradient.T @ basis)
+
+
+@njit(cache=True, nogil=True)
+def _running_sums(upper: Floats, by_term: Floats, by_sum: Floats) -> Floats:
+    """-by_sum times the sums of by_term * upper along each row, in which the newest term counts by half."""
+    sums = np.zeros(upper.shape)
+    for row in range(len(upper)):
+        total = 0.0
+        for column in range(row, len(upper)):
+            term = by_term[column] * upper[row, column]
+            sums[row, column] = -by_sum[column] * (total + 0.5 * term)
+            total += term
+    return sums
 
 
 def whitener_pullback_of(inverse: Floats, products: Floats) -> Floats:

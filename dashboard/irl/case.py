@@ -7,7 +7,7 @@ import numpy as np
 
 from model import irl
 from model.arrays import Bools, Floats, Ints
-from model.irl.rewards import Scaler
+from model.irl.rewards import Scaler, principal_axes
 
 PLANE_SD = 1.5  # about that of a latent layer
 
@@ -68,5 +68,5 @@ def feature_plane(task: irl.Task) -> Floats:
     if task.spatial:
         return scaled[:, :2]
     scaled = np.pad(scaled if scaled.ndim == 2 else scaled.mean(1), [(0, 0), (0, 1)])
-    axes, sizes, _ = np.linalg.svd(scaled, full_matrices=False)
-    return axes[:, :2] * (sizes[:2] > 1e-9) * PLANE_SD * np.sqrt(len(scaled))
+    axes, sizes = principal_axes(scaled, 2)
+    return axes * (sizes > 1e-9) * PLANE_SD * np.sqrt(len(scaled))

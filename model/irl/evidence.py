@@ -27,11 +27,11 @@ def deviations(start: Start, parameters: Blocks, likelihood: AnyLikelihood) -> F
     """The posterior reward is the fitted one plus each of these times an independent standard normal."""
     reward, directions = _linearised(start, parameters)
     root = whitener(likelihood.information(reward, directions), 1.0 if start.has_prior else VAGUE)
-    return np.tensordot(root, directions, 1)
+    return np.tensordot(root, np.array(directions), 1)
 
 
-def _linearised(start: Start, parameters: Blocks) -> tuple[Floats, Floats]:
-    """The reward, and how it moves with one prior SD of each parameter."""
+def _linearised(start: Start, parameters: Blocks) -> tuple[Floats, list[Floats]]:
+    """The reward, and how it moves with one prior SD of each parameter. Those are views, since they can be large."""
     model = start.evaluate(parameters)
 
     def sensitivity(name: str, index: tuple[int, ...]) -> Floats:
@@ -39,5 +39,5 @@ def _linearised(start: Start, parameters: Blocks) -> tuple[Floats, Floats]:
         nudged[index] += NUDGE
         return HYPERPARAMETER_SD * (start.evaluate({**parameters, name: nudged}).reward - model.reward) / NUDGE
 
-    nudges = (sensitivity(name, at) for name in start.hyperparameters for at in np.ndindex(np.shape(parameters[name])))
-    return model.reward, np.array([*np.moveaxis(model.jacobian(), -1, 0), *nudges])
+    nudges = [sensitivity(name, at) for name in start.hyperparameters for at in np.ndindex(np.shape(parameters[name]))]
+    return model.reward, [*np.moveaxis(model.jacobian(), -1, 0), *nudges]

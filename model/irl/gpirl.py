@@ -5,13 +5,15 @@ The kernel, the priors, the inducing points and the starting values are the auth
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import expit
 
 from model.arrays import Bools, Floats, whole
+from model.irl.distinct import Distinct
 from model.irl.rewards import Blocks, Evaluation, Problem, Start, graded_columns, log_normal, spread_rows
-from model.kernels import outer_rbf_pullback, rbf, rbf_pullback, whitener, whitener_pullback
+from model.kernels import TallRBF, own_rbf_pullback, rbf, whitener, whitener_pullback
 
 INPUT_NOISE = 0.0025  # σ² / 2: how far apart two states with equal features count as being
 FIRST_VARIANCE, FIRST_CENTRE = 5.0, 2.0
@@ -37,6 +39,7 @@ class GPIRL:
         features, warped = ruler(task.features), graded_columns(task.features) & (self.warp and not task.spatial)
         others = rng.permutation(np.flatnonzero(~visited))[: max(0, FEWEST_INDUCING - visited.sum())]
         inducing = spread_rows(np.vstack([features[visited], features[others]]), self.inducing, rng)
+        inputs = np.vstack([features, inducing])
         starts: list[Start] = []
         for number in range(self.starts if warped.any() else 1):
             centres = rng.gamma(CENTRE_SHAPE, CENTRE_SCALE, warped.sum()) if number else FIRST_CENTRE
@@ -47,7 +50,7 @@ class GPIRL:
                 "relevance": np.zeros(len(warped)),
                 "variance": np.log(FIRST_VARIANCE),
             }
-            starts.append(ShallowReward(ruler, np.vstack([features, inducing]), warped, origin))
+            starts.append(ShallowReward(ruler, inputs, warped, origin))
         return starts
 
 
@@ -89,23 +92,29 @@ class ShallowReward(Start):
     logarithms = free[1:]
 
     def evaluate(self, parameters: Blocks) -> Evaluation:
-        return self._evaluate(parameters, self.inputs)
+        return self._evaluate(parameters, self._distinct)
 
     def reward_for(self, parameters: Blocks, features: Floats) -> Floats:
-        inducing = self.inputs[-len(parameters["f"]) :]
-        return self._evaluate(parameters, np.vstack([self.ruler(features), inducing])).reward
+        return self._evaluate(parameters, Distinct.of(self.ruler(features))).reward
 
-    def _evaluate(self, parameters: Blocks, inputs: Floats) -> Evaluation:
-        outputs, variance, count = parameters["f"], float(np.exp(parameters["variance"])), len(parameters["f"])
-        points, blur, feature_prior, unwarp = self._warp(parameters, inputs)
-        (states, inducing), (state_share, inducing_share) = (
-            np.split(points, [-count]),
-            np.split(np.exp(-blur), [-count]),
-        )
-        between = variance * rbf(inducing, inducing) * np.outer(inducing_share, inducing_share)
+    @cached_property
+    def _distinct(self) -> Distinct:
+        return Distinct.of(self.inputs[: -len(self.origin["f"])])
+
+    def _evaluate(self, parameters: Blocks, distinct: Distinct) -> Evaluation:
+        outputs = parameters["f"]
+        variance = float(np.exp(parameters["variance"]))
+        count = len(outputs)
+        points, blur, feature_prior, unwarp = self._warp(parameters, np.vstack([distinct.rows, self.inputs[-count:]]))
+        states, inducing = np.split(points, [-count])
+        state_share, inducing_share = np.split(np.exp(-blur), [-count])
+        between = rbf(inducing, inducing)
+        between *= variance * inducing_share
+        between *= inducing_share[:, None]
         np.fill_diagonal(between, 0)  # a point is not blurred with respect to itself
         inverse = whitener(between, variance * (1 + 1e-8))
-        precision, k_xu = inverse.T @ inverse, rbf(states, inducing)
+        precision = inverse.T @ inverse
+        k_xu = TallRBF(states, inducing)
         heights = variance * inducing_share * (outputs @ inverse)
         reward = state_share * (k_xu @ heights)
         terms = {
@@ -114,23 +123,26 @@ class ShallowReward(Start):
         }
 
         def pullback(slope: Floats) -> Blocks:
-            for_states_sum = slope * state_share
-            for_heights = for_states_sum @ k_xu
+            slope = distinct.totals(slope)
+            for_states, for_inducing, for_heights = k_xu.pullback(slope * state_share, heights)
             for_outputs = inverse @ (variance * inducing_share * for_heights)
-            for_k_uu = whitener_pullback(inverse, for_outputs, outputs)
-            for_k_uu += precision @ (precision @ precision.T) - 0.5 * precision
+            squared = precision @ precision.T
+            squared.flat[:: count + 1] -= 0.5
+            for_k_uu = precision @ squared
+            for_k_uu += whitener_pullback(inverse, for_outputs, outputs).T  # either way round, since K is symmetric
             weighted = for_k_uu * between
-            for_states, for_inducing = outer_rbf_pullback(k_xu, for_states_sum, heights, states, inducing)
-            for_inducing += sum(rbf_pullback(weighted, inducing, inducing))
+            for_inducing += own_rbf_pullback(weighted, inducing)
             for_blur = -np.r_[slope * reward, heights * for_heights + weighted.sum(0) + weighted.sum(1)]
             for_variance = slope @ reward + weighted.sum() + variance * (1 + 1e-8) * np.trace(for_k_uu)
             for_warp = unwarp(np.vstack([for_states, for_inducing]), for_blur)
             return {"f": for_outputs - outputs, "variance": for_variance, **for_warp}
 
         def jacobian() -> Floats:
-            return variance * state_share[:, None] * (k_xu * inducing_share) @ inverse.T
+            columns = k_xu @ (variance * inducing_share[:, None] * inverse.T)
+            columns *= state_share[:, None]
+            return distinct.spread(columns)
 
-        return Evaluation(reward, terms, pullback, jacobian, states.std(0))
+        return Evaluation(distinct.spread(reward), terms, pullback, jacobian, distinct.std(states))
 
     def _warp(self, parameters: Blocks, inputs: Floats) -> tuple[Floats, Floats, float, Callable[..., Blocks]]:
         """The kernel's inputs, how much noise blurs each, the log prior, and a pullback through all three."""

@@ -218,11 +218,12 @@ def _mask(values: ArrayLike | None, shape: tuple[int, ...], name: str, default: 
 
 def _normalised(matrix: sparse.csr_array, used: Bools) -> sparse.csr_array:
     """Empty the unused rows, and check that the rest are distributions."""
-    rows = np.repeat(np.arange(used.size), np.diff(matrix.indptr))
-    matrix.data[~used.ravel()[rows]] = 0
+    lengths = np.diff(matrix.indptr)
+    matrix.data[np.repeat(~used.ravel(), lengths)] = 0
     invalid = ~(matrix.data >= 0)
     if invalid.any():
-        state, action = divmod(rows[invalid.argmax()], used.shape[1])
+        row = np.searchsorted(matrix.indptr, invalid.argmax(), side="right") - 1
+        state, action = divmod(row, used.shape[1])
         raise ValueError(f"State {state}, action {action} has a negative or NaN transition probability.")
     totals = matrix.sum(1)
     wrong = used.ravel() & (abs(totals - 1) > 1e-5)
@@ -232,7 +233,7 @@ def _normalised(matrix: sparse.csr_array, used: Bools) -> sparse.csr_array:
             f"The probabilities of state {state}, action {action} sum to {totals[wrong][0]:.6g}, not 1 "
             f"({EXPECTED_AXES})."
         )
-    matrix.data /= np.where(totals > 0, totals, 1)[rows]  # near discount 1, even rounding errors add up
+    matrix.data /= np.repeat(np.where(totals > 0, totals, 1), lengths)  # near discount 1, even rounding adds up
     matrix.eliminate_zeros()
     return matrix
 

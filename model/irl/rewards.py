@@ -9,11 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from model.arrays import Bools, Floats
+from model.irl.distinct import Distinct
 from model.irl.mdp import Task
 from model.kernels import rbf
 
 Blocks = Mapping[str, Floats]  # parameters, or their gradients, by name
 COST_GAIN = 2.0  # a trip pays for a place once, where a policy that stays there is paid again and again
+MOST_EXACT_AXES = 500  # a full SVD takes time as the cube of their number, and cannot be interrupted
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,9 +160,21 @@ def log_normal(values: Floats, sd: float = 1.0) -> float:
     return float(-0.5 * (np.vdot(values, values) / sd**2 + values.size * np.log(2 * np.pi * sd**2)))
 
 
+def principal_axes(table: Floats, count: int) -> tuple[Floats, Floats]:
+    """An (S, F) table's first left singular vectors, as up to `count` columns, and their singular values."""
+    if min(table.shape) <= MOST_EXACT_AXES:
+        axes, spreads, _ = np.linalg.svd(table, full_matrices=False)
+    else:
+        from sklearn.utils.extmath import randomized_svd  # slow to import
+
+        axes, spreads, _ = randomized_svd(table, count, random_state=0)
+    return axes[:, :count], spreads[:count]
+
+
 def spread_rows(rows: Floats, count: int, rng: np.random.Generator) -> Floats:
     """Up to `count` distinct rows that cover the rest, by k-means++ seeding."""
-    distinct = np.unique(rows, axis=0)
+    distinct = Distinct.of(rows).rows
+    distinct = distinct[np.lexsort(distinct.T[::-1])]  # so that the order of the states is immaterial
     if len(distinct) <= count:
         return distinct
     chosen = [int((distinct**2).sum(1).argmin())]

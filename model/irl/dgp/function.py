@@ -1,6 +1,5 @@
 """The two layers put together: a reward, the terms of bound (18) or (26), and every gradient."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,8 +8,9 @@ import numpy as np
 
 from model.arrays import Bools, Floats
 from model.irl.dgp.latent import LatentLayer
-from model.irl.dgp.squash import squash, squash_prior
+from model.irl.dgp.squash import Squashed, squash_prior
 from model.irl.dgp.top import RewardLayer
+from model.irl.distinct import Distinct
 from model.irl.rewards import Blocks, Evaluation, Scaler, Start, log_normal, with_columns
 
 if TYPE_CHECKING:
@@ -24,9 +24,10 @@ SECOND_LAYER = frozenset({"Z", "reward_sd", "reward_length"})
 class Inputs(NamedTuple):
     """Some states' features, sorted by where they enter."""
 
-    warped: Floats  # layer 1's inputs, with the inducing inputs W below them
-    mean: Floats | float  # of the latent layer: a map's position, or 0
-    terrain: Floats  # a map's further features, which add linearly to the reward
+    distinct: Distinct  # layer 1's inputs. Both layers work on the distinct rows alone.
+    warped: Floats  # those rows, with the inducing inputs W below them
+    mean: Floats | float  # of their latent layer: a map's position, or 0
+    terrain: Floats  # for every state, a map's further features, which add linearly to the reward
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +42,11 @@ class Encoder:
 
     def __call__(self, features: Floats) -> Inputs:
         scaled = self.scale(features)
-        warped = np.vstack([scaled[:, self.enters], self.inducing])
+        distinct = Distinct.of(scaled[:, self.enters])
+        warped = np.vstack([distinct.rows, self.inducing])
         if self.bare_ground is None:
-            return Inputs(warped, 0.0, scaled[:, :0])
-        return Inputs(warped, scaled[:, self.enters], scaled[:, ~self.enters] - self.bare_ground)
+            return Inputs(distinct, warped, 0.0, np.empty((len(scaled), 0)))
+        return Inputs(distinct, warped, distinct.rows, scaled[:, ~self.enters] - self.bare_ground)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +66,8 @@ class DeepReward(Start):
 
     def evaluate(self, parameters: Blocks) -> Evaluation:
         fixed = self._first_layer_at_origin if FIRST_LAYER.isdisjoint(self.free) else None
-        layer, squashed, unsquash = fixed or self.first_layer(parameters, self.inputs)
+        layer, squashed = fixed or self.first_layer(parameters, self.inputs)
+        distinct = self.inputs.distinct
         means, outputs, relevance, weights = (parameters[name] for name in ("E", "f", "relevance", "terrain"))
         bound = layer.bound(means, parameters.get("G"), collapsed=self.settings.bound == 26)
         latent, top = self.inputs.mean + layer.basis @ means, self._second_layer(parameters)
@@ -76,26 +79,27 @@ class DeepReward(Start):
             terms["relevance prior"] = squash_prior(parameters) - sparsity * switched_on
 
         def pullback(slope: Floats) -> Blocks:
-            for_latent, gradients = output.pullback(slope)
+            for_latent, gradients = output.pullback(distinct.totals(slope))
             gradients |= bound.gradients | {"terrain": slope @ terrain - weights}
             gradients["E"] = gradients["E"] + layer.basis.T @ for_latent
             if fixed:
                 return gradients
             for_inputs, gradients["warp_sd"] = layer.pullback(means, bound, for_latent)
             for_sparsity = 2 * sparsity * relevance / (relevance**2 + SWITCHED_OFF**2)
-            gradients["relevance"] = np.einsum("ij,ij->j", for_inputs, squashed) - for_sparsity
-            return {**gradients, **unsquash(for_inputs * relevance)}
+            gradients["relevance"] = np.einsum("ij,ij->j", for_inputs, squashed.values) - for_sparsity
+            return {**gradients, **squashed.pullback(for_inputs, relevance)}
 
         def jacobian() -> Floats:
             by_means = layer.basis[:, :, None] * output.pullback(np.ones(len(latent)))[0][:, None]
-            return np.hstack([output.basis(), by_means.reshape(len(latent), -1), terrain])
+            by_row = np.hstack([output.basis(), by_means.reshape(len(latent), -1)])
+            return np.hstack([distinct.spread(by_row), terrain])
 
         shown, by_feature = self.settings.latent_dimensions, np.zeros(len(self.encoder.enters))
         by_feature[self.encoder.enters] = abs(relevance)
         return Evaluation(
-            output.reward + terrain @ weights, terms, pullback, jacobian,
+            distinct.spread(output.reward) + terrain @ weights, terms, pullback, jacobian,
             by_feature if "relevance" in self.free else None,
-            with_columns(latent, shown),
+            distinct.spread(with_columns(latent, shown)),
             output.surface.widened(shown),
         )  # fmt: skip
 
@@ -103,20 +107,21 @@ class DeepReward(Start):
         inputs = self.encoder(features)
         latent = inputs.mean + self.first_layer(parameters, inputs)[0].basis @ parameters["E"]
         surface = self._second_layer(parameters)(latent, parameters["f"]).reward
-        return surface + self.settings.reward_sd * inputs.terrain @ parameters["terrain"]
+        return inputs.distinct.spread(surface) + self.settings.reward_sd * inputs.terrain @ parameters["terrain"]
 
-    def first_layer(self, parameters: Blocks, inputs: Inputs) -> tuple[LatentLayer, Floats, Callable[[Floats], Blocks]]:
-        squashed, unsquash = squash(parameters, inputs.warped, self.encoder.graded)
+    def first_layer(self, parameters: Blocks, inputs: Inputs) -> tuple[LatentLayer, Squashed]:
+        squashed = Squashed(parameters, inputs.warped, self.encoder.graded)
         sd, precision = np.exp([parameters["warp_sd"], parameters["lambda"]])
-        points, linear = squashed * parameters["relevance"], self.settings.linear and self.encoder.bare_ground is None
-        layer = LatentLayer(points, len(self.encoder.inducing), sd, self.settings.warp_length, precision, linear)
-        return layer, squashed, unsquash
+        points = squashed.values * parameters["relevance"]
+        linear = self.settings.linear and self.encoder.bare_ground is None
+        layer = LatentLayer(points, inputs.distinct.counts, sd, self.settings.warp_length, precision, linear)
+        return layer, squashed
 
     def _second_layer(self, parameters: Blocks) -> RewardLayer:
         return self._second_layer_at_origin if SECOND_LAYER.isdisjoint(self.free) else RewardLayer(parameters, True)
 
     @cached_property
-    def _first_layer_at_origin(self) -> tuple[LatentLayer, Floats, Callable[[Floats], Blocks]]:
+    def _first_layer_at_origin(self) -> tuple[LatentLayer, Squashed]:
         return self.first_layer(self.origin, self.inputs)
 
     @cached_property

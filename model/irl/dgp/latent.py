@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from model.arrays import Floats
-from model.kernels import JITTER, rbf, rbf_pullback, whitener, whitener_pullback_of
+from model.arrays import Floats, Ints
+from model.kernels import JITTER, own_rbf_pullback, rbf, rbf_pullback, whitener, whitener_pullback_of
 
 
 class Bound(NamedTuple):
@@ -18,27 +18,32 @@ class Bound(NamedTuple):
 
 
 class LatentLayer:
-    """The last `inducing` rows of `points` are W, and the rest are X.
+    """The first rows of `points` are X, each of which stands for `counts` states. The rest are W.
 
     With `linear`, the kernel is an RBF plus a linear one, whose columns of Φ are X itself.
     """
 
-    def __init__(self, points: Floats, inducing: int, sd: float, length: float, precision: float, linear: bool) -> None:
+    def __init__(self, points: Floats, counts: Ints, sd: float, length: float, precision: float, linear: bool) -> None:
         self._sd, self._length, self._precision = sd, length, precision
-        self._inputs, self._inducing = np.split(points / length, [-inducing])
+        self._counts = counts[:, None].astype(float)
+        self._n_states = int(counts.sum())
+        self._inputs = points[: len(counts)] / length
+        self._inducing = points[len(counts) :] / length
         self._k_ww, self._k_xw = rbf(self._inducing, self._inducing), rbf(self._inputs, self._inducing)
         self._whitener = whitener(self._k_ww, JITTER)
         self._curved = self._k_xw @ (sd * self._whitener.T)
-        self.basis = np.hstack([points[:-inducing], self._curved]) if linear else self._curved
+        self.basis = np.hstack([points[: len(counts)], self._curved]) if linear else self._curved
 
     @cached_property
     def _gram(self) -> Floats:
-        return self.basis.T @ self.basis
+        """ΦᵀΦ, over all the states."""
+        weighted = self.basis * np.sqrt(self._counts) if self._n_states > len(self.basis) else self.basis
+        return weighted.T @ weighted
 
     @cached_property
     def _unexplained(self) -> float:
         """tr Σ_B."""
-        return float(len(self.basis) * self._sd**2 - np.diag(self._gram)[-len(self._inducing) :].sum())
+        return float(self._n_states * self._sd**2 - np.diag(self._gram)[-len(self._inducing) :].sum())
 
     @cached_property
     def _best_covariance(self) -> tuple[Floats, float]:
@@ -60,7 +65,7 @@ class LatentLayer:
             covariance, log_determinant = (factors.mT @ factors).sum(0), 2 * np.log(abs(diagonals)).sum()
             gradients["G"] = np.tril(np.eye(size) / diagonals[:, None] - factors - precision * factors @ self._gram)
         gap = covariance @ means / dimensions if collapsed else np.zeros_like(means)
-        centres, misfit, count = means - gap, covariance + gap @ gap.T, len(self.basis) * dimensions
+        centres, misfit, count = means - gap, covariance + gap @ gap.T, self._n_states * dimensions
         divergence = 0.5 * (np.trace(covariance) + np.vdot(centres, centres) - means.size - log_determinant)  # (23)
         noise = 0.5 * precision * (dimensions * self._unexplained + np.vdot(self._gram, misfit))  # -(24)
         terms = {"latent KL": -divergence, "latent noise": 0.5 * count * np.log(precision / (2 * np.pi)) - noise}
@@ -72,16 +77,15 @@ class LatentLayer:
         shrinkage = self._precision * bound.misfit
         shrinkage[curved, curved] -= weight * np.eye(len(self._inducing))  # what Φ explains leaves Σ_B
         # Φ's gradient is `columns` @ `mixing`. It is never formed, which saves two products over all the states.
-        columns, mixing = np.hstack([for_latent, self.basis]), np.vstack([means.T, -shrinkage])
-        for_k_xw, n_linear = (
-            columns @ (mixing[:, curved] @ (self._sd * self._whitener)),
-            len(means) - len(self._inducing),
-        )
+        columns = np.hstack([for_latent, self.basis * self._counts])
+        mixing = np.vstack([means.T, -shrinkage])
+        n_linear = len(means) - len(self._inducing)
+        for_k_xw = columns @ (mixing[:, curved] @ (self._sd * self._whitener))
         for_k_xw *= self._k_xw
         products = mixing[:, curved].T @ np.vstack([for_latent.T @ self._curved, self._gram[:, curved]])
         for_k_ww = whitener_pullback_of(self._whitener, products) * self._k_ww
         for_inputs, for_inducing = rbf_pullback(for_k_xw, self._inputs, self._inducing)
-        for_inducing += sum(rbf_pullback(for_k_ww, self._inducing, self._inducing))
+        for_inducing += own_rbf_pullback(for_k_ww, self._inducing)
         for_points = np.vstack([for_inputs, for_inducing]) / self._length
         for_points[: len(for_inputs), :n_linear] += columns @ mixing[:, :n_linear]
-        return for_points, for_k_xw.sum() - weight * len(self.basis) * self._sd**2
+        return for_points, for_k_xw.sum() - weight * self._n_states * self._sd**2

@@ -1,7 +1,5 @@
 """tanh(k (x - c)) / tanh k for each graded feature: a line at small k, and a step at c when k is large."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from model.arrays import Bools, Floats
@@ -19,21 +17,32 @@ def squash_prior(parameters: Blocks) -> float:
     return log_normal(parameters["centre"]) + log_normal(parameters["slope"] - LOG_SLOPE_MEAN, LOG_SLOPE_SD)
 
 
-def squash(parameters: Blocks, features: Floats, graded: Bools) -> tuple[Floats, Callable[[Floats], Blocks]]:
-    """The squashed features, and a pullback through them and the prior, to c and log k."""
-    centre, log_slope = parameters["centre"], parameters["slope"]
-    slope = np.exp(log_slope)
-    distance, top = slope * (features[:, graded] - centre), np.tanh(slope)
-    step, squashed = np.tanh(distance), features.copy()
-    squashed[:, graded] = step / top
+class Squashed:
+    """`features` are (n, F), and the result is `values`."""
 
-    def pullback(for_squashed: Floats) -> Blocks:
-        for_step = for_squashed[:, graded] / top
-        for_distance = for_step * (1 - step**2)
-        for_slope = (for_distance * distance).sum(0) - slope * (1 / top - top) * (for_step * step).sum(0)
+    def __init__(self, parameters: Blocks, features: Floats, graded: Bools) -> None:
+        self._centre = parameters["centre"]
+        self._log_slope = parameters["slope"]
+        self._graded = graded
+        self.values = features
+        if graded.any():
+            self._slope = np.exp(self._log_slope)
+            self._top = np.tanh(self._slope)
+            self._distance = self._slope * (features[:, graded] - self._centre)
+            self._step = np.tanh(self._distance)
+            self.values = features.copy()
+            self.values[:, graded] = self._step / self._top
+
+    def pullback(self, for_scaled: Floats, scales: Floats) -> Blocks:
+        """To c and log k, from their prior and from the gradient for `values * scales`."""
+        if not self._graded.any():
+            return {}
+        for_graded = for_scaled[:, self._graded]
+        gain = scales[self._graded] / self._top
+        for_distance = for_graded * (1 - self._step**2)
+        through_distance = np.einsum("ij,ij->j", for_distance, self._distance)
+        through_top = self._slope * (1 / self._top - self._top) * np.einsum("ij,ij->j", for_graded, self._step)
         return {
-            "centre": -slope * for_distance.sum(0) - centre,
-            "slope": for_slope - (log_slope - LOG_SLOPE_MEAN) / LOG_SLOPE_SD**2,
+            "centre": -gain * self._slope * for_distance.sum(0) - self._centre,
+            "slope": gain * (through_distance - through_top) - (self._log_slope - LOG_SLOPE_MEAN) / LOG_SLOPE_SD**2,
         }
-
-    return squashed, pullback

@@ -11,7 +11,8 @@ from model.arrays import Floats
 from model.irl.dgp.function import DeepReward, Encoder
 from model.irl.dgp.squash import squash_origin
 from model.irl.dgp.top import lattice
-from model.irl.rewards import Problem, Scaler, graded_columns, spread_rows
+from model.irl.rewards import Problem, Scaler, graded_columns, principal_axes, spread_rows
+from model.kernels import whitener
 
 if TYPE_CHECKING:
     from model.irl.dgp.settings import DGPIRL
@@ -40,21 +41,24 @@ def feature_starts(settings: "DGPIRL", problem: Problem, kind: str, dimensions: 
         scale, enters, graded_columns(scaled) & settings.squash, spread_rows(scaled, settings.inducing, rng)
     )
     blank = _blank(settings, problem, encoder, kind, dimensions)
-    layer, squashed, _ = blank.first_layer(blank.origin, blank.inputs)
-    basis, features = layer.basis, squashed[: len(scaled)] - squashed[: len(scaled)].mean(0)
-    projection = np.linalg.solve(basis.T @ basis + np.eye(basis.shape[1]), basis.T)
+    layer, squashed = blank.first_layer(blank.origin, blank.inputs)
+    basis = blank.inputs.distinct.spread(layer.basis)
+    features = squashed.values[blank.inputs.distinct.which]
+    features -= features.mean(0)
+    root = whitener(basis.T @ basis, 1.0)  # for the ridge regression of a latent layer on the basis
     leads = chain(_leads(settings, problem, features, basis), repeat(features[:, :0]))
     for lead in islice(leads, settings.starts):
         latent = np.hstack([lead, features @ rng.normal(size=(features.shape[1], dimensions))])[:, :dimensions]
         spread = START_SD * min(1, np.sqrt(2 / dimensions))
-        means = projection @ (spread * (latent - latent.mean(0)) / (latent.std(0) + 1e-9))
+        target = spread * (latent - latent.mean(0)) / (latent.std(0) + 1e-9)
+        means = root.T @ (root @ (basis.T @ target))
         yield _placed(blank, means, basis @ means, rng)
 
 
 def _leads(settings: "DGPIRL", problem: Problem, features: Floats, basis: Floats) -> Iterator[Floats]:
     """Each start's first latent columns. The other columns, and all of any further start's, are random."""
-    axes, spreads, _ = np.linalg.svd(features, full_matrices=False)
-    axes = axes[:, : np.clip((spreads > 1e-6 * spreads[0]).sum(), 1, PRINCIPAL_AXES)]
+    axes, spreads = principal_axes(features, PRINCIPAL_AXES)
+    axes = axes[:, : max((spreads > 1e-6 * spreads[0]).sum(), 1)]
     if settings.informed_starts:
         visited = axes - np.average(axes, 0, problem.visits)
         narrow = axes @ np.linalg.eigh(visited.T @ (problem.visits[:, None] * visited))[1]

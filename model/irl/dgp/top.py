@@ -8,7 +8,7 @@ import numpy as np
 
 from model.arrays import Floats
 from model.irl.rewards import Blocks, Surface, log_normal
-from model.kernels import JITTER, outer_rbf_pullback, rbf, rbf_pullback, whitener, whitener_pullback
+from model.kernels import JITTER, outer_rbf_pullback, own_rbf_pullback, rbf, whitener, whitener_pullback
 
 LATTICE_STEP, LATTICE_RADIUS = 0.75, 3.8  # in two dimensions 81 points, which cover a latent layer of SD 2
 
@@ -54,7 +54,7 @@ class RewardLayer:
             for_k_zz = whitener_pullback(self._whitener, for_outputs, outputs)
             for_k_zz -= 0.5 * self._whitener.T @ self._whitener
             for_inducing = outer_rbf_pullback(k_dz, slope, heights, points, inducing)[1]
-            for_inducing += sum(rbf_pullback(for_k_zz * self._k_zz, inducing, inducing))
+            for_inducing += own_rbf_pullback(for_k_zz * self._k_zz, inducing)
             return for_latent, gradients | {
                 "Z": for_inducing / self._lengths,
                 "reward_sd": slope @ reward - len(outputs),  # these two are for the logarithms

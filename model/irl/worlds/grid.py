@@ -41,8 +41,11 @@ def slippery(destinations: Ints, slip: float, discount: float) -> MDP:
     """Each action leads to its (S, A) destination or, with probability `slip`, to another action's."""
     n_states, n_moves = destinations.shape
     chances = np.where(np.eye(n_moves), 1 - _checked_slip(slip), slip / (n_moves - 1))
-    successors = np.repeat(destinations, n_moves, axis=0).ravel()
-    entries = np.tile(chances.ravel(), n_states), successors, np.arange(0, len(successors) + 1, n_moves)
+    actions, moves = np.nonzero(chances)  # the outcomes that can happen, in any state
+    index_type = sparse.get_index_dtype(maxval=n_states * len(moves))  # small indices halve a large grid's memory
+    successors = destinations.astype(index_type).take(moves, axis=1).ravel()
+    row_starts = np.arange(0, len(successors) + 1, len(moves) // n_moves, dtype=index_type)
+    entries = np.tile(chances[actions, moves], n_states), successors, row_starts
     return MDP(sparse.csr_array(entries, shape=(n_states * n_moves, n_states)), discount)
 
 

@@ -1,0 +1,36 @@
+"""States with equal features have equal rewards, so a reward model works out each distinct row of features once."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from model.arrays import Floats, Ints
+
+
+class Distinct(NamedTuple):
+    """The n distinct rows of an (S, F) table, in the order in which they first appear."""
+
+    rows: Floats  # (n, F)
+    which: Ints  # (S,): rows[which] is the table
+    counts: Ints  # (n,): how often each occurs
+
+    @classmethod
+    def of(cls, table: Floats) -> Self:
+        table = np.ascontiguousarray(table + 0.0)  # adding 0 turns -0.0 into 0.0
+        as_bytes = table.view(f"V{table[0].nbytes}").ravel()  # far quicker to sort than rows of numbers
+        _, firsts, ranks = np.unique(as_bytes, return_index=True, return_inverse=True)
+        firsts, which = np.unique(firsts[ranks], return_inverse=True)
+        return cls(table[firsts], which, np.bincount(which))
+
+    def spread(self, values: Floats) -> Floats:
+        """Each distinct row's entry of `values`, at every row of the table that equals it."""
+        return values if len(self.rows) == len(self.which) else values.take(self.which, axis=0)
+
+    def totals(self, values: Floats) -> Floats:
+        """(n,): the sum of the (S,) values over each row's occurrences."""
+        return np.bincount(self.which, values)
+
+    def std(self, values: Floats) -> Floats:
+        """Of each column of the (n, K) values, over the whole table."""
+        shares = self.counts / len(self.which)
+        return np.sqrt(shares @ (values - shares @ values) ** 2)
