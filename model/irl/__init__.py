@@ -3,7 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from model.irl.ascent import Step
 from model.irl.checking import check_fit
 from model.irl.dgp import DGPIRL
 from model.irl.fitting import Fit, fit
@@ -15,6 +14,7 @@ from model.irl.metrics import held_out_likelihood, optimal_policy, regret, value
 from model.irl.planning import SoftSolution, shaped, soft_sweeps, soft_value_iteration
 from model.irl.rollouts import likeliest_path, sample_demos
 from model.irl.saving import load_fit, save_fit
+from model.irl.steps import Step
 from model.irl.sweeps import sweep, transfer
 from model.irl.trips.forecast import Forecast
 from model.irl.trips.network import Network

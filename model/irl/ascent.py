@@ -1,68 +1,17 @@
 """One start's climb: L-BFGS on the likelihood plus the model's own terms."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-
 import numpy as np
 from scipy.optimize import Bounds, minimize
 
 from model.arrays import Floats
 from model.irl.evidence import HEAD_STARTS, log_evidence
 from model.irl.likelihood import AnyLikelihood
-from model.irl.rewards import Blocks, Start, Surface
+from model.irl.rewards import Blocks, Start
+from model.irl.steps import History, OnStep, Step
 
 STOP_REASONS = {0: "converged", 1: "step limit", 2: "line search stalled", 99: "converged"}  # by SciPy's status
 SLOW_STEPS = 2  # a single slow step is often followed by quicker ones
 LARGEST_LOGARITHM = 15.0
-
-
-@dataclass(frozen=True, eq=False)
-class Step:
-    """The model after an accepted optimiser step. Step 0 is the starting point."""
-
-    start: int
-    n_starts: int
-    kind: str  # of model: "deep", "ridge", "one layer" or "linear"
-    index: int
-    terms: dict[str, float]  # they sum to the objective
-    reward: Floats
-    value: Floats  # the soft value of that reward; for trips, of reaching the last trip's destination
-    relevance: Floats | None  # of each feature, in the model's own units
-    latent: Floats | None  # the latent layer D, if the model has one
-    surface: Surface | None  # reward as a function of D
-    parameters: Blocks
-    turn_costs: dict[str, float] = field(default_factory=dict)  # by kind, for trips
-
-    @classmethod
-    def at(
-        cls,
-        start: Start,
-        parameters: Blocks,
-        likelihood: AnyLikelihood,
-        place: tuple[int, int] = (0, 1),
-        index: int = 0,
-    ) -> tuple["Step", Blocks]:
-        """With the objective's gradient."""
-        model = start.evaluate(parameters)
-        log_probability, slope = likelihood(model.reward)
-        terms = {"likelihood": log_probability, **model.terms}
-        reward, turn_costs = likelihood.unpack(model.reward)
-        step = cls(
-            *place, start.kind, index, terms, reward, likelihood.value,
-            model.relevance, model.latent, model.surface, parameters, turn_costs,
-        )  # fmt: skip
-        return step, model.pullback(slope)
-
-    @property
-    def objective(self) -> float:
-        return sum(self.terms.values())
-
-    def __repr__(self) -> str:
-        terms = ", ".join(f"{name} {value:.2f}" for name, value in self.terms.items())
-        return f"Step {self.index} of start {self.start} ({self.kind}): objective {self.objective:.2f} ({terms})"
-
-
-OnStep = Callable[[Step], object]
 
 
 class Cancelled(Exception):
@@ -76,13 +25,13 @@ class Ascent:
         self, start: Start, likelihood: AnyLikelihood, on_step: OnStep | None = None, place: tuple[int, int] = (0, 1)
     ) -> None:
         self.start, self._likelihood, self._place, self._on_step = start, likelihood, place, on_step
-        self.steps: list[Step] = []
+        self.steps = History(start, likelihood, place)
         self.stop_reason, self._offset = "", 0.0
         self._trial: Step | None = None
         self._ends = np.cumsum([np.size(start.origin[name]) for name in start.free])
 
     def height(self) -> float:
-        return self.steps[-1].objective if self.steps else -np.inf
+        return self.steps.outlines[-1].objective if self.steps else -np.inf
 
     @property
     def has_latent(self) -> bool:
@@ -119,7 +68,7 @@ class Ascent:
         self.stop_reason = STOP_REASONS[result.status]
 
     def _has_levelled_off(self) -> bool:
-        heights = [step.objective for step in self.steps[-1 - SLOW_STEPS :]]
+        heights = [outline.objective for outline in self.steps.outlines[-1 - SLOW_STEPS :]]
         least = self.start.tolerance * max(abs(self._offset - heights[-1]), 1)
         return len(heights) > SLOW_STEPS and bool(np.diff(heights).max() <= least)
 

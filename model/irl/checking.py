@@ -8,11 +8,11 @@ import numpy as np
 from scipy.special import log_softmax
 
 from model.arrays import Bools, Floats, Ints, whole
-from model.irl.ascent import OnStep
 from model.irl.fitting import Fit, fit
 from model.irl.maxent import MaxEnt
 from model.irl.mdp import MDP, Demos, checked_demos
 from model.irl.planning import soft_value_iteration
+from model.irl.steps import OnStep
 from model.irl.trips.likelihood import TripLikelihood
 from model.irl.trips.positions import Positions
 from model.irl.trips.scoring import log_chances_without_ends, rule_scores

@@ -1,16 +1,15 @@
 """One fit for every reward model: its starts race, and the best are blended by their evidence."""
 
-import os
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 
 import numpy as np
+from joblib import cpu_count
 from numpy.typing import ArrayLike
 
 from model.arrays import Floats, finite, whole
-from model.irl.ascent import OnStep, Step
 from model.irl.calibration import calibrated_posterior
 from model.irl.coefficients import Coefficients
 from model.irl.entering import entrants
@@ -19,8 +18,9 @@ from model.irl.likelihood import likelihood_of
 from model.irl.mdp import MDP, Demos, Task, checked_demos
 from model.irl.planning import soft_value_iteration
 from model.irl.posterior import Posterior
-from model.irl.race import Race
+from model.irl.race import race
 from model.irl.rewards import RewardModel, Start
+from model.irl.steps import OnStep, Step
 from model.irl.trips.forecast import Forecast, Forecaster
 from model.irl.trips.pricing import Pricing
 from model.irl.trips.trips import Trips
@@ -37,7 +37,7 @@ class Member:
 
     kind: str
     weight: float
-    history: tuple[Step, ...] = field(repr=False)
+    history: Sequence[Step] = field(repr=False)
     stop_reason: str
     start: Start = field(repr=False)
 
@@ -65,7 +65,7 @@ class Fit:
         return ", ".join(f"{total:.0%} {kind}" for kind, total in totals.items() if total > 0.005)
 
     @property
-    def history(self) -> tuple[Step, ...]:
+    def history(self) -> Sequence[Step]:
         return self.winner.history
 
     @property
@@ -158,6 +158,10 @@ class Fit:
         with single_threaded_blas():
             return self._blend(lambda member: member.start.reward_for(member.history[-1].parameters, rows))
 
+    def __getstate__(self) -> dict[str, object]:
+        """A pickle leaves out what is worked out on demand, since a forecast's factorisations cannot be pickled."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
     def __repr__(self) -> str:
         last = self.history[-1]
         return f"Fit({last.index} steps, objective {last.objective:.2f}, {self.stop_reason}; {self.mixture})"
@@ -193,21 +197,22 @@ def fit(
 
     A step that the MDP rules out is refused. With terminal states, the reward's level is learned too.
     `on_step` gets every accepted step of every start, and can raise StopIteration to keep the best so far.
+    Without it, a long fit shows its progress on stderr.
     The starts of a large task climb on several `threads`, which changes neither those steps nor the result.
     """
     check_model(model)
     if not isinstance(task, Task):
         raise TypeError(f"task must be a Task, not a {type(task).__name__}: use Task(mdp, features) or grid.task.")
-    usual = min(os.cpu_count() or 1, MOST_THREADS) if len(task.features) >= FEWEST_THREADED_STATES else 1
+    usual = min(cpu_count(), MOST_THREADS) if len(task.features) >= FEWEST_THREADED_STATES else 1
     threads = usual if threads is None else whole(threads, "threads")
     likelihood = likelihood_of(task, demos, PLANNING_TOLERANCE)
     if isinstance(demos, Demos):
         demos.check(task.mdp)
     with single_threaded_blas():
         starts = entrants(model, task, likelihood, seed)
-        weights = Race(starts, likelihood, on_step, threads).run()
+        weights = race(starts, likelihood, on_step, threads)
     members = [
-        Member(ascent.start.kind, float(weight), tuple(ascent.steps), ascent.stop_reason, ascent.start)
+        Member(ascent.start.kind, float(weight), ascent.steps, ascent.stop_reason, ascent.start)
         for ascent, weight in weights.items()
     ]
     return Fit(tuple(sorted(members, key=lambda member: -member.weight)), task, demos, model)

@@ -1,118 +1,76 @@
-"""The race between a fit's starts. Threads climb ahead, and the caller sees what one thread would give."""
+"""The race between a fit's starts: most are dropped after a few steps, and only the leader climbs to the top."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
-from copy import copy
-from queue import SimpleQueue
-from threading import Lock
-from typing import TypeVar
+from collections.abc import Sequence
+from itertools import groupby
+from math import ceil
 
 import numpy as np
 from scipy.special import softmax
 
-from model.irl.ascent import Ascent, Cancelled, OnStep, Step
+from model.irl.ascent import Ascent, Cancelled
+from model.irl.climbing import Climbers
 from model.irl.likelihood import AnyLikelihood
 from model.irl.rewards import Start
+from model.irl.steps import OnStep
 
-HEAT_STEPS, FINAL_STEPS = 50, 200  # all starts run a heat, and those still in reach run on
+HALVING_STEPS = (12, 25)  # at each, the lower half of each kind drops out
+HEAT_STEPS = 50  # the rest are then weighed by their evidence
+FINAL_STEPS = 200  # for the leader
 HEAT_TOLERANCE = 1e-4  # on a step's gain, relative to the loss
 TEMPERATURE = 2.0  # the evidence is approximate, so a lead in it counts for this many times less
 
-T = TypeVar("T")
 
-
-class Race:
-    def __init__(
-        self, starts: Sequence[Start], likelihood: AnyLikelihood, on_step: OnStep | None, threads: int
-    ) -> None:
-        self._on_step, self._threads = on_step, min(threads, len(starts))
-        self._ascents = [
-            Ascent(start, copy(likelihood), self._report, (number, len(starts))) for number, start in enumerate(starts)
-        ]
-        self._unseen = {ascent: SimpleQueue[Step | None]() for ascent in self._ascents}
-        self._n_seen, self._watching, self._is_over = [0] * len(starts), Lock(), False
-
-    def run(self) -> dict[Ascent, float]:
-        """The members, with their weights."""
-        ascents = self._ascents
+def race(
+    starts: Sequence[Start], likelihood: AnyLikelihood, on_step: OnStep | None, threads: int
+) -> dict[Ascent, float]:
+    """The members of the result, with their weights."""
+    with Climbers(starts, likelihood, on_step, threads) as climbers:
         try:
-            if len({ascent.start.kind for ascent in ascents}) == 1:  # they share an objective: the highest takes all
-                self._climb_all(FINAL_STEPS)
-                return {max(ascents, key=Ascent.height): 1.0}
-            self._climb_all(HEAT_STEPS, HEAT_TOLERANCE)
-            return self._finals()
+            return _run(climbers)
         except Cancelled:
-            for ascent, count in zip(ascents, self._n_seen, strict=True):
-                del ascent.steps[count:]
-            best = max((each for each in ascents if each.start.kind == ascents[0].start.kind), key=Ascent.height)
+            alike = [ascent for ascent in climbers.ascents if ascent.start.kind == starts[0].kind]
+            best = max(alike, key=Ascent.height)
             best.stop_reason = "cancelled"
             return {best: 1.0}
-        finally:
-            self._ascents, self._unseen = [], {}  # they refer back to the race, which would keep the losers alive
 
-    def _climb_all(self, last_step: int, tolerance: float | None = None) -> None:
-        with self._ahead(lambda ascent: ascent.run(last_step, tolerance), self._ascents) as follow:
-            for ascent in self._ascents:
-                follow(ascent)
 
-    def _finals(self) -> dict[Ascent, float]:
-        hopes, evidence = {ascent: ascent.best_case() for ascent in self._ascents}, dict[Ascent, float]()
-        order = sorted(hopes, key=hopes.__getitem__, reverse=True)
-        first_latent = next((ascent for ascent in order if ascent.has_latent), None)
+def _run(climbers: Climbers) -> dict[Ascent, float]:
+    runners = climbers.ascents
+    if len({ascent.start.kind for ascent in runners}) == 1:  # they share an objective: the highest takes all
+        climbers.climb(runners, FINAL_STEPS)
+        return {max(runners, key=Ascent.height): 1.0}
 
-        def is_in_reach(ascent: Ascent) -> bool:
-            return ascent is first_latent or hopes[ascent] > max(list(evidence.values()), default=-np.inf)
+    for last_step in HALVING_STEPS:
+        climbers.climb(runners, last_step, HEAT_TOLERANCE)
+        runners = _higher_halves(runners)
+    climbers.climb(runners, HEAT_STEPS, HEAT_TOLERANCE)
+    evidence = _weighed(runners)
+    for ascent in evidence:
+        if ascent.stop_reason == "step limit":
+            ascent.stop_reason = "overtaken"
 
-        def finish(ascent: Ascent) -> float:
-            if not is_in_reach(ascent):  # the bar only rises, so it will not be followed
-                return -np.inf
-            ascent.run(FINAL_STEPS)
-            return ascent.evidence()
+    leader = max(evidence, key=evidence.__getitem__)
+    climbers.climb([leader], FINAL_STEPS)
+    evidence[leader] = leader.evidence()
+    weights = softmax(np.array(list(evidence.values())) / TEMPERATURE)
+    return dict(zip(evidence, weights, strict=True))
 
-        with self._ahead(finish, order) as follow:
-            for ascent in filter(is_in_reach, order):
-                evidence[ascent] = follow(ascent)
-        return dict(zip(evidence, softmax(np.array(list(evidence.values())) / TEMPERATURE), strict=True))
 
-    @contextmanager
-    def _ahead(self, climb: Callable[[Ascent], T], ascents: Sequence[Ascent]) -> Iterator[Callable[[Ascent], T]]:
-        """Yields a function that shows the caller one ascent's steps, and returns what its climb did."""
-        if self._threads == 1:
-            yield climb
-            return
+def _higher_halves(ascents: Sequence[Ascent]) -> list[Ascent]:
+    """Each kind is halved by itself, since only starts of one kind share an objective."""
+    kept = []
+    for _, group in groupby(ascents, key=lambda ascent: ascent.start.kind):
+        alike = sorted(group, key=Ascent.height, reverse=True)
+        kept += alike[: ceil(len(alike) / 2)]
+    return kept
 
-        def follow(ascent: Ascent) -> T:
-            for step in iter(self._unseen[ascent].get, None):
-                self._show(step)
-            return climbs[ascent].result()
 
-        def submit(ascent: Ascent) -> Future[T]:
-            future = pool.submit(climb, ascent)
-            future.add_done_callback(lambda _: self._unseen[ascent].put(None))
-            return future
-
-        pool, self._is_over = ThreadPoolExecutor(self._threads, "warpglass-start"), False
-        try:
-            climbs = {ascent: submit(ascent) for ascent in ascents}
-            yield follow
-        finally:
-            self._is_over = True
-            pool.shutdown(cancel_futures=True)
-
-    def _report(self, step: Step) -> None:
-        if self._threads == 1:
-            return self._show(step)
-        with self._watching:  # a callback that waits holds every thread up
-            if self._is_over:
-                raise Cancelled
-            self._unseen[self._ascents[step.start]].put(step)
-
-    def _show(self, step: Step) -> None:
-        self._n_seen[step.start] += 1
-        if self._on_step:
-            with self._watching:
-                try:
-                    self._on_step(step)
-                except StopIteration:
-                    raise Cancelled from None
+def _weighed(ascents: Sequence[Ascent]) -> dict[Ascent, float]:
+    """The log evidence, which is costly, of those that could be in the lead, and of one with a latent layer."""
+    hopefuls = sorted(ascents, key=Ascent.best_case, reverse=True)
+    first_latent = next((ascent for ascent in hopefuls if ascent.has_latent), None)
+    evidence: dict[Ascent, float] = {}
+    for ascent in hopefuls:
+        if ascent is first_latent or ascent.best_case() > max(evidence.values(), default=-np.inf):
+            evidence[ascent] = ascent.evidence()
+    return evidence

@@ -1,0 +1,130 @@
+"""What a climb leaves behind: its steps, and a history of them that stays small on a large task."""
+
+from collections.abc import Callable, Sequence
+from copy import copy
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, overload
+
+from model.arrays import Floats
+from model.irl.likelihood import AnyLikelihood
+from model.irl.rewards import Blocks, Start, Surface
+from model.threads import single_threaded_blas
+
+MOST_KEPT_BYTES = 200_000_000  # of whole steps, between all the starts of a fit
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """The model after an accepted optimiser step. Step 0 is the starting point."""
+
+    start: int
+    n_starts: int
+    kind: str  # of model: "deep", "ridge", "one layer" or "linear"
+    index: int
+    terms: dict[str, float]  # they sum to the objective
+    reward: Floats
+    value: Floats  # the soft value of that reward; for trips, of reaching the last trip's destination
+    relevance: Floats | None  # of each feature, in the model's own units
+    latent: Floats | None  # the latent layer D, if the model has one
+    surface: Surface | None  # reward as a function of D
+    parameters: Blocks
+    turn_costs: dict[str, float] = field(default_factory=dict)  # by kind, for trips
+
+    @classmethod
+    def at(
+        cls,
+        start: Start,
+        parameters: Blocks,
+        likelihood: AnyLikelihood,
+        place: tuple[int, int] = (0, 1),
+        index: int = 0,
+    ) -> tuple["Step", Blocks]:
+        """With the objective's gradient."""
+        model = start.evaluate(parameters)
+        log_probability, slope = likelihood(model.reward)
+        terms = {"likelihood": log_probability, **model.terms}
+        reward, turn_costs = likelihood.unpack(model.reward)
+        step = cls(
+            *place, start.kind, index, terms, reward, likelihood.value,
+            model.relevance, model.latent, model.surface, parameters, turn_costs,
+        )  # fmt: skip
+        return step, model.pullback(slope)
+
+    @property
+    def objective(self) -> float:
+        return sum(self.terms.values())
+
+    def __repr__(self) -> str:
+        terms = ", ".join(f"{name} {value:.2f}" for name, value in self.terms.items())
+        return f"Step {self.index} of start {self.start} ({self.kind}): objective {self.objective:.2f} ({terms})"
+
+
+OnStep = Callable[[Step], object]
+
+
+class Outline(NamedTuple):
+    """A step without anything that grows with the number of states."""
+
+    terms: dict[str, float]
+    parameters: Blocks
+
+    @property
+    def objective(self) -> float:
+        return sum(self.terms.values())
+
+
+class History(Sequence[Step]):
+    """One start's steps, from step 0. `place` is the start's number, and how many starts there are.
+
+    It keeps as many whole as it has room for, and the last. Any other is worked out again when it is read.
+    """
+
+    def __init__(self, start: Start, likelihood: AnyLikelihood, place: tuple[int, int]) -> None:
+        self.outlines: list[Outline] = []
+        self._whole: dict[int, Step] = {}
+        self._start = start
+        self._likelihood = copy(likelihood)
+        self._place = place
+
+    def append(self, step: Step) -> None:
+        if step.index > room_for(step):
+            del self._whole[step.index - 1]
+        self._whole[step.index] = step
+        self.outlines.append(Outline(step.terms, step.parameters))
+
+    def cut(self, length: int) -> None:
+        """Forget all but the first steps."""
+        del self.outlines[length:]
+        self._whole = {index: step for index, step in self._whole.items() if index < length}
+        if length:
+            self._whole[length - 1] = self[-1]
+
+    def __len__(self) -> int:
+        return len(self.outlines)
+
+    @overload
+    def __getitem__(self, index: int) -> Step: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> tuple[Step, ...]: ...
+
+    def __getitem__(self, index: int | slice) -> Step | tuple[Step, ...]:
+        chosen = range(len(self))[index]
+        if isinstance(chosen, range):
+            return tuple(self[each] for each in chosen)
+        return self._whole.get(chosen) or self._rebuilt(chosen)
+
+    def __repr__(self) -> str:
+        return f"History({len(self)} steps of start {self._place[0]})"
+
+    @single_threaded_blas()
+    def _rebuilt(self, index: int) -> Step:
+        outline = self.outlines[index]
+        step = Step.at(self._start, outline.parameters, copy(self._likelihood), self._place, index)[0]
+        return replace(step, terms=outline.terms)  # planning from another guess would change their last digits
+
+
+def room_for(step: Step) -> int:
+    """How many steps like this one its start may hold."""
+    size = sum(array.nbytes for array in (step.reward, step.value, step.latent) if array is not None)
+    return max(MOST_KEPT_BYTES // (step.n_starts * size), 1)
