@@ -33,6 +33,22 @@ FORECAST_STOPWATCH = """() => {
   }, {once: true, capture: true}))
 }"""
 
+# From the last click to the end of the frame in which the board of a new stage first paints a step after step 0.
+FIRST_MOVE = """() => {
+  const before = component("Player").model
+  let clicked
+  addEventListener("click", ({timeStamp}) => (clicked = timeStamp), {capture: true})
+  window.lap = new Promise((resolve) => {
+    const timer = setInterval(() => {
+      const player = component("Player")
+      if (!player || player.model === before || !plot("board")) return
+      clearInterval(timer)
+      const hasMoved = () => player.shadow_el.querySelector("input").value > 0
+      plot("board").repainted.connect(() => hasMoved() && setTimeout(() => resolve(performance.now() - clicked)))
+    }, 20)
+  })
+}"""
+
 
 def read_stopwatch(page):
     time.sleep(0.6)  # keeps the driver from competing for the processor meanwhile
@@ -178,11 +194,13 @@ def time_lenses(lab, label):
 
 def time_worlds(lab):
     for world in ("Binary world", "Object world", "Highway"):
+        lab.page.evaluate(FIRST_MOVE)
         with timed(f"{world}: chosen to all frames"):
             lab.select("World", world)
             expect(lab.notice).to_contain_text(WORLDS[world].about, timeout=driver.PATIENCE)
             expect(lab.page.get_by_text(re.compile("is the result"))).to_be_visible(timeout=driver.PATIENCE)
             lab.loaded()
+        report(f"{world}: chosen to first moving frame", [read_stopwatch(lab.page)])
 
 
 def time_arm_lab(lab):

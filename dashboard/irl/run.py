@@ -19,7 +19,8 @@ class Run:
         self.case = case
         self.method = method
         self._seed = seed
-        self._steps: list[irl.Step] = []
+        self._steps: list[irl.Step] = []  # the leader's, and in the end the winner's
+        self._rivals: dict[int, list[irl.Step]] = {}  # the steps of each start that could be the leader
         self._latest: irl.Step | None = None
         self._stages = 0  # how many starts have begun, plus how many have been resumed
         self.job = Job(self._fit, interest)
@@ -27,7 +28,7 @@ class Run:
 
     @property
     def steps(self) -> list[irl.Step]:
-        """What there is to play so far. When several starts race, that is nothing until one has won."""
+        """What there is to play so far. While starts race, those are the steps of the leader."""
         return list(self._steps)
 
     @property
@@ -42,7 +43,8 @@ class Run:
             return None
         now = f"start {step.start + 1} ({step.kind}) is at step {step.index}"
         stage = "Those still in the race run on" if self._stages > step.n_starts else f"{step.n_starts} starts race"
-        return f"{stage}: {now}.", self._stages / (2 * step.n_starts)
+        playing = f" The leading {self._steps[0].kind} start plays meanwhile." if self._steps else ""
+        return f"{stage}: {now}.{playing}", min(self._stages / (2 * step.n_starts), 1.0)
 
     @property
     def verdict(self) -> str:
@@ -53,15 +55,24 @@ class Run:
             if self._latest is None or step.start != self._latest.start:
                 self._stages += 1
             self._latest = step
-            if step.n_starts == 1:
-                self._steps.append(step)
+            self._follow_leader(step)
             pause()
 
         if self.case.is_empty:
             return None
         fit = irl.fit(METHODS[self.method].model, self.case.task, self.case.demos, self._seed, record)
         self._steps = [*fit.history, *_blend(fit)]
+        self._rivals.clear()
         return fit
+
+    def _follow_leader(self, step: irl.Step) -> None:
+        """The leader is the highest start of the first kind, since other kinds have other objectives."""
+        if self._steps and step.kind != self._steps[0].kind:
+            return
+        steps = self._rivals.setdefault(step.start, [])
+        steps.append(step)
+        if not self._steps or step.objective > self._steps[-1].objective:
+            self._steps = steps
 
 
 class RunSlot:

@@ -12,7 +12,7 @@ from model.irl.fitting import Fit, fit
 from model.irl.maxent import MaxEnt
 from model.irl.mdp import MDP, Demos, checked_demos
 from model.irl.planning import soft_value_iteration
-from model.irl.steps import OnStep
+from model.irl.steps import OnStep, quietly
 from model.irl.trips.likelihood import TripLikelihood
 from model.irl.trips.positions import Positions
 from model.irl.trips.scoring import log_chances_without_ends, rule_scores
@@ -155,7 +155,7 @@ def _trip_totals(fitted: Fit, seen: Trips, unseen: Trips) -> Floats:
     featureless = copy(fitted.task)
     featureless.features = np.zeros((*fitted.reward.shape, 1))
     no_turns = Positions(seen.graph)
-    flat = fit(MaxEnt(), featureless, Trips(no_turns, seen.paths))
+    flat = fit(MaxEnt(), featureless, Trips(no_turns, seen.paths), on_step=quietly)
     unknown = log_chances_without_ends(fitted.forecaster, unseen)
     return np.array(
         [with_ends_known(fitted, seen.positions), unknown, with_ends_known(flat, no_turns), *rule_scores(seen, unseen)]

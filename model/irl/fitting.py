@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 
 import numpy as np
-from joblib import cpu_count
 from numpy.typing import ArrayLike
 
 from model.arrays import Floats, finite, whole
@@ -28,6 +27,7 @@ from model.threads import single_threaded_blas
 
 # With fewer states or more threads, the threads mostly wait for the interpreter's lock.
 FEWEST_THREADED_STATES, MOST_THREADS = 700, 4
+WORKING_BYTES = 30_000_000  # about the largest block that glibc learns from
 PLANNING_TOLERANCE = 1e-8  # on the values, relative to the largest
 
 
@@ -203,11 +203,11 @@ def fit(
     check_model(model)
     if not isinstance(task, Task):
         raise TypeError(f"task must be a Task, not a {type(task).__name__}: use Task(mdp, features) or grid.task.")
-    usual = min(cpu_count(), MOST_THREADS) if len(task.features) >= FEWEST_THREADED_STATES else 1
-    threads = usual if threads is None else whole(threads, "threads")
+    threads = _usual_threads(task) if threads is None else whole(threads, "threads")
     likelihood = likelihood_of(task, demos, PLANNING_TOLERANCE)
     if isinstance(demos, Demos):
         demos.check(task.mdp)
+    np.empty(WORKING_BYTES, np.uint8)  # once glibc has freed this much, it keeps each step's memory for the next
     with single_threaded_blas():
         starts = entrants(model, task, likelihood, seed)
         weights = race(starts, likelihood, on_step, threads)
@@ -216,6 +216,14 @@ def fit(
         for ascent, weight in weights.items()
     ]
     return Fit(tuple(sorted(members, key=lambda member: -member.weight)), task, demos, model)
+
+
+def _usual_threads(task: Task) -> int:
+    if len(task.features) < FEWEST_THREADED_STATES:
+        return 1
+    from joblib import cpu_count  # slow to import. Unlike os.cpu_count, it knows a container's limits.
+
+    return min(cpu_count(), MOST_THREADS)
 
 
 def check_model(model: RewardModel) -> None:

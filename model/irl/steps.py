@@ -62,6 +62,10 @@ class Step:
 OnStep = Callable[[Step], object]
 
 
+def quietly(_step: Step) -> None:
+    """An `on_step` that does nothing. A fit whose steps are watched prints no progress."""
+
+
 class Outline(NamedTuple):
     """A step without anything that grows with the number of states."""
 

@@ -13,7 +13,7 @@ from model.arrays import whole
 from model.irl.fitting import Fit, check_model, fit
 from model.irl.metrics import held_out_likelihood
 from model.irl.rewards import RewardModel
-from model.irl.steps import OnStep, Step
+from model.irl.steps import OnStep, quietly
 from model.irl.worlds.world import World
 from model.threads import single_threaded_blas
 
@@ -56,7 +56,7 @@ class Trial(NamedTuple):
         try:
             world, spare = self.build(seed=self.seed), DERIVED_SEEDS + TRANSFER_WORLDS * self.seed
             demos, began = world.demos(self.demonstrations, self.length, self.seed), time.perf_counter()
-            result = fit(self.model, world.task, demos, self.seed, on_step or _quietly, threads=1)
+            result = fit(self.model, world.task, demos, self.seed, on_step or quietly, threads=1)
             seconds, held_out = time.perf_counter() - began, world.demos(HELD_OUT_DEMOS, self.length, spare)
             elsewhere = transfer(result, (self.build(seed=spare + number) for number in range(TRANSFER_WORLDS)))
             scores = world.scores(result.reward) | {f"transfer_{name}": score for name, score in elsewhere.items()}
@@ -70,10 +70,6 @@ class Trial(NamedTuple):
 
     def _row(self, **results: Any) -> Row:
         return dict(zip(KEYS, self, strict=False)) | dict.fromkeys(SCORES, np.nan) | results
-
-
-def _quietly(_step: Step) -> None:
-    """A fit whose steps are watched prints no progress."""
 
 
 def trials(

@@ -37,6 +37,7 @@ class Stage:
         self._world = lab.world
         self._opening_run = lab.run if lab.drawing is EXAMPLE else None
         self._playing: Run | None = None  # in the player
+        self._playing_start = 0  # the number of the start whose steps it holds
         self._on_board: Run | None = None
         self._streamer = Refresher(self._stream)
         self._screen = Screen(plots.still_figures, self._streamer.start)
@@ -89,12 +90,13 @@ class Stage:
             done = finished.done()
             steps = run.steps
             is_overdue = perf_counter() - sent_at > PATIENCE
-            if not interest.has_lapsed and (
-                done or run.race or len(steps) > (1 if is_overdue else GROWTH) * n_sent + 1
-            ):
+            has_grown = len(steps) > (1 if is_overdue else GROWTH) * n_sent + 1
+            if not interest.has_lapsed and (done or has_grown):
                 n_sent = len(steps)
                 sent_at = perf_counter()
                 await self._load(run, interest, steps, done)
+                self._show_words()
+            elif run.race:
                 self._show_words()
             elif is_overdue and not n_sent:
                 self._notice.say(layout.WAITING)
@@ -106,7 +108,9 @@ class Stage:
         lab = self._lab
         plots = self._plots
         overlays = self._lab.shown_overlays
-        status = Status(max(len(steps) - 1, 0), done, loop=run is self._opening_run, look=repr(overlays))
+        is_race = bool(steps) and steps[0].n_starts > 1
+        look = repr((overlays, len(steps)) if is_race else overlays)  # a race's reels are not on one scale
+        status = Status(max(len(steps) - 1, 0), done, loop=run is self._opening_run, look=look)
         if not steps:
             self._show_case()
             self._player.load(status, {}, [], plots.blank())
@@ -118,7 +122,9 @@ class Stage:
         scales = plots.scales(reel)
         coming = plots.frames(reel)
         opening = []
-        if run is not self._playing:  # start playing at once, while the rest waits for its turn
+        is_upset = done and steps[0].start != self._playing_start  # the winner is not the leader that was playing
+        self._playing_start = steps[0].start
+        if run is not self._playing or is_upset:  # start playing at once, while the rest waits for its turn
             self._playing = run
             opening = list(islice(coming, OPENING_FRAMES))
             self._player.load(status, scales, opening, plots.blank())
