@@ -43,7 +43,7 @@ FIRST_MOVE = """() => {
       const player = component("Player")
       if (!player || player.model === before || !plot("board")) return
       clearInterval(timer)
-      const hasMoved = () => player.shadow_el.querySelector("input").value > 0
+      const hasMoved = () => player.container.querySelector("input").value > 0
       plot("board").repainted.connect(() => hasMoved() && setTimeout(() => resolve(performance.now() - clicked)))
     }, 20)
   })

@@ -4,7 +4,9 @@ import resource
 import subprocess
 import sys
 import tracemalloc
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from multiprocessing import get_context
 
 import numpy as np
 import pandas as pd
@@ -33,6 +35,15 @@ def fitting_a_map(states):
 def fitting_demonstrations(count):
     world = irl.binary_world(12, SEEDS[0])
     return partial(irl.fit, irl.DGPIRL(), world.task, world.demos(count))
+
+
+def fitting_features(states):
+    """Ten graded features, in no two states alike. Three of them make the reward."""
+    mdp = square(states, slip=0.1).task.mdp
+    features = np.random.default_rng(SEEDS[0]).normal(size=(mdp.n_states, 10))
+    reward = 2 * np.tanh(features[:, 0] * features[:, 1]) + features[:, 2]
+    demos = irl.sample_demos(mdp, irl.soft_value_iteration(mdp, reward).policy, count=64, length=16)
+    return partial(irl.fit, irl.DGPIRL(), irl.Task(mdp, features), demos)
 
 
 def regressing(name, method, rows):
@@ -70,16 +81,24 @@ def megabytes(job):
     return peak / 1e6
 
 
-def a_million_states():
-    """First, so that the process's peak memory is its own."""
-    solving(100)()
-    (elapsed,) = milliseconds(lambda: solving(10**6)(), repeats=1)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
-    print(f"A million states, built and solved: {elapsed / 1000:.1f} s, and {peak:.0f} MB at the process's peak")
+def time_and_peak(prepare, size):
+    """Seconds to prepare and run a job, and megabytes at the process's peak."""
+    prepare(100)()
+    (elapsed,) = milliseconds(lambda: prepare(size)(), repeats=1)
+    return elapsed / 1000, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
+
+
+def report_alone(name, prepare, size):
+    """In a new process, so that the peak is the job's own."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        seconds, peak = process.submit(time_and_peak, prepare, size).result()
+    print(f"{name}: {seconds:.1f} s, and {peak:.0f} MB at the process's peak", flush=True)
 
 
 if __name__ == "__main__":
-    a_million_states()
+    report_alone("A million states, built and solved", solving, 10**6)
+    report_alone("DGP-IRL on 1,000 states × 10 features", fitting_features, 1000)
+    report_alone("DGP-IRL on 100,000 states × 10 features", fitting_features, 100_000)
     (elapsed,) = milliseconds(partial(subprocess.run, [sys.executable, "-c", "from model import irl"]), repeats=3)
     print(f"Start Python and import irl: {elapsed / 1000:.2f} s")
     for name, (prepare, smallest) in JOBS.items():
