@@ -1,10 +1,15 @@
+import pickle
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from weakref import WeakSet
 
 import numpy as np
 import pytest
 from threadpoolctl import threadpool_info
 
 from model import irl
+from model.irl import climbing, steps
 
 GRID = irl.Grid(8, 9, terrain={"mud": np.eye(8, 9)})
 DEMOS = GRID.demos([GRID.route((0, 3), (6, 7)), GRID.route((7, 0), (6, 7))])
@@ -87,7 +92,7 @@ def test_a_mixed_up_argument_is_told_what_to_write(arguments, message):
         irl.fit(*arguments)
 
 
-@pytest.mark.parametrize("stop_after", [40, 330, None])
+@pytest.mark.parametrize("stop_after", [40, 140, None])
 def test_threads_change_neither_the_steps_nor_the_result(stop_after):
     def outcome(threads):
         def record(step):
@@ -100,6 +105,99 @@ def test_threads_change_neither_the_steps_nor_the_result(stop_after):
         return seen, fit.reward.tolist(), fit.stop_reason
 
     assert outcome(1) == outcome(3)
+
+
+def test_each_kind_is_halved_twice_and_only_the_leader_climbs_on():
+    world = irl.object_world(8, seed=100)
+    seen = []
+    fit = irl.fit(irl.DGPIRL(), world.task, world.demos(16), on_step=seen.append)
+    assert Counter(step.kind for step in seen if step.index == 0) == {
+        "deep": 4,
+        "ridge": 4,
+        "one layer": 8,
+        "linear": 1,
+    }
+
+    at_first_cut = {step.start: step.objective for step in seen if step.kind == "deep" and step.index <= 12}
+    beyond = {step.start for step in seen if step.kind == "deep" and step.index > 12}
+    assert beyond == set(sorted(at_first_cut, key=at_first_cut.get)[2:])
+    assert sum(step.index == 26 and step.kind == "deep" for step in seen) == 1
+    assert sum(step.index == 51 for step in seen) <= 1
+    for member in fit.members:
+        assert (member.stop_reason == "overtaken") == (len(member.history) == 51)
+
+
+@pytest.mark.parametrize(("threads", "stop_after"), [(1, None), (3, None), (3, 20)])
+def test_a_fit_with_no_room_for_its_steps_has_the_same_history(monkeypatch, threads, stop_after):
+    def outcome():
+        def record(step):
+            seen.append((step.start, step.index, step.reward.tolist()))
+            if len(seen) == stop_after:
+                raise StopIteration
+
+        seen = []
+        return irl.fit(irl.DGPIRL(starts=2), ABSTRACT, DEMOS, on_step=record, threads=threads), seen
+
+    roomy, seen = outcome()
+    monkeypatch.setattr(steps, "MOST_KEPT_BYTES", 0)
+    cramped, seen_cramped = outcome()
+    assert seen_cramped == seen
+    assert len(pickle.dumps(cramped)) < len(pickle.dumps(roomy))
+    np.testing.assert_array_equal(cramped.reward, roomy.reward)
+    assert [step.index for step in cramped.history[1:6:2]] == [1, 3, 5]
+    for rebuilt, kept in zip(cramped.history, roomy.history, strict=True):
+        assert (rebuilt.start, rebuilt.index, rebuilt.terms) == (kept.start, kept.index, kept.terms)
+        np.testing.assert_array_equal(rebuilt.reward, kept.reward)
+        np.testing.assert_array_equal(rebuilt.latent, kept.latent)
+        np.testing.assert_allclose(rebuilt.value, kept.value, atol=1e-5)
+
+
+def test_steps_that_there_is_no_room_for_are_let_go(monkeypatch):
+    monkeypatch.setattr(steps, "MOST_KEPT_BYTES", 0)
+    alive = WeakSet()
+    counts = []
+
+    def count(step):
+        alive.add(step)
+        counts.append(len(alive))
+
+    irl.fit(irl.DGPIRL(), GRID.task, DEMOS, on_step=count)
+    assert len(counts) > 10
+    assert max(counts) <= 4
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_only_a_long_fit_that_nobody_watches_shows_progress(monkeypatch, capsys, threads):
+    model = irl.DGPIRL(starts=1)
+    monkeypatch.setattr(climbing, "QUIET_SECONDS", 1000)
+    irl.fit(model, ABSTRACT, DEMOS, threads=threads)
+    monkeypatch.setattr(climbing, "QUIET_SECONDS", 1e-9)
+    monkeypatch.setattr(climbing, "tqdm", partial(climbing.tqdm, mininterval=0))
+    irl.fit(model, ABSTRACT, DEMOS, on_step=lambda step: None, threads=threads)
+    irl.sweep({"binary": partial(irl.binary_world, 6)}, {"MaxEnt": irl.MaxEnt()}, [2], [0], n_jobs=1)
+    assert capsys.readouterr() == ("", "")
+
+    irl.fit(model, ABSTRACT, DEMOS, threads=threads)
+    printed = capsys.readouterr()
+    assert "Fitting 5 of 5 starts" in printed.err
+    assert not printed.out
+
+
+@pytest.mark.parametrize("on_trips", [False, True])
+@pytest.mark.parametrize("task", [GRID.task, ABSTRACT], ids=["map", "features"])
+@pytest.mark.parametrize(
+    "model", [irl.DGPIRL(starts=1), irl.DGPIRL.published(free=["f"]), irl.GPIRL(starts=1), irl.MaxEnt()]
+)
+def test_a_fit_that_has_been_used_survives_a_pickle(model, task, on_trips):
+    def answers(fit):
+        ahead = fit.forecast([3, 4]).next_state if on_trips else fit.policy
+        return fit.reward, fit.reward_std, ahead, fit.history[1].reward, fit.reward_for(task.features[:3])
+
+    demos = GRID.trips([GRID.route((0, 3), (6, 7)), GRID.route((7, 0), (2, 2))], turns=False) if on_trips else DEMOS
+    fit = irl.fit(model, task, demos)
+    before = answers(fit)
+    for original, copied in zip(before, answers(pickle.loads(pickle.dumps(fit))), strict=True):
+        np.testing.assert_allclose(copied, original, atol=1e-9)
 
 
 def test_a_step_that_the_mdp_rules_out_is_refused_by_path_and_step():

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 
@@ -47,3 +49,13 @@ def test_a_route_is_straight_or_goes_round_walls():
 def test_bad_input_is_refused_by_cause(attempt, message):
     with pytest.raises(ValueError, match=message):
         attempt()
+
+
+@pytest.mark.parametrize(("slip", "bytes_per_cell"), [(0, 500), (0.3, 1200)])
+def test_the_largest_grids_task_fits_in_five_gigabytes(slip, bytes_per_cell):
+    grid = irl.Grid(128, 128, slip=slip)
+    tracemalloc.start()
+    mdp = grid.task.mdp
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak / mdp.n_states < bytes_per_cell
