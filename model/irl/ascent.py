@@ -37,6 +37,11 @@ class Ascent:
     def has_latent(self) -> bool:
         return self.steps[-1].latent is not None
 
+    @property
+    def can_go_on(self) -> bool:
+        """Whether it has yet to begin, or was stopped only by a limit on its steps."""
+        return self.stop_reason in ("", "step limit")
+
     def best_case(self) -> float:
         """The evidence, if the present fit cost nothing."""
         return self.steps[-1].terms["likelihood"] + HEAD_STARTS.get(self.start.kind, 0)

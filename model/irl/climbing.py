@@ -44,25 +44,26 @@ class Climbers:
         self.ascents = []
         self._unseen = {}
 
-    def climb(self, ascents: Sequence[Ascent], last_step: int, tolerance: float | None = None) -> None:
+    def climb(self, ascents: Sequence[Ascent], last_step: int) -> None:
         """Raises Cancelled if `on_step` ends the fit. No ascent then holds a step that it has not seen."""
+        ascents = [ascent for ascent in ascents if ascent.can_go_on]
         stage = f"Fitting {len(ascents)} of {len(self.ascents)} starts, up to step {last_step}"
         self._progress.set_description_str(stage, refresh=False)
         self._is_threaded = min(self._threads, len(ascents)) > 1
         try:
             if self._is_threaded:
-                self._climb_ahead(ascents, last_step, tolerance)
+                self._climb_ahead(ascents, last_step)
             else:
                 for ascent in ascents:
-                    ascent.run(last_step, tolerance)
+                    ascent.run(last_step)
         except Cancelled:
             for ascent, count in zip(self.ascents, self._n_seen, strict=True):
                 ascent.steps.cut(count)
             raise
 
-    def _climb_ahead(self, ascents: Sequence[Ascent], last_step: int, tolerance: float | None) -> None:
+    def _climb_ahead(self, ascents: Sequence[Ascent], last_step: int) -> None:
         def submit(ascent: Ascent) -> Future[None]:
-            climb = pool.submit(ascent.run, last_step, tolerance)
+            climb = pool.submit(ascent.run, last_step)
             climb.add_done_callback(lambda _: self._unseen[ascent].put(None))
             return climb
 

@@ -10,10 +10,12 @@ from model.irl.level import Levelled
 from model.irl.likelihood import AnyLikelihood, Likelihood
 from model.irl.maxent import LinearReward
 from model.irl.mdp import Task
-from model.irl.race import FINAL_STEPS, HEAT_STEPS, HEAT_TOLERANCE
+from model.irl.race import FINAL_STEPS, HEAT_STEPS
 from model.irl.rewards import Blocks, Evaluation, Problem, RewardModel, Start, Wrapped
 from model.irl.trips.likelihood import TripLikelihood
 from model.irl.trips.starts import for_trips
+
+ROUGH_TOLERANCE = 1e-4  # on a step's gain, relative to the loss, in a fit that only places a start
 
 
 def entrants(model: RewardModel, task: Task, likelihood: AnyLikelihood, seed: int) -> list[Start]:
@@ -25,7 +27,7 @@ def entrants(model: RewardModel, task: Task, likelihood: AnyLikelihood, seed: in
         return ascent.steps[-1].reward.ravel()
 
     def fit_linear(basis: Floats) -> Floats:
-        return climb(wrapped(LinearReward(basis), task, likelihood, level), HEAT_STEPS, HEAT_TOLERANCE)
+        return climb(wrapped(LinearReward(basis), task, likelihood, level), HEAT_STEPS, ROUGH_TOLERANCE)
 
     rows = by_row(task)
     level = 0.0

@@ -13,10 +13,9 @@ from model.irl.likelihood import AnyLikelihood
 from model.irl.rewards import Start
 from model.irl.steps import OnStep
 
-HALVING_STEPS = (12, 25)  # at each, the lower half of each kind drops out
+CUTS = {12: 3 / 4, 25: 1 / 3}  # by step, the share of each kind that stays in. Early heights are a rough guide.
 HEAT_STEPS = 50  # the rest are then weighed by their evidence
 FINAL_STEPS = 200  # for the leader
-HEAT_TOLERANCE = 1e-4  # on a step's gain, relative to the loss
 TEMPERATURE = 2.0  # the evidence is approximate, so a lead in it counts for this many times less
 
 
@@ -40,28 +39,29 @@ def _run(climbers: Climbers) -> dict[Ascent, float]:
         climbers.climb(runners, FINAL_STEPS)
         return {max(runners, key=Ascent.height): 1.0}
 
-    for last_step in HALVING_STEPS:
-        climbers.climb(runners, last_step, HEAT_TOLERANCE)
-        runners = _higher_halves(runners)
-    climbers.climb(runners, HEAT_STEPS, HEAT_TOLERANCE)
+    for last_step, share in CUTS.items():
+        climbers.climb(runners, last_step)
+        runners = _highest(runners, share)
+    climbers.climb(runners, HEAT_STEPS)
     evidence = _weighed(runners)
-    for ascent in evidence:
-        if ascent.stop_reason == "step limit":
-            ascent.stop_reason = "overtaken"
 
     leader = max(evidence, key=evidence.__getitem__)
-    climbers.climb([leader], FINAL_STEPS)
-    evidence[leader] = leader.evidence()
+    if leader.can_go_on:
+        climbers.climb([leader], FINAL_STEPS)
+        evidence[leader] = leader.evidence()
+    for ascent in evidence:
+        if ascent.can_go_on and ascent is not leader:
+            ascent.stop_reason = "overtaken"
     weights = softmax(np.array(list(evidence.values())) / TEMPERATURE)
     return dict(zip(evidence, weights, strict=True))
 
 
-def _higher_halves(ascents: Sequence[Ascent]) -> list[Ascent]:
-    """Each kind is halved by itself, since only starts of one kind share an objective."""
+def _highest(ascents: Sequence[Ascent], share: float) -> list[Ascent]:
+    """Each kind is cut by itself, since only starts of one kind share an objective."""
     kept = []
     for _, group in groupby(ascents, key=lambda ascent: ascent.start.kind):
         alike = sorted(group, key=Ascent.height, reverse=True)
-        kept += alike[: ceil(len(alike) / 2)]
+        kept += alike[: ceil(share * len(alike))]
     return kept
 
 
