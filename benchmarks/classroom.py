@@ -1,188 +1,226 @@
-"""Thirty visitors draw on one server, on loopback: python -m benchmarks.classroom [options for panel serve].
+"""A class of thirty at one server, on loopback: python -m benchmarks.classroom [parts], in about five minutes.
 
-They speak Bokeh's protocol themselves, since thirty browsers would take the server's two cores.
+The parts are `start`, `arrival`, `seated`, `slider` and `drawing`. The baseline is the app in `bare.py`.
 """
 
 import asyncio
-import json
-import re
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import psutil
-from tornado.httpclient import AsyncHTTPClient, HTTPRequest
-from tornado.websocket import websocket_connect
+from tornado.httpclient import AsyncHTTPClient
 
+from benchmarks.visitor import Visitor
 from dashboard import RewardLab
 from dashboard.saving import links
-from model import irl
 from tests.browser import driver
 
-VISITORS, STROKES, PAUSES, CLASSES = 30, 6, (2, 6), 3  # the pauses are in seconds
-PATIENCE = 120  # seconds
+VISITORS = 30
+SEATED = 3  # who draw while the class does something else
+FITTERS = 6
+STARTS = 3
+STROKES = 4
+PAUSES = (2, 6)  # seconds between a visitor's strokes
 HUGE = {"world": "Highway", "size": 32, "expert_paths": 64}
+APPS = {"bare": "benchmarks/bare.py", "dashboard": "dashboard"}
 
 
-def as_map(**entries):
-    return {"type": "map", "entries": list(entries.items())}
+@contextmanager
+def served(app):
+    command = [APPS[app] if word == "dashboard" else word for word in driver.SERVE]
+    with tempfile.TemporaryDirectory() as folder:
+        with driver.dashboard(folder, command) as address:
+            yield f"{address}/{app}"
+        log = (Path(folder) / "server.log").read_text()
+        if "Traceback" in log:
+            raise RuntimeError(f"The server logged an error:\n{log}")
 
 
-class Visitor:
-    def __init__(self, seed):
-        self.rng, self.drawn, self.waits = np.random.default_rng(seed), [], []
-        self._ids, self._address, self._run, self._newer, self._pulled = {}, "", 0, asyncio.Event(), asyncio.Event()
-
-    async def arrive(self, url, fragment=""):
-        page = await AsyncHTTPClient().fetch(f"{url}/dashboard", request_timeout=PATIENCE)
-        token = re.search(r'"token":"(.+?)"', page.body.decode())[1]
-        request = HTTPRequest(f"ws{url[4:]}/dashboard/ws", connect_timeout=PATIENCE, request_timeout=PATIENCE)
-        self._socket = await websocket_connect(request, subprotocols=["bokeh", token], max_message_size=10**9)
-        await self._socket.read_message()  # the server's greeting, before which it takes no message
-        self._listener = asyncio.create_task(self._listen())
-        self._send("PULL-DOC-REQ", {})
-        await asyncio.wait_for(self._pulled.wait(), PATIENCE)
-        self._tell("Screen", "ready")
-        self._tell("Browser", as_map(event="arrival", base=url, entries="{}"))
-        self._tell("Browser", as_map(event="link", fragment=fragment))
-        self._event("document_ready", {"type": "map"})
-        if not fragment:
-            await self._newer.wait()
-
-    async def draw(self):
-        """A stroke to a goal of their own, and the wait for the first frames of its fit."""
-        goal = self.drawn[0][-1] if self.drawn else tuple(self.rng.integers((4, 8), (8, 16)).tolist())
-        start, corner = (15, self.rng.integers(16)), self.rng.integers((4, 0), (16, 16))
-        self.drawn.append([list(cell) for cell in irl.Grid(16, 16).route(start, tuple(corner), tuple(goal))])
-        self._newer.clear()
-        began = time.perf_counter()
-        self._tell("Board", as_map(tool="path", cells=self.drawn[-1], blocked=False))
-        await self._newer.wait()
-        self.waits.append(time.perf_counter() - began)
-
-    async def draw_at_leisure(self):
-        await asyncio.sleep(self.rng.uniform(0, np.mean(PAUSES)))
-        for _ in range(STROKES):
-            await asyncio.gather(self.draw(), asyncio.sleep(self.rng.uniform(*PAUSES)))
-
-    @property
-    def sees_only_their_own(self):
-        with links.decoded(self._address) as link:
-            return link["scenes"][0]["drawings"]["Your map"]["paths"][3:] == self.drawn  # after the example's
-
-    def leave(self):
-        self._socket.close()
-
-    async def _listen(self):
-        while (message := await self._socket.read_message()) is not None:
-            if not isinstance(message, str):
-                continue
-            if message.startswith('{"doc"'):
-                json.loads(message, object_hook=self._note_component)
-                self._pulled.set()
-            elif message.startswith('{"events"'):
-                self._address = next(iter(re.findall(r"#scene=[\w-]+", message)), self._address)
-                for event in json.loads(message)["events"]:
-                    self._receive(event.get("attr"), event.get("new"))
-
-    def _note_component(self, item):
-        if isinstance(item.get("attributes"), dict) and "class_name" in item["attributes"]:
-            self._ids[item["attributes"]["class_name"]] = item["id"]
-        return item
-
-    def _receive(self, name, value):
-        if name == "picture":
-            self._tell("Screen", "shown")
-        elif name == "reel":
-            reel = json.loads(dict(value["entries"])["layout"])
-            if reel["run"] > self._run and reel["frames"]:
-                self._run = reel["run"]
-                self._newer.set()
-
-    def _tell(self, component, data):
-        self._event("data_event", as_map(model={"id": self._ids[component]}, data=data))
-
-    def _event(self, name, values):
-        event = {"type": "event", "name": name, "values": values}
-        self._send("PATCH-DOC", {"events": [{"kind": "MessageSent", "msg_type": "bokeh_event", "msg_data": event}]})
-
-    def _send(self, kind, content):
-        for part in ({"msgid": str(time.perf_counter_ns()), "msgtype": kind}, {}, content):
-            self._socket.write_message(json.dumps(part))
+def server():
+    (process,) = psutil.Process().children()
+    return process
 
 
-def servers():
-    return psutil.Process().children(recursive=True)
-
-
-def megabytes():
-    return sum(each.memory_info().rss for each in servers()) / 1e6
+def processor_seconds():
+    return sum(server().cpu_times()[:2])
 
 
 async def seconds_until_idle():
-    began, busy = time.perf_counter(), True
-    while busy:
-        before = sum(each.cpu_times().user for each in servers())
+    began = time.perf_counter()
+    while True:
+        idle_since = time.perf_counter()
+        before = processor_seconds()
         await asyncio.sleep(0.25)
-        busy = sum(each.cpu_times().user for each in servers()) - before > 0.05
-    return time.perf_counter() - began - 0.25
+        if processor_seconds() - before < 0.03:
+            return idle_since - began
 
 
-async def timed(what, visitors, activity):
-    for visitor in visitors:
-        visitor.waits.clear()
-    await asyncio.wait_for(asyncio.gather(*map(activity, visitors)), PATIENCE)
-    median, most, worst = np.quantile(np.concatenate([visitor.waits for visitor in visitors]), [0.5, 0.95, 1])
-    print(f"  {what:28s} median {median:.2f} s, 95th percentile {most:.2f} s, worst {worst:.2f} s", flush=True)
+async def seconds(action):
+    began = time.perf_counter()
+    await action
+    return time.perf_counter() - began
 
 
-async def hold_class(url, number, peaks):
-    visitors, began = [Visitor([number, seat]) for seat in range(VISITORS)], time.perf_counter()
-    await asyncio.wait_for(asyncio.gather(*(visitor.arrive(url) for visitor in visitors)), PATIENCE)
-    print(f"Class {number + 1}: all are in after {time.perf_counter() - began:.1f} s")
+async def together(actions):
+    """How long each takes, when all begin at the same instant on an idle server."""
     await seconds_until_idle()
-    await timed("All at the same instant", visitors, Visitor.draw)
-    await seconds_until_idle()
-    hog = Visitor(0)
-    if number % 2:
-        await hog.arrive(url, links.fragment(RewardLab.codec, RewardLab(**HUGE).scene))
-    await timed("Beside a huge fit" if number % 2 else "Each at their own pace", visitors, Visitor.draw_at_leisure)
-    await asyncio.sleep(2)
-    print(f"  {sum(visitor.sees_only_their_own for visitor in visitors)} of {VISITORS} hold exactly their own paths")
-    for visitor in visitors + [hog] * (number % 2):
-        visitor.leave()
-    await asyncio.sleep(45)  # Bokeh keeps a closed session for up to 32 s
-    print(f"  Memory: {max(peaks):.0f} MB at the peak, and {megabytes():.0f} MB afterwards", flush=True)
+    return await asyncio.gather(*map(seconds, actions))
 
 
-async def leave_mid_fit(url):
-    hog = Visitor(0)
-    await hog.arrive(url, links.fragment(RewardLab.codec, RewardLab(**HUGE, seed=1).scene))
-    await asyncio.sleep(3)
-    hog.leave()
-    print(f"A huge fit stops {await seconds_until_idle():.1f} s after its tab closes")
+def visitors(url, count, group=0):
+    return [Visitor(url, [group, seat]) for seat in range(count)]
 
 
-async def main(url):
-    async def watch_memory():
-        while True:
-            peaks.append(megabytes())
-            await asyncio.sleep(0.2)
+def table(seed, rows):
+    """A Doppler curve, as CSV."""
+    rng = np.random.default_rng(seed)
+    x = rng.uniform(size=rows)
+    y = np.sqrt(x * (1 - x)) * np.sin(2.1 * np.pi / (x + 0.05)) + rng.normal(0, 0.05, rows)
+    return "\n".join(["x,y", *(f"{a:.6f},{b:.4f}" for a, b in zip(x, y, strict=True))]).encode()
 
-    peaks, watcher = [], asyncio.create_task(watch_memory())
-    AsyncHTTPClient.configure(None, max_clients=VISITORS)
-    await asyncio.sleep(10)  # the server loads its solver
-    for number in range(CLASSES):
-        peaks.clear()
-        await hold_class(url, number, peaks)
-    await leave_mid_fit(url)
-    watcher.cancel()
+
+def report(what, waits):
+    median, most = np.quantile(waits, [0.5, 0.95])
+    print(f"  {what:44s} median {median:.2f} s, 95th percentile {most:.2f} s, of {len(waits)}", flush=True)
+
+
+async def start():
+    """The apps take turns. The first round, which may have to compile, does not count."""
+    times = {app: [] for app in APPS}
+    for _ in range(1 + STARTS):
+        for app in APPS:
+            began = time.perf_counter()
+            with served(app) as url:
+                await (Visitor(url).connect() if app == "bare" else Visitor(url).arrive())
+                times[app].append(time.perf_counter() - began)
+    bare, ours = (np.median(each[1:]) for each in times.values())
+    print(f"From the command to the first page: {ours:.2f} s, {ours / bare:.2f}x the bare app's {bare:.2f} s")
+
+
+async def arrival():
+    """One visitor has been before, as a lecturer would have."""
+
+    async def crowd(what, actions, baseline=None):
+        before = processor_seconds()
+        waits = await together(actions)
+        await seconds_until_idle()
+        cost = (processor_seconds() - before) / len(waits)
+        print(
+            f"  {what:16s} first {min(waits):.2f} s, last {max(waits):.2f} s ({max(waits) / (baseline or max(waits)):.2f}x), "
+            f"{cost:.2f} s of processor time each",
+            flush=True,
+        )
+        return max(waits)
+
+    print(f"{VISITORS} at once")
+    with served("bare") as url:
+        await Visitor(url).connect()
+        bare = await crowd("The bare app", (each.connect() for each in visitors(url, VISITORS)))
+    with served("dashboard") as url:
+        await Visitor(url).arrive()
+        await seconds_until_idle()
+        everyone = visitors(url, VISITORS)
+        await crowd("Arrive", (each.arrive() for each in everyone), bare)
+        for tab in ("Compare", "Kernel lab"):
+            await crowd(f"Open {tab}", (each.choose(tab, tab) for each in everyone), bare)
+
+
+async def seated():
+    """Those who are seated draw again half a second after each answer, until the server has served the class."""
+
+    async def draw_during(what, actions):
+        async def keep_drawing(visitor, delay):
+            await asyncio.sleep(delay)
+            while not crowd.done():
+                waits.append(await seconds(visitor.draw()))
+                await asyncio.sleep(0.5)
+
+        drawers = visitors(url, SEATED, group=len(what))
+        await together(each.arrive() for each in drawers)
+        await seconds_until_idle()
+        waits = []
+        began = time.perf_counter()
+        crowd = asyncio.gather(*actions)
+        await asyncio.gather(crowd, *(keep_drawing(each, 0.1 + 0.2 * seat) for seat, each in enumerate(drawers)))
+        report(f"{what} ({time.perf_counter() - began:.1f} s)", waits)
+
+    print("A seated visitor's stroke, while")
+    with served("dashboard") as url:
+        everyone = visitors(url, VISITORS)
+        tables = [table(seat, 5_000) for seat in range(VISITORS)]
+        await draw_during("nothing happens", [asyncio.sleep(3)])
+        await draw_during(f"{VISITORS} arrive", (each.arrive() for each in everyone))
+        for tab in ("Compare", "Kernel lab"):
+            await draw_during(f"{VISITORS} open {tab}", (each.choose(tab, tab) for each in everyone))
+        await draw_during(f"{VISITORS} upload 5,000 rows each", map(Visitor.upload, everyone, tables))
+
+
+async def slider():
+    async def slide(visitor, moves, pause):
+        waits = []
+        for _ in range(moves):
+            waits.append(await seconds(visitor.choose("Strength a0", rng.uniform(0, 1.4))))
+            await asyncio.sleep(pause)
+        return waits
+
+    async def keep_fitting(visitor):
+        await visitor.choose("Version", "Our EM + GP")
+        await slide(visitor, 1000, 0)
+
+    print("A slider in the Kernel lab")
+    rng = np.random.default_rng(0)
+    with served("dashboard") as url:
+        everyone = visitors(url, 1 + FITTERS)
+        watched, *fitters = everyone
+        await together(each.arrive() for each in everyone)
+        await together(each.choose("Kernel lab", "Kernel lab") for each in everyone)
+        await together(each.upload(table(seat, 20_000)) for seat, each in enumerate(fitters))
+        await seconds_until_idle()
+        report("alone", await slide(watched, 10, 0.2))
+        fitting = asyncio.gather(*map(keep_fitting, fitters))
+        report(f"while {FITTERS} fit 20,000 points with the GP", await slide(watched, 40, 0.2))
+        fitting.cancel()
+        for each in fitters:
+            each.leave()
+        print(f"  Their work stops {await seconds_until_idle():.1f} s after their tabs close")
+
+
+async def drawing():
+    async def draw_at_leisure(visitor, rng):
+        waits = []
+        await asyncio.sleep(rng.uniform(0, np.mean(PAUSES)))
+        for _ in range(STROKES):
+            wait, _ = await asyncio.gather(seconds(visitor.draw()), asyncio.sleep(rng.uniform(*PAUSES)))
+            waits.append(wait)
+        return waits
+
+    async def all_at_leisure():
+        rng = np.random.default_rng(0)
+        return np.concatenate(await asyncio.gather(*(draw_at_leisure(each, rng) for each in everyone)))
+
+    print(f"A stroke, when {VISITORS} draw")
+    with served("dashboard") as url:
+        everyone = visitors(url, VISITORS)
+        hog = Visitor(url)
+        await together(each.arrive() for each in (hog, *everyone))
+        report("at the same instant", await together(each.draw() for each in everyone))
+        report("each at their own pace", await all_at_leisure())
+        await hog.follow(links.fragment(RewardLab.codec, RewardLab(**HUGE).scene))
+        report("the same, beside the largest highway's fit", await all_at_leisure())
+        await asyncio.sleep(1)
+        await hog.follow(links.fragment(RewardLab.codec, RewardLab(**HUGE, seed=1).scene))
+        hog.leave()
+        print(f"  Such a fit stops {await seconds_until_idle():.1f} s after its tab closes")
+        print(f"  {sum(each.sees_only_their_own for each in everyone)} of {VISITORS} hold exactly their own paths")
+        print(f"  The server holds {server().memory_info().rss / 1e6:.0f} MB")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        with driver.dashboard(folder, (*driver.SERVE, *sys.argv[1:])) as address:
-            asyncio.run(main(address))
-        print(f"Errors in the server's log: {(Path(folder) / 'server.log').read_text().count('Traceback')}")
+    AsyncHTTPClient.configure(None, max_clients=VISITORS + SEATED)
+    for part in (start, arrival, seated, slider, drawing):
+        if part.__name__ in (sys.argv[1:] or [part.__name__]):
+            asyncio.run(part())
