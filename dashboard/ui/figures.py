@@ -134,7 +134,8 @@ def to_top_layer(renderers: Iterable[Any]) -> None:
 
 class ColourScale:
     def __init__(self, nan_colour: str) -> None:
-        self.mapper = LinearColorMapper(REWARD, low=0, high=1, nan_color=nan_colour)
+        coarse = REWARD[::15]  # Bokeh checks each colour, slowly, and the first picture brings them all
+        self.mapper = LinearColorMapper(coarse, low=0, high=1, nan_color=nan_colour)
         self._mappers = [self.mapper]
 
     @cached_property
