@@ -10,14 +10,23 @@ from weakref import WeakValueDictionary
 from bokeh.settings import settings
 from tornado.websocket import WebSocketClosedError
 
+from dashboard.runtime.turns import Door
+from dashboard.ui import compat
+
 YOUNG_OBJECTS = 10_000  # between collections. Python's 700 would collect hundreds of times in building one page.
 _kept: list[object] = []
 _ended: list[object] = []  # sessions whose garbage is still frozen
 
 
-def on_server_loaded(_server: object) -> None:
+def on_server_loaded(server: Any) -> None:
     gc.set_threshold(YOUNG_OBJECTS)
     settings.perform_document_validation.set_value(False)  # it would walk every model of every page
+    settings.perform_error_diagnostics.set_value(False)  # it would inspect every callback's signature
+    compat.skip_unset_properties()
+    compat.skip_unused_glyphs()
+    compat.share_resource_lists()
+    compat.share_class_definitions()
+    server.application_context.application.add(Door())
     logging.getLogger("asyncio").addFilter(_is_worth_logging)
     from dashboard import gate, page  # noqa: F401  A process serves a component's files only once it has imported it.
     from dashboard.irl.reward.state import RewardState

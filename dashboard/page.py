@@ -13,6 +13,7 @@ from dashboard.keeper import Keeper
 from dashboard.labs import LABS
 from dashboard.opening import Opening
 from dashboard.runtime.refresher import Refresher
+from dashboard.runtime.turns import imported, turn
 from dashboard.saving import links, scenes
 from dashboard.saving.storage import Storage
 from dashboard.sharing import sharing_dialog
@@ -91,7 +92,7 @@ class Page:
         self._hidden: list[str] = []
         self._hide_as_asked()
         self._go_to_asked_lesson()
-        self._switch()
+        self._show_lab()
         self.frame = pmui.Page(
             title="Warpglass",
             site_url="",
@@ -133,6 +134,19 @@ class Page:
                 self._lessons.go(self._asked_lesson, int(self._asked_step))
 
     def _switch(self, *_events: object) -> None:
+        """A lab that is shown for the first time has to be built, so a whole class would hold the server up."""
+
+        async def in_turn() -> None:
+            await imported(LABS[self._tabs.value].load)
+            await turn()
+            self._show_lab()
+
+        if self._slots[self._tabs.value].objects:
+            self._show_lab()
+        else:
+            pn.state.execute(in_turn)
+
+    def _show_lab(self) -> None:
         with pn.io.hold():
             for kind, slot in self._slots.items():
                 slot.visible = kind == self._tabs.value

@@ -16,6 +16,7 @@ Pause = Callable[[], None]
 
 SLOTS = max(1, (os.cpu_count() or 1) - 1)  # one core is left for talking to browsers
 QUANTUM = 0.02  # seconds. A job drops a rank each time that its use, counted in quanta, doubles.
+NEW_RANKS = 3  # they last for 7 quanta
 PATIENCE = 0.1  # seconds, after which a waiting job looks again whether its turn has come
 
 _turns = Lock()
@@ -101,6 +102,12 @@ class Job(Generic[T]):
 
     def rank(self) -> int:
         return int(1 + self._use() / QUANTUM).bit_length()
+
+
+def any_is_new() -> bool:
+    """Whether some job has run so little that it may be a quick one, which somebody is waiting for."""
+    with _turns:
+        return any(job.rank() <= NEW_RANKS for job in _jobs)
 
 
 def _foremost() -> list[Job[Any]]:

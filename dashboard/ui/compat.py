@@ -3,21 +3,33 @@
 tests/dashboard/test_compat.py checks each, so that an upgrade which breaks one says so.
 """
 
+from collections.abc import Callable
+from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 from weakref import WeakSet
 
+import bokeh.model.util
+import bokeh.plotting._renderer
 import panel as pn
 import panel.auth
 import panel_material_ui as pmui
+from bokeh.core.has_props import HasProps, MetaHasProps
+from bokeh.core.property.descriptors import PropertyDescriptor
+from bokeh.core.property.singletons import Intrinsic, Undefined
+from bokeh.core.serialization import Serializer
 from bokeh.document import Document
+from bokeh.model import Model
 from bokeh.models import LayoutDOM
+from bokeh.plotting._renderer import pop_visuals
 from panel.custom import JSComponent
+from panel.io.resources import Resources
 from panel.util import edit_readonly
 from panel_material_ui.base import MaterialComponent
 
 W = TypeVar("W", bound=pn.widgets.WidgetBase)
 _lab_documents: WeakSet[Document] = WeakSet()
 _material_model = MaterialComponent._get_model
+PLAIN = (str, int, float, type(None))
 
 if TYPE_CHECKING:  # Panel is untyped here, and a class with an untyped base would pass with any attribute
 
@@ -58,6 +70,7 @@ class Component(JSComponent):
 
     JS: ClassVar[str] = ""
     CSS: ClassVar[str] = ""
+    _bundle_path = None  # or Panel would search the disk for one, several times for each instance
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
@@ -139,3 +152,128 @@ def is_connected(visit: Any) -> bool:
     """Bokeh's own notice that a session has ended comes up to half a minute late."""
     session = getattr(visit, "session", None)
     return bool(session and session.connection_count)
+
+
+# Speed-ups for a server. They change Bokeh and Panel for the whole process, so a notebook never gets them.
+
+
+def skip_unset_properties() -> None:
+    """A model has up to 150 properties, of which a handful are set.
+
+    Bokeh works out the default of every other one whenever it builds, walks or sends the model.
+    """
+    HasProps.__init__ = _init_model
+    HasProps.properties_with_values = _properties_with_values
+    HasProps.themed_values = lambda model: model.__dict__.get("__themed_values__")
+    HasProps._overridden_defaults = classmethod(cache(HasProps._overridden_defaults.__func__))
+    PropertyDescriptor._get = _value_or_default
+    bokeh.model.util.visit_immediate_value_references = _visit_references
+
+
+def skip_unused_glyphs() -> None:
+    """Each renderer would get two more glyphs, for states that no plot here can be in."""
+
+    def visuals(*args: Any, prefix: str = "", **options: Any) -> Any:
+        return None if prefix in ("nonselection_", "muted_") else pop_visuals(*args, prefix=prefix, **options)
+
+    bokeh.plotting._renderer.pop_visuals = visuals
+
+
+def share_resource_lists() -> None:
+    """For every page, Panel would search the disk for the files of some 200 components."""
+    search = Resources.extra_resources
+    found: dict[tuple, list[str]] = {}
+
+    def extra_resources(self: Resources, files: list[str], kind: str) -> None:
+        key = kind, self.mode, pn.state.rel_path, repr(pn.state._extensions)
+        if key not in found:
+            search(self, extras := list[str](), kind)
+            found[key] = extras
+        files.extend(each for each in found[key] if each not in files)
+
+    Resources.extra_resources = extra_resources
+
+
+def share_class_definitions() -> None:
+    """Every page begins by describing all those components' classes, which never change."""
+    describe = Serializer._encoders[MetaHasProps]
+    described: dict[type, dict[str, Any]] = {}
+
+    def encode(kind: type[HasProps], serializer: Serializer) -> Any:
+        if kind in described:
+            serializer.add_ref(kind, {"id": kind.__qualified_model__})
+            return described[kind]
+        definition = describe(kind, serializer)
+        if "extends" not in definition:  # or else it depends on what this message has described before
+            described[kind] = definition
+        return definition
+
+    Serializer._encoders[MetaHasProps] = encode
+
+
+@cache
+def _defaults(kind: type[HasProps]) -> tuple[dict[str, Any], list[str]]:
+    """The defaults that all models of a kind can share, and the names of those that each must be given at once.
+
+    The rest are empty containers, which can wait until they are read.
+    """
+    blank = object.__new__(kind)
+    given = {name: each.default for name, each in kind.properties(_with_props=True).items()}
+    given |= kind._overridden_defaults()
+    unstable = [name for name in given if kind.lookup(name).has_unstable_default(blank)]
+    plain = [name for name in given if isinstance(given[name], PLAIN) and name not in unstable]
+    shared = {name: kind.lookup(name).class_default(kind) for name in plain}
+    own = [name for name in unstable if given[name] not in ([], {}, set(), None)]
+    return {name: value for name, value in shared.items() if isinstance(value, PLAIN)}, own
+
+
+def _init_model(model: HasProps, **properties: Any) -> None:
+    super(HasProps, model).__init__()
+    vars(model).update(_property_values={}, _unstable_default_values={}, _unstable_themed_values={})
+    for name, value in properties.items():
+        if value is not Undefined and value is not Intrinsic:
+            setattr(model, name, value)
+    for name in _defaults(type(model))[1]:
+        getattr(model, name)
+    model._initialized = True
+
+
+def _value_or_default(descriptor: PropertyDescriptor, model: HasProps) -> Any:
+    name = descriptor.name
+    if name in model._property_values:
+        return model._property_values[name]
+    shared = _defaults(type(model))[0]
+    if name in shared and name not in (model.themed_values() or ()):
+        return shared[name]
+    return descriptor._get_default(model)
+
+
+def _names_with_values(model: HasProps) -> set[str]:
+    return {*model._property_values, *model._unstable_default_values, *(model.themed_values() or ())}
+
+
+def _properties_with_values(model: HasProps, *, include_defaults: bool = True, **options: Any) -> dict[str, Any]:
+    names = model.properties() if include_defaults else _names_with_values(model)
+    return model.query_properties_with_values(
+        lambda each: each.name in names and each.serialized, include_defaults=include_defaults, **options
+    )
+
+
+def _visit_references(value: Any, visitor: Callable[[Model], None]) -> None:
+    """Calls `visitor` with each model that `value` holds, but not with those that they hold."""
+    if isinstance(value, HasProps):
+        names = _names_with_values(value) & value.properties_with_refs().keys()
+        waiting = [getattr(value, name) for name in names]
+    else:
+        waiting = [value]
+    for each in waiting:  # which grows as it is read
+        if isinstance(each, PLAIN):
+            continue
+        if isinstance(each, list | tuple):
+            waiting.extend(each)
+        elif isinstance(each, dict):
+            waiting.extend(each.items())
+        elif isinstance(each, Model):
+            visitor(each)
+        else:
+            bokeh.model.util.visit_value_and_its_immediate_references(each, visitor)

@@ -1,0 +1,53 @@
+"""Long work that must stay on the event loop, such as building a page, goes one piece at a time, and gives way."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from time import perf_counter
+
+from bokeh.application.handlers import Handler
+
+from dashboard.runtime import jobs
+
+BEAT = 0.002  # seconds. The loop is idle if it wakes from so short a sleep on time.
+LATE = 0.004  # seconds
+QUIET_BEATS = 3
+PATIENCE = 0.5  # seconds that a piece of work gives way for, at most
+
+_importer = ThreadPoolExecutor(1, "warpglass-import")
+
+
+async def turn() -> None:
+    """Returns when the earlier callers have gone, and the messages and quick jobs of those who are seated too.
+
+    The turn lasts until the caller next awaits.
+    """
+    async with _queue(asyncio.get_running_loop()):
+        deadline = perf_counter() + PATIENCE
+        quiet_beats = 0
+        while quiet_beats < QUIET_BEATS and perf_counter() < deadline:
+            began = perf_counter()
+            await asyncio.sleep(BEAT)
+            is_quiet = perf_counter() - began < BEAT + LATE and not jobs.any_is_new()
+            quiet_beats = quiet_beats + 1 if is_quiet else 0
+
+
+async def imported(load: Callable[[], object]) -> None:
+    """Call `load`, which imports libraries for a second or two. Two threads that did so at once could deadlock."""
+    await asyncio.wrap_future(_importer.submit(load))
+
+
+class Door(Handler):
+    """Added to a served app, it has each new visitor's page wait for its turn to be built."""
+
+    def modify_document(self, _document: object) -> None:
+        pass
+
+    async def on_session_created(self, _session: object) -> None:
+        await turn()
+
+
+@cache
+def _queue(_loop: asyncio.AbstractEventLoop) -> asyncio.Lock:
+    return asyncio.Lock()
