@@ -7,9 +7,12 @@ from concurrent.futures import Future
 from contextlib import suppress
 from threading import Condition, Lock, Thread, main_thread
 from time import perf_counter
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
+
+import panel as pn
 
 from dashboard.ui import compat
+from model.pausing import at_checkpoints
 
 T = TypeVar("T")
 Pause = Callable[[], None]
@@ -18,9 +21,14 @@ SLOTS = max(1, (os.cpu_count() or 1) - 1)  # one core is left for talking to bro
 QUANTUM = 0.02  # seconds. A job drops a rank each time that its use, counted in quanta, doubles.
 NEW_RANKS = 3  # they last for 7 quanta
 PATIENCE = 0.1  # seconds, after which a waiting job looks again whether its turn has come
+SLOW = 0.5  # seconds
 
 _turns = Lock()
 _jobs: list["Job[Any]"] = []  # oldest first
+
+
+class Abandoned(asyncio.CancelledError):
+    """Nobody wants the result any more. Like any cancellation, it ends a task quietly."""
 
 
 class Interest:
@@ -28,7 +36,7 @@ class Interest:
 
     def __init__(self) -> None:
         self._visit = compat.current_visit()
-        self._was_connected = compat.is_connected(self._visit)
+        self._was_connected = self._visit is not None and pn.state.loaded
         self._withdrawn = False
 
     def withdraw(self) -> None:
@@ -47,7 +55,7 @@ class Job(Generic[T]):
     """Runs `work(pause)` on a thread. Those that have run least go first, so a quick fit overtakes a huge one.
 
     `pause` waits for the job's next turn, and raises StopIteration once every interest in it has lapsed.
-    `future` ends with None if that reaches the job.
+    The library's checkpoints wait too, and raise Abandoned. `future` ends with None if either reaches the job.
     """
 
     def __init__(self, work: Callable[[Pause], T], interest: Interest, handicap: float = 0.0) -> None:
@@ -72,7 +80,7 @@ class Job(Generic[T]):
     def _run(self, work: Callable[[Pause], T]) -> None:
         result = None
         try:
-            with suppress(StopIteration):
+            with suppress(StopIteration, Abandoned), at_checkpoints(self._checkpoint):
                 self._pause()
                 result = work(self._pause)
             self.future.set_result(result)
@@ -97,6 +105,12 @@ class Job(Generic[T]):
             self.is_abandoned = True
         raise StopIteration
 
+    def _checkpoint(self) -> None:
+        try:
+            self._pause()
+        except StopIteration:
+            raise Abandoned from None  # a loop inside the library could take a StopIteration for its own end
+
     def _use(self) -> float:
         return self._used + (perf_counter() - self._resumed_at if self._resumed_at else 0)
 
@@ -117,6 +131,31 @@ def _foremost() -> list[Job[Any]]:
 def _wake(jobs: Iterable[Job[Any]]) -> None:
     for job in jobs:
         job.called.notify()
+
+
+async def computed(
+    work: Callable[[], T], say_slow: Callable[[], None] = lambda: None, is_outdated: Callable[[], bool] = lambda: False
+) -> T:
+    """The result of `work`, as a job. Raises Abandoned if the visitor leaves.
+
+    Work that proves slow calls `say_slow`, and is abandoned too once it `is_outdated`. Quick work always ends, so that
+    the plots keep moving during a drag.
+    """
+    interest = Interest()
+    job = Job(lambda _pause: work(), interest)
+    result = asyncio.wrap_future(job.future)
+    try:
+        if not (await asyncio.wait([result], timeout=SLOW))[0]:
+            say_slow()
+        while not result.done():
+            if is_outdated():
+                raise Abandoned
+            await asyncio.wait([result], timeout=PATIENCE)
+    finally:
+        interest.withdraw()
+    if job.is_abandoned:
+        raise Abandoned
+    return cast(T, result.result())
 
 
 async def gathered(items: Iterable[T], interest: Interest) -> list[T] | None:

@@ -2,21 +2,14 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from threading import Lock
-from typing import TypeVar
 
 import panel as pn
 
-T = TypeVar("T")
+from dashboard.runtime.jobs import Abandoned
+
 GLANCE = 0.005  # seconds
-
-
-async def await_or_say(job: Callable[[], T], say_slow: Callable[[], None], patience: float = 0.5) -> T:
-    """Run a short `job` on a thread, and call `say_slow` if it takes longer than `patience` seconds."""
-    result = asyncio.ensure_future(asyncio.to_thread(job))
-    if not (await asyncio.wait([result], timeout=patience))[0]:
-        say_slow()
-    return await result
 
 
 class Refresher:
@@ -51,7 +44,8 @@ class Refresher:
     async def _run(self) -> None:
         try:
             while self._take_request():
-                await self._refresh()
+                with suppress(Abandoned):
+                    await self._refresh()
         except BaseException as error:
             self._running = False
             if self.stale and isinstance(error, Exception):  # a request came in meanwhile, and is still owed its run

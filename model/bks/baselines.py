@@ -9,6 +9,7 @@ from model.bks.pilot import PILOT_POINTS
 from model.bks.sample import Sample
 from model.bks.training import stationary_training
 from model.kernels import rbf
+from model.pausing import checkpoint
 
 Predictor = Callable[[Floats], Floats]
 WIDTHS = 2 ** np.arange(-1, 6, 0.5)  # to try, as multiples of the pilot width
@@ -29,6 +30,7 @@ def fixed_bandwidth(X: Floats, y: Floats) -> Predictor:
     products = np.hstack([(basis[:, :, None] * basis[:, None]).reshape(len(y), -1), basis * sample.y[:, None]])
 
     def smooth(queries: Floats, width: float, leave_out: bool = False) -> Floats:
+        checkpoint()
         weights, size = rbf(queries / width, points / width), basis.shape[1]
         if leave_out:
             weights[range(len(held)), held] = 0

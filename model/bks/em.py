@@ -4,13 +4,13 @@ Row i belongs to the local model with prior probability K_i = Π_m q_im, where q
 Everything here is in a Sample's coordinates. Equation numbers are the paper's appendix's.
 """
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
+from joblib import cpu_count
 
 from model.arrays import Floats, Ints
 from model.bks.numerics import (
@@ -22,10 +22,14 @@ from model.bks.numerics import (
     weighted_dot,
     write_residuals,
 )
+from model.pausing import checkpoint
 
 MAX_WIDTH = 10.0  # as good as global
 MAX_ITERATIONS = 100
-MOST_THREADS, PAIRS_PER_THREAD = 8, 50_000  # pairs of a query and a row
+CORES = cpu_count()
+MOST_THREADS = 8
+PAIRS_PER_THREAD = 50_000  # of a query and a row. Fewer are not worth a thread.
+PAIRS_PER_SHARE = 1_000_000
 
 
 class Recipe(NamedTuple):
@@ -140,12 +144,20 @@ def shape_kernels(data: Data, starts: Starts, prior: Prior, trace: Trace) -> Sha
 
 
 def in_threads(take_share: Callable[[int, int], None], n_queries: int, n_rows: int) -> None:
-    """Queries are independent, so threads change no result."""
-    count = max(1, min(os.cpu_count() or 1, MOST_THREADS, n_queries, n_queries * n_rows // PAIRS_PER_THREAD))
-    with ThreadPoolExecutor(count) as pool:
-        others = pool.map(take_share, range(1, count), repeat(count))
-        take_share(0, count)
-        list(others)
+    """Calls `take_share(first, stride)` until each query is in one share. They are independent, so no result changes.
+
+    The threads take one share each, in rounds that are short enough to pause between.
+    """
+    pairs = n_queries * n_rows
+    n_threads = max(1, min(CORES, MOST_THREADS, n_queries, pairs // PAIRS_PER_THREAD))
+    n_rounds = 1 + pairs // (n_threads * PAIRS_PER_SHARE)
+    n_shares = min(n_threads * n_rounds, max(n_queries, 1))
+    with ThreadPoolExecutor(n_threads) as pool:
+        for first in range(0, n_shares, n_threads):
+            checkpoint()
+            others = pool.map(take_share, range(first + 1, min(first + n_threads, n_shares)), repeat(n_shares))
+            take_share(first, n_shares)
+            list(others)
 
 
 @entry_point

@@ -7,6 +7,7 @@ import numpy as np
 
 from model.arrays import Floats
 from model.bks.numerics import compiled, decay, entry_point
+from model.pausing import checkpoint
 
 PILOT_POINTS = 300  # about how many rows are left out in turn
 NARROWEST, FIRST_WIDTH, WIDEST = 1e-3, 0.5, 10.0  # in SDs of the input
@@ -27,6 +28,7 @@ class Pilot(NamedTuple):
 
     def error(self, widths: Floats) -> float:
         """An input whose width is infinite is ignored, and costs no time."""
+        checkpoint()
         return _leave_one_out_error(self.inputs, self.y, self.weights, widths, self.squared)
 
     def best_widths(self) -> Floats:

@@ -9,6 +9,7 @@ from model.arrays import Floats
 from model.bks import gibbs
 from model.bks.fields import Field
 from model.bks.tuning import Hyperparameters
+from model.pausing import checkpoint
 from model.threads import single_threaded_blas
 
 CHUNK = 4096  # points at a time, which bounds the memory
@@ -31,6 +32,7 @@ class Basis(NamedTuple):
     def chunks(self, points: Floats, stretch: Floats) -> Iterator[tuple[slice, Floats]]:
         lengths = self.tuned.lengths(stretch)
         for first in range(0, points.shape[1], CHUNK):
+            checkpoint()
             chunk = slice(first, first + CHUNK)
             kernel = gibbs.covariance(
                 self.pivots, self.pivot_lengths, points[:, chunk].copy(), lengths[:, chunk].copy()

@@ -12,6 +12,7 @@ from model.arrays import Floats, Ints
 from model.bks import gibbs
 from model.bks.sample import LEAST_NOISE
 from model.kernels import whitener, whitener_pullback
+from model.pausing import checkpoint
 
 MOST_PIVOTS = 400
 BUDGET = 0.1  # twice what the low rank may cost the bound
@@ -107,6 +108,7 @@ def tune(rows: Rows, start: Hyperparameters, prior: Hyperparameters, spread: Hyp
         return vector.clip(floor, mean + 4 * sd)
 
     def loss(vector: Floats) -> tuple[float, Floats]:
+        checkpoint()
         value, gradient = bound(rows, Hyperparameters.of(allowed := within_limits(vector)))
         return 0.5 * (((vector - mean) / sd) ** 2).sum() - value, (vector - mean) / sd**2 - gradient * (
             vector == allowed

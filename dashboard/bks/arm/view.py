@@ -2,8 +2,9 @@
 
 import asyncio
 from collections import deque
+from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import panel as pn
@@ -11,7 +12,8 @@ from bokeh.events import Pan, Tap
 
 from dashboard.bks.arm.plots import TITLES, ArmPlots, jacobian_readings
 from dashboard.bks.arm.state import EIGHT, XS, YS, ArmState, Skill, Training, figure_of_eight, learned
-from dashboard.runtime.refresher import Refresher, await_or_say
+from dashboard.runtime.jobs import computed
+from dashboard.runtime.refresher import Refresher
 from dashboard.ui import controls, layout
 from dashboard.ui.bindings import Bindings
 from dashboard.ui.components.caption import Caption
@@ -23,6 +25,7 @@ from dashboard.ui.palette import GREEN, key
 from model.arrays import Floats
 from model.bks import arm
 
+T = TypeVar("T")
 HINT = "Give the arm fewer movements to learn from, and watch. Drag on a plot to lead it yourself."
 READING = (
     "The arm made random movements, and a noisy sensor saw where its hand can go (grey dots). BKS's local slopes there "
@@ -94,15 +97,16 @@ class ArmView:
     async def _refresh(self) -> None:
         training = self._lab.training
         is_eight = self._lab.task == EIGHT
-        skill = await await_or_say(partial(learned, training), lambda: self._notice.say(layout.WAITING))
+        skill = await self._computed(partial(learned, training), training)
         backdrop = self._plots.backdrop(training, with_route=is_eight)
         await (self._play_eight(training, backdrop) if is_eight else self._chase(training, skill, backdrop))
 
+    async def _computed(self, work: Callable[[], T], training: Training) -> T:
+        return await computed(work, partial(self._notice.say, layout.WAITING), lambda: self._lab.training != training)
+
     async def _play_eight(self, training: Training, backdrop: Picture) -> None:
-        motions = await await_or_say(
-            lambda: [figure_of_eight(training), figure_of_eight(None)], lambda: self._notice.say(layout.WAITING)
-        )
-        frames = await asyncio.to_thread(self._plots.eight, training)
+        motions = await self._computed(lambda: [figure_of_eight(training), figure_of_eight(None)], training)
+        frames = await self._computed(partial(self._plots.eight, training), training)
         for caption, motion in zip(self._captions, motions, strict=True):
             truths = np.array([arm.true_jacobian(angles) for angles in motion.angles])
             wrong = np.linalg.norm(motion.jacobians - truths) / np.linalg.norm(truths)

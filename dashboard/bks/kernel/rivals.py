@@ -25,7 +25,7 @@ def regressor_for(points: Dataset, priors: Priors) -> BKSRegressor:
     return _fitted(points, priors.outliers).with_params(**priors._asdict())
 
 
-@lru_cache(maxsize=16)  # most of this work does not depend on the priors
+@lru_cache(maxsize=48)  # one for each of a class: most of this work does not depend on the priors
 def _fitted(points: Dataset, outliers: str) -> BKSRegressor:
     return BKSRegressor(method="local", outliers=outliers).fit(points.inputs, points.y)
 

@@ -1,6 +1,7 @@
 """The Compare lab's boards, and the chart of its sweep."""
 
 import asyncio
+from functools import partial
 from html import escape
 
 import pandas as pd
@@ -13,6 +14,7 @@ from dashboard.irl.compare.state import FIT_INPUTS, CompareState
 from dashboard.irl.compare.sweep import COUNTS, RIVALS, Sweep
 from dashboard.irl.plots.heat import HeatPlot
 from dashboard.irl.run import Run
+from dashboard.runtime.jobs import computed
 from dashboard.runtime.refresher import Refresher
 from dashboard.ui import controls, figures, layout
 from dashboard.ui.bindings import Bindings
@@ -97,7 +99,7 @@ class CompareView:
             progress = ended, running and len(running.rows)
             if shown != progress:
                 shown = progress
-                picture, verdicts = await asyncio.to_thread(self._draw, case, runs, lab.table)
+                picture, verdicts = await computed(partial(self._draw, case, runs, lab.table))
                 self._screen.project(picture)
                 if lab.sweeps:
                     lab.param.trigger("revision")  # so that the page stores the new rows

@@ -1,8 +1,8 @@
 """From the Kernel lab's scene to pictures, for the page and for slides."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -33,7 +33,7 @@ WIDTHS_TITLE = f"{key('Bandwidth', BLUE)} along x, and {key('what the prior expe
 SURFACE_TITLE = f"<b>Fit</b>, {key('kernel', VERMILION)} and {key('its points', ORANGE)}"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Sitting:
     """What to paint, fixed at one moment."""
 
@@ -42,10 +42,14 @@ class Sitting:
     query: Floats
     rivals: tuple[str, ...]
     extents: tuple[Extent, Extent]  # across and up
+    _regressor: BKSRegressor | None = field(default=None, init=False)
 
-    @cached_property
+    @property
     def regressor(self) -> BKSRegressor:
-        return regressor_for(self.points, self.priors)
+        """Not a `cached_property`: under Python 3.11, one visitor's fit would hold a lock that all of them share."""
+        if self._regressor is None:
+            self._regressor = regressor_for(self.points, self.priors)
+        return self._regressor
 
 
 class Painter(ABC):

@@ -1,7 +1,5 @@
 """The Kernel lab's controls, beside the stage for its number of inputs."""
 
-import asyncio
-
 import panel as pn
 
 from dashboard.bks.kernel.state import POINT_INPUTS, KernelState
@@ -9,6 +7,7 @@ from dashboard.bks.kernel.views.columns import column_picker
 from dashboard.bks.kernel.views.curve import CurveStage
 from dashboard.bks.kernel.views.stage import Captions, KernelStage
 from dashboard.bks.kernel.views.surface import SurfaceStage
+from dashboard.runtime.jobs import computed
 from dashboard.ui import controls, layout
 from dashboard.ui.bindings import Bindings
 from dashboard.ui.components.caption import Caption
@@ -32,7 +31,7 @@ def frame(lab: KernelState) -> pn.Column:
 
     async def add_outlier() -> None:
         try:
-            await asyncio.to_thread(lab.next_outlier)  # so that the fits are not made on the event loop
+            await computed(lab.next_outlier)  # so that the fits are not made on the event loop
             lab.add_outlier()
         except ValueError as error:
             captions.notice.say(warning=str(error))

@@ -1,6 +1,5 @@
 """The Kernel lab's plots, kept up with its state, and the player that steps through the EM at the query."""
 
-import asyncio
 from functools import partial
 from typing import NamedTuple
 
@@ -14,7 +13,8 @@ from dashboard.bks.kernel.plots.curve import RIVAL_PENS
 from dashboard.bks.kernel.plots.painters import BELIEFS_TITLE, PLAYER, Painter, Sitting
 from dashboard.bks.kernel.state import POINT_INPUTS, KernelState
 from dashboard.drafts import counted
-from dashboard.runtime.refresher import Refresher, await_or_say
+from dashboard.runtime.jobs import computed
+from dashboard.runtime.refresher import Refresher
 from dashboard.ui import controls, layout
 from dashboard.ui.bindings import Bindings
 from dashboard.ui.components.caption import Caption
@@ -110,10 +110,13 @@ class KernelStage:
         sitting = self._painter.sitting(lab)
         captions.about.html = f"{ABOUT[lab.method]} {sitting.points.credit}"
         captions.errors.html = "Measuring errors…" if sitting.rivals else ""
+
+        def is_outdated() -> bool:
+            return (lab.points, lab.priors) != (sitting.points, sitting.priors)
+
         try:
-            picture, local = await await_or_say(
-                partial(self._painter.whole, sitting), lambda: captions.notice.say(layout.WAITING)
-            )
+            say_slow = partial(captions.notice.say, layout.WAITING)
+            picture, local = await computed(partial(self._painter.whole, sitting), say_slow, is_outdated)
         except ValueError as error:
             self._screen.project(self._painter.points_only(sitting) | self._painter.beliefs.blank())
             captions.notice.say(warning=str(error))
@@ -122,7 +125,7 @@ class KernelStage:
         self._screen.project(picture)
         self._describe(sitting, local)
         if await self._refresher.stays_fresh(REST):  # what follows would slow a slider down
-            captions.errors.html = await asyncio.to_thread(_errors, sitting)
+            captions.errors.html = await computed(partial(_errors, sitting), is_outdated=is_outdated)
             await self._load_player(sitting, local)
 
     def _describe(self, sitting: Sitting, local: Explanation) -> None:
@@ -135,7 +138,7 @@ class KernelStage:
         self._verdict.html = _verdict(expected, local.width[0], along, local.weights.sum())
 
     async def _load_player(self, sitting: Sitting, local: Explanation) -> None:
-        frames = await asyncio.to_thread(self._painter.frames, sitting, local)
+        frames = await computed(partial(self._painter.frames, sitting, local))
         if not self._refresher.stale:
             self._has_frames = True
             self._player.load(Status(len(frames) - 1, wait=True), {}, frames)
