@@ -33,11 +33,13 @@ APPS = {"bare": "benchmarks/bare.py", "dashboard": "dashboard"}
 def served(app):
     command = [APPS[app] if word == "dashboard" else word for word in driver.SERVE]
     with tempfile.TemporaryDirectory() as folder:
-        with driver.dashboard(folder, command) as address:
-            yield f"{address}/{app}"
-        log = (Path(folder) / "server.log").read_text()
-        if "Traceback" in log:
-            raise RuntimeError(f"The server logged an error:\n{log}")
+        try:
+            with driver.dashboard(folder, command) as address:
+                yield f"{address}/{app}"
+        finally:
+            log = (Path(folder) / "server.log").read_text()
+            if "Traceback" in log:
+                raise RuntimeError(f"The server logged an error:\n{log[log.index('Traceback') :]:.5000}")
 
 
 def server():
@@ -126,18 +128,18 @@ async def arrival():
         everyone = visitors(url, VISITORS)
         await crowd("Arrive", (each.arrive() for each in everyone), bare)
         for tab in ("Compare", "Kernel lab"):
-            await crowd(f"Open {tab}", (each.choose(tab, tab) for each in everyone), bare)
+            await crowd(f"Open {tab}", (each.open(tab) for each in everyone), bare)
 
 
 async def seated():
-    """Those who are seated draw again half a second after each answer, until the server has served the class."""
+    """Those who are seated draw again a second after each answer, until the server has served the class."""
 
     async def draw_during(what, actions):
         async def keep_drawing(visitor, delay):
             await asyncio.sleep(delay)
             while not crowd.done():
                 waits.append(await seconds(visitor.draw()))
-                await asyncio.sleep(0.5)
+                await asyncio.sleep(1)
 
         drawers = visitors(url, SEATED, group=len(what))
         await together(each.arrive() for each in drawers)
@@ -145,7 +147,7 @@ async def seated():
         waits = []
         began = time.perf_counter()
         crowd = asyncio.gather(*actions)
-        await asyncio.gather(crowd, *(keep_drawing(each, 0.1 + 0.2 * seat) for seat, each in enumerate(drawers)))
+        await asyncio.gather(crowd, *(keep_drawing(each, 0.1 + seat / SEATED) for seat, each in enumerate(drawers)))
         report(f"{what} ({time.perf_counter() - began:.1f} s)", waits)
 
     print("A seated visitor's stroke, while")
@@ -155,7 +157,7 @@ async def seated():
         await draw_during("nothing happens", [asyncio.sleep(3)])
         await draw_during(f"{VISITORS} arrive", (each.arrive() for each in everyone))
         for tab in ("Compare", "Kernel lab"):
-            await draw_during(f"{VISITORS} open {tab}", (each.choose(tab, tab) for each in everyone))
+            await draw_during(f"{VISITORS} open {tab}", (each.open(tab) for each in everyone))
         await draw_during(f"{VISITORS} upload 5,000 rows each", map(Visitor.upload, everyone, tables))
 
 
@@ -177,15 +179,15 @@ async def slider():
         everyone = visitors(url, 1 + FITTERS)
         watched, *fitters = everyone
         await together(each.arrive() for each in everyone)
-        await together(each.choose("Kernel lab", "Kernel lab") for each in everyone)
+        await together(each.open("Kernel lab") for each in everyone)
         await together(each.upload(table(seat, 20_000)) for seat, each in enumerate(fitters))
         await seconds_until_idle()
         report("alone", await slide(watched, 10, 0.2))
-        fitting = asyncio.gather(*map(keep_fitting, fitters))
+        fitting = [asyncio.create_task(keep_fitting(each)) for each in fitters]
         report(f"while {FITTERS} fit 20,000 points with the GP", await slide(watched, 40, 0.2))
-        fitting.cancel()
-        for each in fitters:
-            each.leave()
+        for visitor, task in zip(fitters, fitting, strict=True):
+            task.cancel()
+            visitor.leave()
         print(f"  Their work stops {await seconds_until_idle():.1f} s after their tabs close")
 
 

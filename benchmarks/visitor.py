@@ -32,7 +32,7 @@ class Visitor:
         self._screens = {}  # by the id of their data
         self._widgets = {}  # the id of a widget's data, by its label or one of its options
         self._serials = count()
-        self._heard = {kind: asyncio.Event() for kind in ("page", "ok", "frames", "picture")}
+        self._heard = {kind: asyncio.Event() for kind in ("page", "ok", "lab", "frames", "picture")}
 
     async def connect(self):
         """All that a bare app needs."""
@@ -65,10 +65,15 @@ class Visitor:
         self._tell(self._components["Board"], as_map(tool="path", cells=path, blocked=False))
         await self._next("frames")
 
-    async def choose(self, name, value):
-        """Set the widget with that label or option, until the plots answer."""
-        change = {"kind": "ModelChanged", "model": {"id": self._widgets[name]}, "attr": "value", "new": value}
-        self._send("PATCH-DOC", {"events": [change]})
+    async def open(self, tab):
+        """For the first time, until its plots have their first picture."""
+        self._set(tab, tab)
+        await self._next("lab")
+        await self._next("picture")
+
+    async def choose(self, label, value):
+        """Until the plots answer."""
+        self._set(label, value)
         await self._next("picture")
 
     async def upload(self, table):
@@ -120,19 +125,26 @@ class Visitor:
         if kind == "Screen":
             self._screens[data["id"]] = item["id"]
             self._tell(item["id"], "ready")
+            self._heard["lab"].set()
         elif kind == "Browser":
             self._tell(item["id"], as_map(event="arrival", base=self._url, entries="{}"))
         return item
 
     def _receive(self, event):
         if event.get("attr") == "picture":
-            self._tell(self._screens[event["model"]["id"]], "shown")
-            self._heard["picture"].set()
+            screen = self._screens[event["model"]["id"]]
+            self._tell(screen, "shown")
+            if screen == self._components["Screen"]:
+                self._heard["picture"].set()
         elif event.get("attr") == "reel":
             reel = json.loads(dict(event["new"]["entries"])["layout"])
             if reel["run"] > self._run and reel["frames"]:
                 self._run = reel["run"]
                 self._heard["frames"].set()
+
+    def _set(self, widget, value):
+        change = {"kind": "ModelChanged", "model": {"id": self._widgets[widget]}, "attr": "value", "new": value}
+        self._send("PATCH-DOC", {"events": [change]})
 
     def _tell(self, component, data, buffer=None):
         self._event("data_event", as_map(model={"id": component}, data=data), buffer)

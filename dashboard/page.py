@@ -211,6 +211,7 @@ class Page:
 
     def _receive(self, filename: str, content: bytes) -> None:
         async def open_file() -> None:
+            await turn()
             with self._reporting(f"{filename} was not opened. "):
                 await (self._open_scene(content) if scenes.is_json(content) else self._open_data(filename, content))
 

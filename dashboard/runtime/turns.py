@@ -4,14 +4,14 @@ import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from time import perf_counter
+from time import perf_counter, thread_time
 
 from bokeh.application.handlers import Handler
 
 from dashboard.runtime import jobs
 
-BEAT = 0.002  # seconds. The loop is idle if it wakes from so short a sleep on time.
-LATE = 0.004  # seconds
+BEAT = 0.002  # seconds
+IDLE = 0.001  # seconds of work in a beat, under which the loop has nothing else to do
 QUIET_BEATS = 3
 PATIENCE = 0.5  # seconds that a piece of work gives way for, at most
 
@@ -27,9 +27,9 @@ async def turn() -> None:
         deadline = perf_counter() + PATIENCE
         quiet_beats = 0
         while quiet_beats < QUIET_BEATS and perf_counter() < deadline:
-            began = perf_counter()
+            began = thread_time()
             await asyncio.sleep(BEAT)
-            is_quiet = perf_counter() - began < BEAT + LATE and not jobs.any_is_new()
+            is_quiet = thread_time() - began < IDLE and not jobs.any_is_new()
             quiet_beats = quiet_beats + 1 if is_quiet else 0
 
 

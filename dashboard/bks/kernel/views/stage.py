@@ -112,7 +112,7 @@ class KernelStage:
         captions.errors.html = "Measuring errors…" if sitting.rivals else ""
 
         def is_outdated() -> bool:
-            return (lab.points, lab.priors) != (sitting.points, sitting.priors)
+            return self._refresher.stale and (lab.points, lab.priors) != (sitting.points, sitting.priors)
 
         try:
             say_slow = partial(captions.notice.say, layout.WAITING)
