@@ -34,7 +34,7 @@ def served(app):
     command = [APPS[app] if word == "dashboard" else word for word in driver.SERVE]
     with tempfile.TemporaryDirectory() as folder:
         try:
-            with driver.dashboard(folder, command) as address:
+            with driver.dashboard(folder, command, PYTHONDONTWRITEBYTECODE="") as address:
                 yield f"{address}/{app}"
         finally:
             log = (Path(folder) / "server.log").read_text()
