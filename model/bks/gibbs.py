@@ -21,33 +21,34 @@ def covariance(centres: Floats, centre_lengths: Floats, points: Floats, lengths:
 
 
 @entry_point
-def factorise(points: Floats, lengths: Floats, stakes: Floats, budget: float, most: int) -> tuple[Ints, Floats, Floats]:
-    """Pivoted Cholesky, K ≈ ΦᵀΦ, until Σ stakes * the unexplained variance is within `budget`.
+def factorise(points: Floats, lengths: Floats, stakes: Floats, budget: float, rows: Floats, factor: Floats) -> Ints:
+    """Pivoted Cholesky, K ≈ ΦᵀΦ, until Σ stakes * the unexplained variance is within `budget`, or `rows` is full.
 
-    Returns the pivots, their rows of K, and Φ.
+    Returns the pivots. Their rows of K go at the top of `rows`, and Φ at the top of `factor`.
     """
     count = points.shape[1]
-    rows, factor, pivots = np.empty((most, count)), np.empty((most, count)), np.empty(most, np.int64)
-    unexplained, scratch, rank = np.ones(count), np.empty(count), 0
-    while rank < most:
-        pivot, worst, total = 0, -1.0, 0.0
+    pivots = np.empty(len(rows), np.int64)
+    unexplained = np.ones(count)
+    scratch = np.empty(count)
+    for rank in range(len(rows)):
+        total = 0.0
         for i in range(count):
-            loss = stakes[i] * unexplained[i] if unexplained[i] > ROUNDING else 0.0
-            total += loss
-            if loss > worst:
-                pivot, worst = i, loss
+            scratch[i] = stakes[i] * unexplained[i] if unexplained[i] > ROUNDING else 0.0
+            total += scratch[i]
         if rank and total < budget:
-            break
-        _write_row(points, lengths, pivot, points, lengths, rows[rank], scratch)
+            return pivots[:rank]
+        pivot = pivots[rank] = _first_largest(scratch)
+        row = rows[rank]
+        new = factor[rank]
+        _write_row(points, lengths, pivot, points, lengths, row, scratch)
         for j in range(rank):
             scratch[j] = factor[j, pivot]
-        explained, scale = np.dot(scratch[:rank], factor[:rank]), unexplained[pivot] ** -0.5
-        row, new = rows[rank], factor[rank]
+        explained = np.dot(scratch[:rank], factor[:rank])
+        scale = unexplained[pivot] ** -0.5
         for i in range(count):
             new[i] = scale * (row[i] - explained[i])
             unexplained[i] -= new[i] * new[i]
-        pivots[rank], rank = pivot, rank + 1
-    return pivots[:rank], rows[:rank], factor[:rank]
+    return pivots
 
 
 @entry_point
@@ -65,6 +66,17 @@ def pullback(weighted: Floats, points: Floats, lengths: Floats, pivots: Ints) ->
                 for_pivot += weight[i] * (0.5 + pull * squared)
             slope[pivot] += for_pivot
     return gradient
+
+
+@compiled
+def _first_largest(values: Floats) -> int:
+    place = 0
+    largest = values[0]
+    for i in range(len(values)):
+        if values[i] > largest:
+            place = i
+            largest = values[i]
+    return place
 
 
 @compiled

@@ -37,7 +37,9 @@ class Basis(NamedTuple):
             kernel = gibbs.covariance(
                 self.pivots, self.pivot_lengths, points[:, chunk].copy(), lengths[:, chunk].copy()
             )
-            yield chunk, self.tuned.basis(self.whitener @ kernel, points[:, chunk])
+            values = np.empty((len(kernel) + len(points) + 1, kernel.shape[1]))
+            np.matmul(self.whitener, kernel, out=values[: len(kernel)])
+            yield chunk, self.tuned.complete_basis(values, points[:, chunk])
 
 
 class Process(NamedTuple):

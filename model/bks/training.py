@@ -10,7 +10,7 @@ from model.bks.noise import noise_field
 from model.bks.process import Basis, Process, moments
 from model.bks.sample import Sample
 from model.bks.survey import Survey, trust
-from model.bks.tuning import Hyperparameters, Rows, tune
+from model.bks.tuning import Hyperparameters, Room, Rows, tune
 from model.kernels import whitener
 from model.threads import single_threaded_blas
 
@@ -96,8 +96,9 @@ def _tuned_basis(rows: Rows, log_widths: Field, typical: Floats, start: Hyperpar
     prior = PRIOR._replace(scales=np.minimum(typical[:, 0], np.log(LONGEST_START)))
     spread = SPREAD._replace(scales=SPREAD.scales.repeat(len(rows.points)))
     some = rows if len(rows.y) <= TUNING_ROWS else rows.pooled(TUNING_ROWS)
-    tuned = tune(some, start or prior._replace(power=0.5), prior, spread)
-    chosen, _, _, inverse = some.factorised(tuned)
+    room = Room.like(some.points)
+    tuned = tune(some, start or prior._replace(power=0.5), prior, spread, room)
+    chosen, inverse = some.factorised(tuned, room)
     pivots = some.take(chosen)
     if some is not rows:  # pooling adds errors that single rows do not have
         tuned = tuned._replace(noise=0.0)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg.blas import dger
 from scipy.linalg.lapack import dtrtri
 from scipy.optimize import minimize
 from scipy.spatial import KDTree
@@ -11,7 +12,7 @@ from scipy.spatial import KDTree
 from model.arrays import Floats, Ints
 from model.bks import gibbs
 from model.bks.sample import LEAST_NOISE
-from model.kernels import whitener, whitener_pullback
+from model.kernels import whitener, whitener_pullback_of
 from model.pausing import checkpoint
 
 MOST_PIVOTS = 400
@@ -35,10 +36,30 @@ class Hyperparameters(NamedTuple):
     def lengths(self, stretch: Floats) -> Floats:
         return np.exp(self.scales[:, None] + self.power * stretch)
 
-    def basis(self, factor: Floats, points: Floats) -> Floats:
-        """The GP is a sum of these functions, with standard normal weights."""
-        ones = np.ones((1, points.shape[1]))
-        return np.vstack([np.exp(self.amplitude) * factor, np.exp(self.trend) * points, ones])
+    def complete_basis(self, values: Floats, points: Floats) -> Floats:
+        """The GP is a sum of these functions, with standard normal weights.
+
+        `values` has Φ, and below it room for the d + 1 linear functions. It is changed in place.
+        """
+        rank = len(values) - len(points) - 1
+        values[:rank] *= np.exp(self.amplitude)
+        values[rank:-1] = np.exp(self.trend) * points
+        values[-1] = 1.0
+        return values
+
+
+class Room(NamedTuple):
+    """Arrays with a row for each pivot, used again at every step. New ones would cost as much as the arithmetic."""
+
+    kernel: Floats
+    basis: Floats  # with d + 1 more rows
+    gradient: Floats
+
+    @classmethod
+    def like(cls, points: Floats) -> "Room":
+        n_inputs, count = points.shape
+        most = min(MOST_PIVOTS, count)
+        return cls(np.empty((most, count)), np.empty((most + n_inputs + 1, count)), np.empty((most, count)))
 
 
 class Rows(NamedTuple):
@@ -63,39 +84,53 @@ class Rows(NamedTuple):
     def precisions(self, at: Hyperparameters) -> Floats:
         return self.trust / (np.exp(at.noise) * self.noise)
 
-    def factorised(self, at: Hyperparameters) -> tuple[Ints, Floats, Floats, Floats]:
-        """The pivots, their rows of K, Φ, and the pivots' whitener."""
-        stakes, most = np.exp(2 * at.amplitude) * self.precisions(at), min(MOST_PIVOTS, len(self.y))
-        pivots, rows, factor = gibbs.factorise(self.points, at.lengths(self.stretch), stakes, BUDGET, most)
-        return pivots, rows, factor, dtrtri(np.tril(factor[:, pivots].T), lower=True)[0]
+    def factorised(self, at: Hyperparameters, room: Room) -> tuple[Ints, Floats]:
+        """The pivots and their whitener. Their rows of K go in `room.kernel`, and Φ in `room.basis`."""
+        stakes = np.exp(2 * at.amplitude) * self.precisions(at)
+        pivots = gibbs.factorise(self.points, at.lengths(self.stretch), stakes, BUDGET, room.kernel, room.basis)
+        return pivots, dtrtri(np.tril(room.basis[: len(pivots), pivots].T), lower=True)[0]
 
 
-def bound(rows: Rows, at: Hyperparameters) -> tuple[float, Floats]:
-    """Its value up to a constant, and its gradient."""
-    pivots, kernel, factor, inverse = rows.factorised(at)
-    precision, basis, rank = rows.precisions(at), at.basis(factor, rows.points), len(pivots)
-    weighted = basis * precision
-    root = whitener(weighted @ basis.T, 1.0)
+def bound(rows: Rows, at: Hyperparameters, room: Room) -> tuple[float, Floats]:
+    """Its value up to a constant, and its gradient.
+
+    Only two products run over all the rows: the basis's Gram matrix, and the gradient for K. The rest is in terms of
+    that matrix, G, and the weights' covariance (I + G)⁻¹.
+    """
+    pivots, inverse = rows.factorised(at, room)
+    rank = len(pivots)
+    amplitude = np.exp(at.amplitude)
+    precision = rows.precisions(at)
+    sharpness = np.sqrt(precision)
+    scaled = at.complete_basis(room.basis[: rank + len(rows.points) + 1], rows.points)
+    scaled *= sharpness
+    gram = scaled @ scaled.T
+    root = whitener(gram, 1.0)
     covariance = root.T @ root
-    influence = covariance @ weighted
-    weights = influence @ rows.y
-    residuals = rows.y - weights @ basis
-    lost = np.exp(2 * at.amplitude) * precision @ (1 - np.einsum("ij,ij->j", factor, factor))
-    misfit, count = precision @ residuals**2 + lost, rows.trust.sum()
+    weights = root @ (scaled @ (sharpness * rows.y)) @ root
+    residuals = sharpness * rows.y - weights @ scaled
+    lost = amplitude**2 * precision.sum() - np.trace(gram[:rank, :rank])
+    misfit = residuals @ residuals + lost
+    count = rows.trust.sum()
     value = np.log(np.diag(root)).sum() - 0.5 * (misfit + weights @ weights + at.noise * count)
 
+    learned = (np.eye(len(gram)) - covariance)[:rank]
+    for_kernel = np.matmul(amplitude * inverse.T @ learned, scaled, out=room.gradient[:rank])
+    for_kernel = dger(amplitude, residuals, weights[:rank] @ inverse, a=for_kernel.T, overwrite_a=True).T
+    for_kernel *= sharpness
+    products = np.outer(weights[:rank], weights[:rank]) + gram[:rank, :rank] - learned[:, :rank]
+    for_kernel[:, pivots] += whitener_pullback_of(inverse, products)
+    for_kernel *= room.kernel[:rank]
+    for_lengths = gibbs.pullback(for_kernel, rows.points, at.lengths(rows.stretch), pivots)
     excess = weights**2 + np.diag(covariance) - 1
-    for_factor = np.outer(weights[:rank], precision * residuals) - influence[:rank] + weighted[:rank]
-    for_factor *= np.exp(at.amplitude)
-    for_kernel = inverse.T @ for_factor
-    for_kernel[:, pivots] += whitener_pullback(inverse, factor.T, for_factor.T)
-    for_lengths = gibbs.pullback(for_kernel * kernel, rows.points, at.lengths(rows.stretch), pivots)
-    for_noise = 0.5 * (misfit + len(basis) - np.trace(covariance) - count)
+    for_noise = 0.5 * (misfit + len(gram) - np.trace(covariance) - count)
     scalars = excess[:rank].sum() - lost, excess[rank:-1].sum(), for_noise, np.vdot(for_lengths, rows.stretch)
     return value, np.hstack([scalars, for_lengths.sum(1)])
 
 
-def tune(rows: Rows, start: Hyperparameters, prior: Hyperparameters, spread: Hyperparameters) -> Hyperparameters:
+def tune(
+    rows: Rows, start: Hyperparameters, prior: Hyperparameters, spread: Hyperparameters, room: Room
+) -> Hyperparameters:
     """The most probable hyperparameters under independent normal priors."""
     mean, sd, losses = np.hstack(prior), np.hstack(spread), [np.inf]
 
@@ -109,7 +144,7 @@ def tune(rows: Rows, start: Hyperparameters, prior: Hyperparameters, spread: Hyp
 
     def loss(vector: Floats) -> tuple[float, Floats]:
         checkpoint()
-        value, gradient = bound(rows, Hyperparameters.of(allowed := within_limits(vector)))
+        value, gradient = bound(rows, Hyperparameters.of(allowed := within_limits(vector)), room)
         return 0.5 * (((vector - mean) / sd) ** 2).sum() - value, (vector - mean) / sd**2 - gradient * (
             vector == allowed
         )

@@ -21,6 +21,10 @@ def dense_kernel(at, points, stretch):
     return np.exp(2 * at.amplitude) * gibbs + np.exp(2 * at.trend) * points.T @ points + 1
 
 
+def bound(rows, at):
+    return tuning.bound(rows, at, tuning.Room.like(rows.points))
+
+
 def random_case(inputs):
     rng = np.random.default_rng(inputs)
     points = rng.normal(size=(inputs, 40))
@@ -34,7 +38,7 @@ def test_the_bound_is_just_below_the_dense_evidence(inputs):
     at = Hyperparameters.of(vector)
     covariance = dense_kernel(at, rows.points, rows.stretch) + np.diag(np.exp(at.noise) * rows.noise)
     evidence = multivariate_normal(cov=covariance).logpdf(rows.y) + 0.5 * np.log(2 * np.pi * rows.noise).sum()
-    assert evidence - 0.3 < tuning.bound(rows, at)[0] < evidence + 1e-6
+    assert evidence - 0.3 < bound(rows, at)[0] < evidence + 1e-6
 
 
 @pytest.mark.parametrize("inputs", [1, 3])
@@ -43,10 +47,10 @@ def test_its_gradient(inputs):
     rows = rows._replace(trust=np.linspace(0.1, 1, 40))
 
     def value(vector):
-        return tuning.bound(rows, Hyperparameters.of(vector))[0]
+        return bound(rows, Hyperparameters.of(vector))[0]
 
     numeric = [directional_derivative(value, vector, direction, 1e-6) for direction in np.eye(len(vector))]
-    np.testing.assert_allclose(tuning.bound(rows, Hyperparameters.of(vector))[1], numeric, rtol=1e-4, atol=1e-4)
+    np.testing.assert_allclose(bound(rows, Hyperparameters.of(vector))[1], numeric, rtol=1e-4, atol=1e-4)
 
 
 def test_predictions_and_scores_are_the_dense_posteriors():
