@@ -6,18 +6,17 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg.blas import dger
 from scipy.linalg.lapack import dtrtri
-from scipy.optimize import minimize
 from scipy.spatial import KDTree
 
 from model.arrays import Floats, Ints
 from model.bks import gibbs
+from model.bks.descent import Evaluation, descend
 from model.bks.sample import LEAST_NOISE
 from model.kernels import whitener, whitener_pullback_of
 from model.pausing import checkpoint
 
 MOST_PIVOTS = 400
 BUDGET = 0.1  # twice what the low rank may cost the bound
-MOST_STEPS, TOLERANCE = 30, 0.1  # a climb ends when two steps gain less
 
 
 class Hyperparameters(NamedTuple):
@@ -91,8 +90,8 @@ class Rows(NamedTuple):
         return pivots, dtrtri(np.tril(room.basis[: len(pivots), pivots].T), lower=True)[0]
 
 
-def bound(rows: Rows, at: Hyperparameters, room: Room) -> tuple[float, Floats]:
-    """Its value up to a constant, and its gradient.
+def bound(rows: Rows, at: Hyperparameters, room: Room) -> Evaluation:
+    """Its value is up to a constant.
 
     Only two products run over all the rows: the basis's Gram matrix, and the gradient for K. The rest is in terms of
     that matrix, G, and the weights' covariance (I + G)⁻¹.
@@ -125,35 +124,36 @@ def bound(rows: Rows, at: Hyperparameters, room: Room) -> tuple[float, Floats]:
     excess = weights**2 + np.diag(covariance) - 1
     for_noise = 0.5 * (misfit + len(gram) - np.trace(covariance) - count)
     scalars = excess[:rank].sum() - lost, excess[rank:-1].sum(), for_noise, np.vdot(for_lengths, rows.stretch)
-    return value, np.hstack([scalars, for_lengths.sum(1)])
+    return Evaluation(value, np.hstack([scalars, for_lengths.sum(1)]), _rough_curvature(rows, rank))
+
+
+def _rough_curvature(rows: Rows, rank: int) -> Floats:
+    """Each row tells of the noise, and each basis function of the amplitude and the lengths."""
+    n_inputs = len(rows.points)
+    for_scales = np.full(n_inputs, 1.5 * rank / n_inputs)
+    for_power = for_scales @ (rows.stretch**2).mean(1)
+    return np.hstack(Hyperparameters(0.5 * rank, 1.0, 0.5 * rows.trust.sum(), for_power, for_scales))
 
 
 def tune(
     rows: Rows, start: Hyperparameters, prior: Hyperparameters, spread: Hyperparameters, room: Room
 ) -> Hyperparameters:
     """The most probable hyperparameters under independent normal priors."""
-    mean, sd, losses = np.hstack(prior), np.hstack(spread), [np.inf]
-
+    mean = np.hstack(prior)
+    sd = np.hstack(spread)
     lowest = Hyperparameters.of(mean - 4 * sd)
     # Below the least noise, the lengths shrink to chase rounding errors, and the fit collapses between rows.
     floor = np.hstack(lowest._replace(noise=max(lowest.noise, np.log(LEAST_NOISE / np.median(rows.noise)))))
 
     def within_limits(vector: Floats) -> Floats:
-        """Given these as bounds, L-BFGS-B would first leap to short lengths, which need the most pivots."""
         return vector.clip(floor, mean + 4 * sd)
 
-    def loss(vector: Floats) -> tuple[float, Floats]:
+    def loss(vector: Floats) -> Evaluation:
         checkpoint()
-        value, gradient = bound(rows, Hyperparameters.of(allowed := within_limits(vector)), room)
-        return 0.5 * (((vector - mean) / sd) ** 2).sum() - value, (vector - mean) / sd**2 - gradient * (
-            vector == allowed
-        )
+        allowed = within_limits(vector)
+        evidence = bound(rows, Hyperparameters.of(allowed), room)
+        scores = (vector - mean) / sd
+        gradient = scores / sd - np.where(vector == allowed, evidence.gradient, 0.0)
+        return Evaluation(0.5 * scores @ scores - evidence.value, gradient, evidence.curvature + sd**-2)
 
-    def stop_when_flat(intermediate_result: dict) -> None:
-        losses.append(intermediate_result["fun"])
-        if len(losses) > 3 and losses[-3] - losses[-1] < TOLERANCE:
-            raise StopIteration
-
-    options = {"maxiter": MOST_STEPS, "maxls": 6}
-    result = minimize(loss, np.hstack(start), jac=True, method="L-BFGS-B", callback=stop_when_flat, options=options)
-    return Hyperparameters.of(within_limits(result.x))
+    return Hyperparameters.of(within_limits(descend(loss, np.hstack(start))))
