@@ -13,7 +13,7 @@ from dashboard.keeper import Keeper
 from dashboard.labs import LABS
 from dashboard.opening import Opening
 from dashboard.runtime.refresher import Refresher
-from dashboard.runtime.turns import imported, turn
+from dashboard.runtime.turns import importer, turn
 from dashboard.saving import links, scenes
 from dashboard.saving.storage import Storage
 from dashboard.sharing import sharing_dialog
@@ -137,7 +137,7 @@ class Page:
         """A lab that is shown for the first time has to be built, so a whole class would hold the server up."""
 
         async def in_turn() -> None:
-            await imported(LABS[self._tabs.value].load)
+            await asyncio.wrap_future(importer.submit(LABS[self._tabs.value].load))
             await turn()
             self._show_lab()
 

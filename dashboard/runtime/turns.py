@@ -1,7 +1,6 @@
 """Long work that must stay on the event loop, such as building a page, goes one piece at a time, and gives way."""
 
 import asyncio
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from time import perf_counter, thread_time
@@ -15,7 +14,7 @@ IDLE = 0.001  # seconds of work in a beat, under which the loop has nothing else
 QUIET_BEATS = 3
 PATIENCE = 0.5  # seconds that a piece of work gives way for, at most
 
-_importer = ThreadPoolExecutor(1, "warpglass-import")
+importer = ThreadPoolExecutor(1, "warpglass-import")  # two threads that import one library at once can deadlock
 
 
 async def turn() -> None:
@@ -31,11 +30,6 @@ async def turn() -> None:
             await asyncio.sleep(BEAT)
             is_quiet = thread_time() - began < IDLE and not jobs.any_is_new()
             quiet_beats = quiet_beats + 1 if is_quiet else 0
-
-
-async def imported(load: Callable[[], object]) -> None:
-    """Call `load`, which imports libraries for a second or two. Two threads that did so at once could deadlock."""
-    await asyncio.wrap_future(_importer.submit(load))
 
 
 class Door(Handler):

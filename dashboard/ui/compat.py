@@ -154,10 +154,15 @@ def is_connected(visit: Any) -> bool:
     return bool(session and session.connection_count)
 
 
-# Speed-ups for a server. They change Bokeh and Panel for the whole process, so a notebook never gets them.
+def speed_up_pages() -> None:
+    """For a server. It changes Bokeh and Panel for the whole process, so a notebook goes without."""
+    _skip_unset_properties()
+    _skip_unused_glyphs()
+    _share_resource_lists()
+    _share_class_definitions()
 
 
-def skip_unset_properties() -> None:
+def _skip_unset_properties() -> None:
     """A model has up to 150 properties, of which a handful are set.
 
     Bokeh works out the default of every other one whenever it builds, walks or sends the model.
@@ -170,7 +175,7 @@ def skip_unset_properties() -> None:
     bokeh.model.util.visit_immediate_value_references = _visit_references
 
 
-def skip_unused_glyphs() -> None:
+def _skip_unused_glyphs() -> None:
     """Each renderer would get two more glyphs, for states that no plot here can be in."""
 
     def visuals(*args: Any, prefix: str = "", **options: Any) -> Any:
@@ -179,7 +184,7 @@ def skip_unused_glyphs() -> None:
     bokeh.plotting._renderer.pop_visuals = visuals
 
 
-def share_resource_lists() -> None:
+def _share_resource_lists() -> None:
     """For every page, Panel would search the disk for the files of some 200 components."""
     search = Resources.extra_resources
     found: dict[tuple, list[str]] = {}
@@ -194,7 +199,7 @@ def share_resource_lists() -> None:
     Resources.extra_resources = extra_resources
 
 
-def share_class_definitions() -> None:
+def _share_class_definitions() -> None:
     """Every page begins by describing all those components' classes, which never change."""
     describe = Serializer._encoders[MetaHasProps]
     described: dict[type, dict[str, Any]] = {}
