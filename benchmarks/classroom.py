@@ -1,6 +1,6 @@
 """A class of thirty at one server, on loopback: python -m benchmarks.classroom [parts], in about five minutes.
 
-The parts are `start`, `arrival`, `seated`, `slider` and `drawing`. The baseline is the app in `bare.py`.
+The parts are `start`, `arrival`, `seated`, `slider`, `drawing` and `shaping`. The bare app is in `bare.py`.
 """
 
 import asyncio
@@ -14,8 +14,10 @@ import numpy as np
 import psutil
 from tornado.httpclient import AsyncHTTPClient
 
+from benchmarks.shaping import time_beside_gp
 from benchmarks.visitor import Visitor
 from dashboard import RewardLab
+from dashboard.app_hooks import FIRST_PAGE
 from dashboard.saving import links
 from tests.browser import driver
 
@@ -23,7 +25,8 @@ VISITORS = 30
 SEATED = 3  # who draw while the class does something else
 FITTERS = 6
 STARTS = 3
-STROKES = 4
+SETTLING = FIRST_PAGE + 2  # seconds, by which a new server has begun to import the other labs
+STROKES = 3
 PAUSES = (2, 6)  # seconds between a visitor's strokes
 HUGE = {"world": "Highway", "size": 32, "expert_paths": 64}
 APPS = {"bare": "benchmarks/bare.py", "dashboard": "dashboard"}
@@ -111,19 +114,17 @@ async def arrival():
         waits = await together(actions)
         await seconds_until_idle()
         cost = (processor_seconds() - before) / len(waits)
-        print(
-            f"  {what:16s} first {min(waits):.2f} s, last {max(waits):.2f} s ({max(waits) / (baseline or max(waits)):.2f}x), "
-            f"{cost:.2f} s of processor time each",
-            flush=True,
-        )
-        return max(waits)
+        last = max(waits)
+        ratio = last / (baseline or last)
+        print(f"  {what:16s} first {min(waits):.2f} s, last {last:.2f} s ({ratio:.2f}x), CPU {cost:.2f} s each")
+        return last
 
     print(f"{VISITORS} at once")
     with served("bare") as url:
         await Visitor(url).connect()
         bare = await crowd("The bare app", (each.connect() for each in visitors(url, VISITORS)))
     with served("dashboard") as url:
-        await Visitor(url).arrive()
+        await asyncio.gather(Visitor(url).arrive(), asyncio.sleep(SETTLING))
         await seconds_until_idle()
         everyone = visitors(url, VISITORS)
         await crowd("Arrive", (each.arrive() for each in everyone), bare)
@@ -152,6 +153,7 @@ async def seated():
 
     print("A seated visitor's stroke, while")
     with served("dashboard") as url:
+        await asyncio.sleep(SETTLING)
         everyone = visitors(url, VISITORS)
         tables = [table(seat, 5_000) for seat in range(VISITORS)]
         await draw_during("nothing happens", [asyncio.sleep(3)])
@@ -221,8 +223,13 @@ async def drawing():
         print(f"  The server holds {server().memory_info().rss / 1e6:.0f} MB")
 
 
+async def shaping():
+    for name in ("Doppler", "cross"):
+        time_beside_gp(name)
+
+
 if __name__ == "__main__":
     AsyncHTTPClient.configure(None, max_clients=VISITORS + SEATED)
-    for part in (start, arrival, seated, slider, drawing):
+    for part in (start, arrival, seated, slider, drawing, shaping):
         if part.__name__ in (sys.argv[1:] or [part.__name__]):
             asyncio.run(part())

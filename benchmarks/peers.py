@@ -14,10 +14,9 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.sparse.linalg import splu
 
-from benchmarks import problems
-from benchmarks.regression import tuned_gp
+from benchmarks.shaping import time_beside_gp
 from benchmarks.timing import SEEDS, milliseconds
-from model import bks, irl
+from model import irl
 from model.irl.worlds.grid import slippery
 
 TOLERANCE = 1e-8  # on the Bellman residual
@@ -129,18 +128,6 @@ def linear_fit(discount):
     )
 
 
-def kernel_shaping(name):
-    problem = problems.CLEAN[name]._replace(rows=1000)
-    (X, y), queries = problem.draw(SEEDS[0]), problem.queries()[0][:200]
-    models = bks.BKSRegressor(), bks.BKSRegressor(method="local")
-    gp, local = milliseconds(*(lambda each=each: each.fit(X, y).predict(queries, True) for each in models), repeats=5)
-    (other,) = milliseconds(partial(tuned_gp, X, y, queries), repeats=1)
-    print(
-        f"{name}: gp {gp:.0f} ms ({other / gp:.0f}x), local {local:.0f} ({other / local:.0f}x), "
-        f"scikit-learn {other:.0f}"
-    )
-
-
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     jax.config.update("jax_enable_x64", True)
@@ -155,4 +142,4 @@ if __name__ == "__main__":
             planning(name, mdp)
         linear_fit(discount)
     for name in ("peak", "line", "Doppler", "cross"):
-        kernel_shaping(name)
+        time_beside_gp(name)

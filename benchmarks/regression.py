@@ -13,13 +13,12 @@ from joblib import Parallel, delayed
 from pygam import LinearGAM
 from scipy.stats import gmean
 from sklearn.ensemble import ExtraTreesRegressor, HistGradientBoostingRegressor
-from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process.kernels import RBF, WhiteKernel
 from sklearn.model_selection import KFold
 from statsmodels.nonparametric.kernel_regression import KernelReg
 from statsmodels.nonparametric.smoothers_lowess import lowess
 
 from benchmarks import problems
+from benchmarks.shaping import two_start_gp
 from model.bks import BKSRegressor
 
 FIRST_SEED = 500  # the defaults were tuned on seeds below 30
@@ -71,12 +70,7 @@ def kernel_shaping(X, y, queries, **settings):
 
 
 def tuned_gp(X, y, queries):
-    """An RBF for each input plus white noise, from the better of two starts."""
-    centre, scale = X.mean(0), X.std(0)
-    kernels = [1.0 * RBF([length] * X.shape[1]) + WhiteKernel(0.1) for length in (1.0, 0.1)]
-    fits = [GaussianProcessRegressor(kernel, normalize_y=True).fit((X - centre) / scale, y) for kernel in kernels]
-    best = max(fits, key=lambda fit: fit.log_marginal_likelihood_value_)
-    mean, std = best.predict((queries - centre) / scale, return_std=True)
+    mean, std = two_start_gp(X, y, queries)
     return Forecast(mean, mean - 1.96 * std, mean + 1.96 * std)
 
 

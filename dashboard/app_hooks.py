@@ -60,6 +60,7 @@ def on_session_destroyed(session: Any) -> None:
 
 def _define_components() -> None:
     """A page learns of components only as it opens. One that was defined later would break its first lab."""
+    import_module("dashboard.page")
     for module in iter_modules(components.__path__):
         import_module(f"{components.__name__}.{module.name}")
 

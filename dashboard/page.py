@@ -212,12 +212,14 @@ class Page:
     def _receive(self, filename: str, content: bytes) -> None:
         async def open_file() -> None:
             await turn()
+            self._say()
+            if self._opening:
+                self._opening.close()
             with self._reporting(f"{filename} was not opened. "):
-                await (self._open_scene(content) if scenes.is_json(content) else self._open_data(filename, content))
+                is_scene = scenes.is_json(content)
+                await (self._open_scene(content) if is_scene else self._open_data(filename, content, tab))
 
-        self._say()
-        if self._opening:
-            self._opening.close()
+        tab = self._tabs.value
         pn.state.execute(open_file)
 
     async def _open_scene(self, content: bytes) -> None:
@@ -232,13 +234,13 @@ class Page:
             self._keeper.lab(kind).restore(saved)
         self._tabs.value = kind
 
-    async def _open_data(self, filename: str, content: bytes) -> None:
+    async def _open_data(self, filename: str, content: bytes, tab: str) -> None:
         def on_opened(summary: str) -> None:
             self._tabs.value = kind
             self._say(summary)
             self._review.visible = opening.has_preview
 
-        kind = "lessons" if filename.lower().endswith(".toml") else self._tabs.value
+        kind = "lessons" if filename.lower().endswith(".toml") else tab
         if kind == "lessons" and not filename.lower().endswith((".toml", ".txt")):
             raise ValueError("A lesson is a .toml file. Open data in the Reward lab or the Kernel lab.")
         interpret = self._keeper.lab(kind).interpreter()

@@ -77,6 +77,13 @@ class Job(Generic[T]):
                 self.interests.append(interest)
             return not self.is_abandoned and not (self.future.done() and self.future.exception())
 
+    def result(self) -> T:
+        """Waits for it, or raises Abandoned."""
+        result = self.future.result()
+        if self.is_abandoned:
+            raise Abandoned
+        return cast(T, result)
+
     def _run(self, work: Callable[[Pause], T]) -> None:
         result = None
         try:
@@ -153,9 +160,16 @@ async def computed(
             await asyncio.wait([result], timeout=PATIENCE)
     finally:
         interest.withdraw()
-    if job.is_abandoned:
-        raise Abandoned
-    return cast(T, result.result())
+    return job.result()
+
+
+def waited_for(work: Callable[[], T]) -> T:
+    """The result of `work`, as a job, for a caller that is not on the event loop."""
+    interest = Interest()
+    try:
+        return Job(lambda _pause: work(), interest).result()
+    finally:
+        interest.withdraw()
 
 
 async def gathered(items: Iterable[T], interest: Interest) -> list[T] | None:

@@ -5,7 +5,7 @@ tests/dashboard/test_compat.py checks each, so that an upgrade which breaks one 
 
 from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 from weakref import WeakSet
 
 import bokeh.model.util
@@ -16,6 +16,7 @@ import panel_material_ui as pmui
 from bokeh.core.has_props import HasProps, MetaHasProps
 from bokeh.core.property.descriptors import PropertyDescriptor
 from bokeh.core.property.singletons import Intrinsic, Undefined
+from bokeh.core.property.wrappers import PropertyValueContainer
 from bokeh.core.serialization import Serializer
 from bokeh.document import Document
 from bokeh.model import Model
@@ -216,20 +217,29 @@ def _share_class_definitions() -> None:
     Serializer._encoders[MetaHasProps] = encode
 
 
-@cache
-def _defaults(kind: type[HasProps]) -> tuple[dict[str, Any], list[str]]:
-    """The defaults that all models of a kind can share, and the names of those that each must be given at once.
+class Defaults(NamedTuple):
+    """Of one kind of model. The rest, such as empty lists, are never sent, and can wait until they are read."""
 
-    The rest are empty containers, which can wait until they are read.
-    """
+    shared: dict[str, Any]  # those that cannot be changed in place
+    own: list[str]  # the names of those that each model must be given at once
+
+
+@cache
+def _defaults(kind: type[HasProps]) -> Defaults:
     blank = object.__new__(kind)
     given = {name: each.default for name, each in kind.properties(_with_props=True).items()}
     given |= kind._overridden_defaults()
-    unstable = [name for name in given if kind.lookup(name).has_unstable_default(blank)]
-    plain = [name for name in given if isinstance(given[name], PLAIN) and name not in unstable]
-    shared = {name: kind.lookup(name).class_default(kind) for name in plain}
-    own = [name for name in unstable if given[name] not in ([], {}, set(), None)]
-    return {name: value for name, value in shared.items() if isinstance(value, PLAIN)}, own
+    shared = {}
+    own = []
+    for name, default in given.items():
+        descriptor = kind.lookup(name)
+        if descriptor.has_unstable_default(blank):
+            is_empty = default in ([], {}, set())
+            if not (is_empty and isinstance(descriptor.class_default(kind), PropertyValueContainer)):
+                own.append(name)
+        elif isinstance(default, PLAIN) and isinstance(value := descriptor.class_default(kind), PLAIN):
+            shared[name] = value
+    return Defaults(shared, own)
 
 
 def _init_model(model: HasProps, **properties: Any) -> None:
@@ -238,7 +248,7 @@ def _init_model(model: HasProps, **properties: Any) -> None:
     for name, value in properties.items():
         if value is not Undefined and value is not Intrinsic:
             setattr(model, name, value)
-    for name in _defaults(type(model))[1]:
+    for name in _defaults(type(model)).own:
         getattr(model, name)
     model._initialized = True
 
@@ -247,7 +257,7 @@ def _value_or_default(descriptor: PropertyDescriptor, model: HasProps) -> Any:
     name = descriptor.name
     if name in model._property_values:
         return model._property_values[name]
-    shared = _defaults(type(model))[0]
+    shared = _defaults(type(model)).shared
     if name in shared and name not in (model.themed_values() or ()):
         return shared[name]
     return descriptor._get_default(model)

@@ -1,5 +1,6 @@
 """The Kernel lab: tune the priors of Bayesian Kernel Shaping, and watch the fit follow."""
 
+from collections.abc import Callable
 from functools import partial
 
 import panel as pn
@@ -9,6 +10,7 @@ from dashboard.bks.kernel.state import KernelState
 from dashboard.bks.kernel.views.frame import frame
 from dashboard.drafts import Interpreter
 from dashboard.lab import Download, Lab, script_download, slides_download
+from dashboard.runtime.jobs import waited_for
 
 
 class KernelLab(KernelState, Lab):
@@ -21,10 +23,13 @@ class KernelLab(KernelState, Lab):
         return frame(self)
 
     def results(self) -> list[Download]:
+        def as_job(export: Callable[[KernelState], bytes]) -> Callable[[], bytes]:
+            return partial(waited_for, partial(export, self))
+
         return [
-            Download("Predictions for each row (CSV)", "predictions.csv", partial(exports.table, self)),
+            Download("Predictions for each row (CSV)", "predictions.csv", as_job(exports.table)),
             script_download("kernel_fit.py", partial(exports.script, self)),
-            slides_download("kernel-run.html", partial(exports.run_slides, self)),
+            slides_download("kernel-run.html", as_job(exports.run_slides)),
         ]
 
     def interpreter(self) -> Interpreter:

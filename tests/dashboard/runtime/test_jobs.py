@@ -1,4 +1,6 @@
+import asyncio
 import time
+from functools import partial
 from threading import Event
 from types import SimpleNamespace
 from weakref import WeakValueDictionary
@@ -6,9 +8,12 @@ from weakref import WeakValueDictionary
 import pytest
 
 from dashboard import RewardLab
+from dashboard.bks.kernel.plots import painters
 from dashboard.irl.run import RunSlot
 from dashboard.runtime import jobs
 from dashboard.runtime.jobs import Interest, Job
+from dashboard.ui import compat
+from model.pausing import checkpoint
 
 
 @pytest.fixture(autouse=True)
@@ -70,3 +75,49 @@ def test_a_cancelled_fit_is_never_reused(monkeypatch):
     abandoned.future.result(60)
     lab.method = "DGP-IRL"
     assert lab.fit.stop_reason != "cancelled"
+
+
+def at_checkpoints_until(stopped):
+    try:
+        while True:
+            time.sleep(0.005)
+            min(map(lambda _: checkpoint() or 0, "ab"), default=0)  # noqa: C417 (it would swallow a StopIteration)
+    finally:
+        stopped.set()
+
+
+def test_slow_work_says_so_and_stops_once_it_is_outdated(monkeypatch):
+    monkeypatch.setattr(jobs, "SLOW", 0.05)
+    said, stopped = [], Event()
+    with pytest.raises(asyncio.CancelledError):
+        asyncio.run(jobs.computed(partial(at_checkpoints_until, stopped), lambda: said.append("slow"), lambda: True))
+    assert said == ["slow"] and stopped.wait(30)
+
+
+def test_quick_work_ends_even_if_it_is_outdated(monkeypatch):
+    monkeypatch.setattr(jobs, "SLOW", 30)
+    assert asyncio.run(jobs.computed(lambda: 7, is_outdated=lambda: True)) == 7
+
+
+def test_work_stops_when_its_tab_has_closed_even_before_it_began(monkeypatch):
+    monkeypatch.setattr(compat, "current_visit", lambda: SimpleNamespace(session=SimpleNamespace(connection_count=0)))
+    with pytest.raises(jobs.Abandoned):
+        jobs.waited_for(partial(at_checkpoints_until, Event()))
+
+
+def test_one_visitors_kernel_fit_does_not_hold_up_anothers(monkeypatch):
+    def fit(points, _priors):
+        if points is slow.points:
+            begun.set()
+            release.wait(60)
+        return points
+
+    monkeypatch.setattr(painters, "regressor_for", fit)
+    begun, release = Event(), Event()
+    slow, quick = (painters.Sitting(object(), None, None, (), None) for _ in range(2))
+    Job(lambda _: slow.regressor, Interest())
+    try:
+        assert begun.wait(30)
+        assert Job(lambda _: quick.regressor, Interest()).future.result(30) is quick.points
+    finally:
+        release.set()

@@ -1,5 +1,6 @@
 import asyncio
 
+from dashboard.runtime.jobs import Abandoned
 from dashboard.runtime.refresher import Refresher
 from dashboard.ui.components.screen import Screen
 from dashboard.ui.figures import columns, source
@@ -53,3 +54,20 @@ def test_a_slow_browser_gets_only_the_newest_picture():
     assert '"x":[0]' in screen.picture["layout"]
     screen.receive("shown")
     assert '"x":[19]' in screen.picture["layout"]
+
+
+def test_an_abandoned_refresh_makes_way_for_the_next():
+    async def refresh():
+        runs.append(len(runs))
+        if len(runs) == 1:
+            refresher.request()
+            raise Abandoned
+
+    async def session():
+        refresher.start()
+        while len(runs) < 2:
+            await asyncio.sleep(0.01)
+
+    runs, refresher = [], Refresher(refresh)
+    asyncio.run(asyncio.wait_for(session(), 10))
+    assert runs == [0, 1]
