@@ -160,7 +160,7 @@ async def seated():
         await draw_during(f"{VISITORS} arrive", (each.arrive() for each in everyone))
         for tab in ("Compare", "Kernel lab"):
             await draw_during(f"{VISITORS} open {tab}", (each.open(tab) for each in everyone))
-        await draw_during(f"{VISITORS} upload 5,000 rows each", map(Visitor.upload, everyone, tables))
+        await draw_during(f"{VISITORS} upload 5,000 rows each", map(Visitor.upload, everyone, tables, strict=False))
 
 
 async def slider():

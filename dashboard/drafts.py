@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-if TYPE_CHECKING:
-    from model.tables import Table
+lazy from model.tables import Table
+lazy from model.tables.table import TABLE_OPTIONS
 
+type AnyTable = Table | None  # as a field's plain annotation, it would import pandas before the first screen
 Options = Mapping[str, Any]  # the keywords of `lab.open`
 Progress = Callable[[float], object]  # it gets the share done
 NONE = "(none)"
@@ -28,9 +29,7 @@ class UserFile:
         self.content = content
         self._last: tuple[Options, Table] | None = None
 
-    def table(self, options: Options, progress: Progress) -> "Table":
-        from model.tables import Table  # pandas would slow the first screen
-
+    def table(self, options: Options, progress: Progress) -> Table:
         last = self._last
         if last is None or last[0] != options:
             last = self._last = options, Table.read(self.content, **{"progress": progress, **options})
@@ -45,16 +44,14 @@ class Draft:
     options: dict[str, Any]  # the interpreter takes out those that it has used
     progress: Progress = lambda share: None
     menus: list[Menu] = field(default_factory=list)
-    table: "Table | None" = None
+    table: AnyTable = None
     roles: dict[str, str] = field(default_factory=dict)  # by column
     left_out: Mapping[Any, str] = field(default_factory=dict)  # by row: why
     summary: str = ""
     is_guess: bool = False  # whether a person should look before it is opened
     apply: Callable[[], None] = lambda: None  # makes the edit in the lab
 
-    def read_table(self) -> "Table":
-        from model.tables.table import TABLE_OPTIONS
-
+    def read_table(self) -> Table:
         chosen = {name: self.options.pop(name) for name in TABLE_OPTIONS if name in self.options}
         table = self.table = self.file.table(chosen, self.progress)
         self.left_out = table.left_out

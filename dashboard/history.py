@@ -2,14 +2,12 @@
 
 from collections import deque
 from time import monotonic
-from typing import Generic, TypeVar
 
-T = TypeVar("T")
 UNDO_DEPTH = 200
 GESTURE_PAUSE = 1.0  # seconds of rest, after which the same slider begins a new step
 
 
-class History(Generic[T]):
+class History[T]:
     """With nothing to go to, `undo` and `redo` leave the present as it is."""
 
     def __init__(self, present: T) -> None:

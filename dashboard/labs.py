@@ -1,10 +1,9 @@
 """The one table of labs."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from dashboard.lab import Lab
+lazy from dashboard.lab import Lab
 
 
 class Entry(NamedTuple):
@@ -13,7 +12,7 @@ class Entry(NamedTuple):
     tab: str = ""  # its title in the served page, if it has a tab there
     in_lessons: bool = True
 
-    def load(self) -> "type[Lab]":
+    def load(self) -> type[Lab]:
         """A lab is imported when it is first used, so that a page opens without the other labs' libraries."""
         return getattr(import_module(f"dashboard.{self.package}.lab"), self.class_name)
 

@@ -7,14 +7,13 @@ as its fit, follows from the scene.
 
 import math
 from collections.abc import Collection, Mapping
-from typing import Any, ClassVar, Protocol, TypeVar, cast
+from typing import Any, ClassVar, Protocol, cast
 from weakref import WeakSet
 
 import param
 
 from dashboard.history import History
 
-T = TypeVar("T")
 Scene = Mapping[str, Any]
 
 
@@ -22,7 +21,7 @@ class Follower(Protocol):
     def tell(self, changed: Collection[str]) -> None: ...
 
 
-def content_parameter(default: T, doc: str) -> T:
+def content_parameter[T](default: T, doc: str) -> T:
     """A parameter for drawings or data, which only a lab's methods set."""
     return cast(T, param.Parameter(default, doc=doc))
 

@@ -1,11 +1,8 @@
-"""Warpglass's numerics: inverse reinforcement learning (`irl`), Bayesian Kernel Shaping (`bks`), and `read_table`."""
+"""Warpglass's numerics: inverse reinforcement learning (`irl`), Bayesian Kernel Shaping (`bks`), and `read_table`.
 
-from typing import Any
+Here and in `dashboard`, a `lazy` import is of something slow to import, such as pandas, or that imports us back.
+"""
 
+lazy from model.tables import read_table
 
-def __getattr__(name: str) -> Any:
-    if name != "read_table":
-        raise AttributeError(f"module 'model' has no attribute {name!r}")
-    from model.tables import read_table  # pandas is slow to import
-
-    return read_table
+__all__ = ["read_table"]

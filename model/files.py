@@ -6,6 +6,8 @@ import secrets
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
+lazy from bs4 import UnicodeDammit
+
 Source = str | os.PathLike[str] | bytes | BinaryIO | TextIO  # a path, a file's content, or an open file
 MOST_BYTES = 500_000_000
 
@@ -29,10 +31,8 @@ def as_text(content: bytes) -> str:
     return open_text(content).read()
 
 
-def open_text(content: bytes) -> "io.TextIOWrapper[io.BytesIO]":
+def open_text(content: bytes) -> io.TextIOWrapper[io.BytesIO]:
     """A stream of the text, without a byte-order mark, and with every line ending as "\\n"."""
-    from bs4 import UnicodeDammit
-
     decoded = UnicodeDammit(content or b"\n", user_encodings=["utf-8", "windows-1252"])
     if decoded.unicode_markup is None or "\0" in decoded.unicode_markup:
         raise ValueError("This is not a text file.")

@@ -27,7 +27,7 @@ class Locator:
         self._source = source
 
     @classmethod
-    def from_function(cls, function: Callable, file: str) -> "Locator | None":
+    def from_function(cls, function: Callable, file: str) -> Locator | None:
         source = Path(file).resolve()
         if not _is_ours(source):
             return None

@@ -21,7 +21,7 @@ class Priors(NamedTuple):
     outliers: str = "auto"
 
     @classmethod
-    def of(cls, scene: Scene) -> "Priors":
+    def of(cls, scene: Scene) -> Priors:
         return cls(**{name: scene[name] for name in cls._fields if name in scene})
 
 

@@ -7,14 +7,13 @@ from concurrent.futures import Future
 from contextlib import suppress
 from threading import Condition, Lock, Thread, main_thread
 from time import perf_counter
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, cast
 
 import panel as pn
 
 from dashboard.ui import compat
 from model.pausing import at_checkpoints
 
-T = TypeVar("T")
 Pause = Callable[[], None]
 
 SLOTS = max(1, (os.cpu_count() or 1) - 1)  # one core is left for talking to browsers
@@ -24,7 +23,7 @@ PATIENCE = 0.1  # seconds, after which a waiting job looks again whether its tur
 SLOW = 0.5  # seconds
 
 _turns = Lock()
-_jobs: list["Job[Any]"] = []  # oldest first
+_jobs: list[Job[Any]] = []  # oldest first
 
 
 class Abandoned(asyncio.CancelledError):
@@ -51,7 +50,7 @@ class Interest:
         return self._withdrawn or (self._was_connected and not is_connected)
 
 
-class Job(Generic[T]):
+class Job[T]:
     """Runs `work(pause)` on a thread. Those that have run least go first, so a quick fit overtakes a huge one.
 
     `pause` waits for the job's next turn, and raises StopIteration once every interest in it has lapsed.
@@ -140,7 +139,7 @@ def _wake(jobs: Iterable[Job[Any]]) -> None:
         job.called.notify()
 
 
-async def computed(
+async def computed[T](
     work: Callable[[], T], say_slow: Callable[[], None] = lambda: None, is_outdated: Callable[[], bool] = lambda: False
 ) -> T:
     """The result of `work`, as a job. Raises Abandoned if the visitor leaves.
@@ -163,7 +162,7 @@ async def computed(
     return job.result()
 
 
-def waited_for(work: Callable[[], T]) -> T:
+def waited_for[T](work: Callable[[], T]) -> T:
     """The result of `work`, as a job, for a caller that is not on the event loop."""
     interest = Interest()
     try:
@@ -172,7 +171,7 @@ def waited_for(work: Callable[[], T]) -> T:
         interest.withdraw()
 
 
-async def gathered(items: Iterable[T], interest: Interest) -> list[T] | None:
+async def gathered[T](items: Iterable[T], interest: Interest) -> list[T] | None:
     """Work through `items` as a job, behind the fits that have yet to show a step. None if the interest lapses."""
 
     def gather(pause: Pause) -> list[T]:

@@ -3,29 +3,23 @@
 import math
 from numbers import Integral, Real
 from operator import index
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas as pd
 
 from dashboard.saving.scenes import Saved
 from model.formats import Content
-
-if TYPE_CHECKING:
-    from model.tables import Table
-
-# pandas is imported only where it is used, since it would slow the first screen.
+lazy from model.tables import Doubt, Table
 
 
-def describe_table(table: "Table") -> Content:
+def describe_table(table: Table) -> Content:
     frame = table.frame
     columns = [[name, [_describe_cell(cell) for cell in column.tolist()]] for name, column in frame.items()]
     doubts = {name: [doubt.cause, doubt.option] for name, doubt in table.doubts.items()}
     return {"rows": [_describe_cell(row) for row in frame.index.tolist()], "columns": columns, "doubts": doubts}
 
 
-def rebuild_table(saved: Saved) -> "Table":
-    import pandas as pd
-
-    from model.tables import Doubt, Table
-
+def rebuild_table(saved: Saved) -> Table:
     rows = [_rebuild_cell(row) for row in saved["rows"]]
     columns = {str(name): pd.Series(map(_rebuild_cell, cells), rows) for name, cells in saved["columns"]}
     doubts = {name: Doubt(str(cause), str(option), {}) for name, (cause, option) in saved["doubts"].items()}
@@ -35,8 +29,6 @@ def rebuild_table(saved: Saved) -> "Table":
 def _describe_cell(cell: Any) -> Any:
     if isinstance(cell, str | int) or (isinstance(cell, float) and math.isfinite(cell)):  # by far the commonest
         return cell
-    import pandas as pd
-
     if pd.isna(cell) is True:
         return None
     if isinstance(cell, pd.Timestamp):
@@ -51,6 +43,4 @@ def _describe_cell(cell: Any) -> Any:
 def _rebuild_cell(cell: Any) -> Any:
     if not isinstance(cell, dict):
         return cell
-    import pandas as pd
-
     return pd.Timestamp(cell["date"]) if "date" in cell else pd.Timedelta(index(cell["nanoseconds"]))

@@ -40,7 +40,7 @@ def unpack(packed: str, most_bytes: int) -> bytes:
     try:
         unpacker = zlib.decompressobj()
         content = unpacker.decompress(urlsafe_b64decode(packed + "==="), most_bytes + 1)
-    except (binascii.Error, zlib.error, ValueError):
+    except binascii.Error, zlib.error, ValueError:
         raise ValueError("The link is damaged. Ask for it again, or for the scene's file.") from None
     if len(content) > most_bytes:
         raise ValueError(f"Unpacked, the link is over the limit of {most_bytes // 10**6} MB.")

@@ -81,7 +81,7 @@ class Storage:
     def _part(self, key: str) -> Any:
         try:
             return self._unpacked(key)
-        except (ValueError, KeyError):
+        except ValueError, KeyError:
             self._set_aside(key)
             return None
 
@@ -89,7 +89,7 @@ class Storage:
         text = self._entries[key]
         try:
             return json.loads(unpack(text, MOST_UNPACKED))
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise ValueError("What this tab had stored is damaged.") from None
 
     def _set_aside(self, *keys: str) -> None:

@@ -3,18 +3,15 @@
 import csv
 from collections.abc import Iterable
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    import pandas as pd
+lazy import pandas as pd
+
+lazy from model.tables.names import distinct
 
 
 def as_csv(columns: Iterable[tuple[str, Any]]) -> bytes:
     """From each column's name and values."""
-    import pandas as pd  # it would slow the first screen
-
-    from model.tables.names import distinct
-
     names, values = zip(*columns, strict=True)
     table = pd.DataFrame(dict(enumerate(values)))
     for position, column in table.items():
@@ -24,7 +21,7 @@ def as_csv(columns: Iterable[tuple[str, Any]]) -> bytes:
     return table.to_csv(index=False, header=header, quoting=csv.QUOTE_NONNUMERIC).encode("utf-8-sig")
 
 
-def as_written(column: "pd.Series") -> "pd.Series":
+def as_written(column: pd.Series) -> pd.Series:
     """A user's column of whole numbers stays whole, even if some cells are empty."""
     is_whole = column.dtype.kind == "f" and (column.dropna() % 1 == 0).all() and column.abs().max() < 2**53
     return column.astype("Int64") if is_whole else column

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
+import panel as pn
 import panel_material_ui as pmui
 
 from dashboard.state import LabState
-from dashboard.ui.compat import W, prompt
+from dashboard.ui.compat import prompt
 
 
 class Bindings:
@@ -32,7 +33,7 @@ class Bindings:
                 callback()
 
     def tie(
-        self, widgets: Iterable[W], show: Callable[[], None], set_in_lab: Callable[[], None], names: Collection[str]
+        self, widgets: Iterable[Any], show: Callable[[], None], set_in_lab: Callable[[], None], names: Collection[str]
     ) -> None:
         """Call `show` when one of these parameters changes, and `set_in_lab` when a person changes a widget."""
         is_passing = False  # a change is on its way in one direction, and must not come back
@@ -50,7 +51,7 @@ class Bindings:
         for widget in widgets:
             prompt(widget).param.watch(lambda _event: pass_on(set_in_lab), "value")
 
-    def two_way(
+    def two_way[W: pn.widgets.WidgetBase](
         self,
         widget: W,
         name: str,

@@ -1,11 +1,11 @@
 """Every reach into Panel's or Bokeh's privates from Python. `components/compat.js` has those in the browser.
 
-tests/dashboard/test_compat.py checks each, so that an upgrade which breaks one says so.
+tests/dashboard/ui/test_compat.py and test_app_hooks.py check each, so that an upgrade which breaks one says so.
 """
 
 from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 from weakref import WeakSet
 
 import bokeh.model.util
@@ -27,7 +27,6 @@ from panel.io.resources import Resources
 from panel.util import edit_readonly
 from panel_material_ui.base import MaterialComponent
 
-W = TypeVar("W", bound=pn.widgets.WidgetBase)
 _lab_documents: WeakSet[Document] = WeakSet()
 _material_model = MaterialComponent._get_model
 PLAIN = (str, int, float, type(None))
@@ -119,7 +118,7 @@ class WatchedFileInput(pmui.FileInput):
             self.on_finished()
 
 
-def prompt(widget: W) -> W:
+def prompt[W: pn.widgets.WidgetBase](widget: W) -> W:
     """Pass a widget's changes on at once. Panel would wait up to 50 ms; the labs merge changes themselves."""
     widget._debounce = 0
     return widget
@@ -137,11 +136,10 @@ def accepts(sign_in: pn.auth.BasicLoginHandler, name: str, password: str) -> boo
 def ignore_busy_state(page: pmui.Page) -> None:
     """Each change of Panel's busy flag would walk the whole page, twice per message."""
     with edit_readonly(page):
-        page.busy = False  # with Panel 1.9, a plain value replaces the link to the flag
-    watchers = getattr(page, "_busy_watchers", [])  # later versions watch it, and would begin again when displayed
-    while watchers:
-        pn.state.param.unwatch(watchers.pop())
-    page._watch_busy = lambda: None
+        page.busy = False
+    while page._busy_watchers:
+        pn.state.param.unwatch(page._busy_watchers.pop())
+    page._watch_busy = lambda: None  # or it would begin again when displayed
 
 
 def current_visit() -> Any:
@@ -171,7 +169,7 @@ def _skip_unset_properties() -> None:
     HasProps.__init__ = _init_model
     HasProps.properties_with_values = _properties_with_values
     HasProps.themed_values = lambda model: model.__dict__.get("__themed_values__")
-    HasProps._overridden_defaults = classmethod(cache(HasProps._overridden_defaults.__func__))
+    HasProps._overridden_defaults = classmethod(cache(HasProps._overridden_defaults.__func__))  # type: ignore[arg-type]
     PropertyDescriptor._get = _value_or_default
     bokeh.model.util.visit_immediate_value_references = _visit_references
 
@@ -225,7 +223,7 @@ class Defaults(NamedTuple):
 
 
 @cache
-def _defaults(kind: type[HasProps]) -> Defaults:
+def _defaults(kind: Any) -> Defaults:
     blank = object.__new__(kind)
     given = {name: each.default for name, each in kind.properties(_with_props=True).items()}
     given |= kind._overridden_defaults()
@@ -248,7 +246,7 @@ def _init_model(model: HasProps, **properties: Any) -> None:
     for name, value in properties.items():
         if value is not Undefined and value is not Intrinsic:
             setattr(model, name, value)
-    for name in _defaults(type(model)).own:
+    for name in _defaults(model.__class__).own:
         getattr(model, name)
     model._initialized = True
 
@@ -257,7 +255,7 @@ def _value_or_default(descriptor: PropertyDescriptor, model: HasProps) -> Any:
     name = descriptor.name
     if name in model._property_values:
         return model._property_values[name]
-    shared = _defaults(type(model)).shared
+    shared = _defaults(model.__class__).shared
     if name in shared and name not in (model.themed_values() or ()):
         return shared[name]
     return descriptor._get_default(model)

@@ -13,6 +13,11 @@ from typing import Any
 import panel as pn
 from panel.io.notebook import LOAD_MIME, load_notebook
 from panel.theme import Native
+lazy import holoviews as hv
+lazy from IPython import get_ipython
+lazy from IPython.core.formatters import format_display_data
+lazy from IPython.display import publish_display_data
+lazy from IPython.utils.capture import capture_output
 
 from dashboard.ui.components import read
 
@@ -26,9 +31,6 @@ is_set_up = False  # whether one cell's output holds the libraries for the whole
 def set_up_notebook() -> None:
     """Call it in place of `hv.extension` and `pn.extension`. The labs and plots in later cells share its output."""
     global is_set_up
-    import holoviews as hv
-    from IPython import get_ipython
-
     with _output_held_back():
         hv.extension("bokeh", inline=True)
     publish_libraries()
@@ -44,8 +46,6 @@ def is_jupyter() -> bool:
 
 def publish_libraries() -> None:
     """Adds them to the running cell's output."""
-    from IPython.display import publish_display_data
-
     with _output_held_back():
         pn.extension(inline=True)  # for its effects in Python: it leaves Bokeh out of its output if it has run before
     if not is_jupyter():
@@ -67,16 +67,12 @@ def compact(data: dict[str, Any], metadata: dict[str, Any]) -> tuple[dict[str, A
 
 def _plot_output(plot: object) -> tuple[dict[str, Any], dict[str, Any]]:
     """Left to HoloViews, a plot would ask a CDN for its stylesheets."""
-    from IPython.core.formatters import format_display_data
-
     view = pn.panel(plot)
     view.design = Native  # Material's design would bring all of Material along
     return compact(*format_display_data(view))
 
 
 def _output_held_back() -> Any:
-    from IPython.utils.capture import capture_output
-
     return capture_output(stdout=False, stderr=False)
 
 

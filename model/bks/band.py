@@ -23,7 +23,7 @@ class Forecasts(NamedTuple):
     std: Floats
     weights: Floats
 
-    def take(self, chosen: np.ndarray) -> "Forecasts":
+    def take(self, chosen: np.ndarray) -> Forecasts:
         return Forecasts(*(each[chosen] for each in self))
 
 

@@ -94,7 +94,7 @@ class Shapes(NamedTuple):
     noise: Floats
 
     @classmethod
-    def empty(cls, n: int, d: int) -> "Shapes":
+    def empty(cls, n: int, d: int) -> Shapes:
         line_noise, support, mean, mean_variance, noise = np.empty((5, n))
         h, line, slope = np.empty((n, d)), np.empty((n, 1 + d)), np.empty((n, d))
         return cls(h, line, line_noise, support, mean, slope, mean_variance, noise)
@@ -109,7 +109,7 @@ class Trace(NamedTuple):
     weights: Floats
 
     @classmethod
-    def empty(cls, room: int = 0, d: int = 0, n_rows: int = 0) -> "Trace":
+    def empty(cls, room: int = 0, d: int = 0, n_rows: int = 0) -> Trace:
         return cls(np.zeros(1, np.int64), np.empty((room, d)), np.empty((room, 1 + d)), np.zeros((room, n_rows)))
 
 

@@ -18,7 +18,7 @@ class Field(NamedTuple):
     default: Floats  # (k,)
 
     @classmethod
-    def constant(cls, n_inputs: int, value: Floats) -> "Field":
+    def constant(cls, n_inputs: int, value: Floats) -> Field:
         return cls(np.empty((n_inputs, 0)), np.empty((n_inputs, 0)), np.empty(0), np.empty((len(value), 0)), value)
 
     def __call__(self, points: Floats) -> Floats:

@@ -152,7 +152,7 @@ class Sample:
     def beats_pilot(self, left_out: Floats) -> bool:
         """Whether these leave-one-out residuals are smaller than those of a plain kernel average."""
         plain = Pilot(self.inputs, self.y, self.weights).error(np.full(len(self.inputs), self.pilot))
-        return (self.weights * abs(left_out))[:: max(1, len(left_out) // PILOT_POINTS)].sum() < plain
+        return bool((self.weights * abs(left_out))[:: max(1, len(left_out) // PILOT_POINTS)].sum() < plain)
 
 
 def lightly_trimmed(y: Floats) -> Floats:
@@ -200,7 +200,7 @@ def typical_weight(weights: Floats) -> float:
 
 def _is_rounded(y: Floats) -> bool:
     gaps = np.diff(np.unique(y))
-    return len(gaps) + 1 < FEWEST_ROWS or gaps.min() >= np.median(gaps) / 4.5
+    return len(gaps) + 1 < FEWEST_ROWS or bool(gaps.min() >= np.median(gaps) / 4.5)
 
 
 def _spread(X: Floats) -> Floats:

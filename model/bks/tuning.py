@@ -29,7 +29,7 @@ class Hyperparameters(NamedTuple):
     scales: Floats
 
     @classmethod
-    def of(cls, vector: Floats) -> "Hyperparameters":
+    def of(cls, vector: Floats) -> Hyperparameters:
         return cls(vector[0], vector[1], vector[2], vector[3], vector[4:])
 
     def lengths(self, stretch: Floats) -> Floats:
@@ -55,7 +55,7 @@ class Room(NamedTuple):
     gradient: Floats
 
     @classmethod
-    def like(cls, points: Floats) -> "Room":
+    def like(cls, points: Floats) -> Room:
         n_inputs, count = points.shape
         most = min(MOST_PIVOTS, count)
         return cls(np.empty((most, count)), np.empty((most + n_inputs + 1, count)), np.empty((most, count)))
@@ -68,10 +68,10 @@ class Rows(NamedTuple):
     noise: Floats
     trust: Floats  # the power of each row's likelihood
 
-    def take(self, chosen: Ints) -> "Rows":
+    def take(self, chosen: Ints) -> Rows:
         return Rows(*(np.ascontiguousarray(each[..., chosen]) for each in self))
 
-    def pooled(self, count: int) -> "Rows":
+    def pooled(self, count: int) -> Rows:
         """The means of up to `count` groups of neighbours, each as precise as its rows together."""
         groups = KDTree(self.points.T[np.linspace(0, len(self.y) - 1, count).astype(int)]).query(self.points.T)[1]
         sums = sparse.csr_array((self.trust / self.noise, (groups, np.arange(len(groups)))))

@@ -1,8 +1,5 @@
 """Inverse reinforcement learning on tabular MDPs."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
 from model.irl.checking import check_fit
 from model.irl.dgp import DGPIRL
 from model.irl.fitting import Fit, fit
@@ -26,17 +23,15 @@ from model.irl.worlds.highway import highway
 from model.irl.worlds.objects import object_world
 from model.irl.worlds.square import square
 from model.irl.worlds.world import World
-
-if TYPE_CHECKING:
-    from model.irl.readers import (
-        read_demos,
-        read_features,
-        read_map,
-        read_network,
-        read_places,
-        read_tracks,
-        read_trips,
-    )
+lazy from model.irl.readers import (
+    read_demos,
+    read_features,
+    read_map,
+    read_network,
+    read_places,
+    read_tracks,
+    read_trips,
+)
 
 __all__ = [
     "DGPIRL",
@@ -82,10 +77,3 @@ __all__ = [
     "transfer",
     "value_difference",
 ]
-
-
-def __getattr__(name: str) -> Any:
-    """The readers need pandas, which is slow to import."""
-    if name not in __all__:
-        raise AttributeError(f"module 'model.irl' has no attribute {name!r}")
-    return getattr(import_module("model.irl.readers"), name)

@@ -7,8 +7,6 @@ them to nothing, and its uncertainty with them. It is widened, and has to beat t
 The constants were tuned on seeds 0-11 of the object and binary worlds. docs/uncertainty.md has the results on others.
 """
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from scipy.special import expit
 
@@ -21,9 +19,7 @@ from model.irl.rival import Rival, first_choices
 from model.irl.trips.likelihood import TripLikelihood
 from model.irl.trips.misfit import unexplained_sd
 from model.irl.trips.trips import Trips
-
-if TYPE_CHECKING:
-    from model.irl.fitting import Fit, Member
+lazy from model.irl.fitting import Fit, Member
 
 SLIGHT = 1e-4  # a mode with less weight is left out
 PLANNING_TOLERANCE = 1e-9  # on the values, relative to the largest
@@ -37,7 +33,7 @@ WIDENING = 1.6  # the rival's scale is too small by this: paths show that a stat
 SCATTER = 0.6  # every state shares in a mode's mean SD by this much, since the mode may misplace its errors
 
 
-def calibrated_posterior(fit: "Fit") -> Posterior:
+def calibrated_posterior(fit: Fit) -> Posterior:
     """Its mean is `fit.reward`."""
     members = [member for member in fit.members if member.weight > SLIGHT]
     is_rigid = all(set(member.start.free) <= set(member.start.weights) for member in fit.members)
@@ -68,14 +64,14 @@ def calibrated_posterior(fit: "Fit") -> Posterior:
     return Posterior([*(mode._replace(weight=(1 - doubt) * mode.weight) for mode in modes), rival_mode], can_end)
 
 
-def _on_trips(fit: "Fit", trips: Trips, members: "list[Member]") -> Posterior:
+def _on_trips(fit: Fit, trips: Trips, members: list[Member]) -> Posterior:
     """In place of a rival, every entry of the reward scatters by as much as the trips say that the fit has missed."""
     likelihood = TripLikelihood(fit.task, trips)
     scatter = WIDENING * unexplained_sd(fit.task, trips, fit.reward, fit.turn_costs)
     return Posterior([_laplace(member, likelihood)._replace(scatter=scatter) for member in members], level_matters=True)
 
 
-def _laplace(member: "Member", likelihood: AnyLikelihood) -> Mode:
+def _laplace(member: Member, likelihood: AnyLikelihood) -> Mode:
     last = member.history[-1]
     each = [likelihood.unpack(deviation)[0] for deviation in deviations(member.start, last.parameters, likelihood)]
     return Mode(member.weight, last.reward, np.array(each))
@@ -95,7 +91,7 @@ def _misfit(reward: Floats, sample: Likelihood) -> float:
     return float(-np.expm1(-max(log_bayes_factor, 0)))
 
 
-def _lack_of_lead(members: "list[Member]", likelihood: Likelihood, rival: Rival, sample: Likelihood) -> float:
+def _lack_of_lead(members: list[Member], likelihood: Likelihood, rival: Rival, sample: Likelihood) -> float:
     """From 0 to 1. The rival saw only a `sample` of the steps, so each member pays that share of its own cost."""
     share = sample.counts.sum() / likelihood.counts.sum()
     evidences = []

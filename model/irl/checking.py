@@ -42,7 +42,7 @@ class Steps(NamedTuple):
         is_first = np.diff(path, prepend=-1) > 0
         return cls(path, state, action, np.where(is_first, n_actions, np.roll(action, 1)))
 
-    def where(self, kept: Bools) -> "Steps":
+    def where(self, kept: Bools) -> Steps:
         return Steps(*(column[kept] for column in self))
 
     def demos(self, kept: Bools) -> Demos:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from joblib import cpu_count
 
 from model.arrays import Floats, finite, whole
 from model.irl.calibration import calibrated_posterior
@@ -221,8 +222,6 @@ def fit(
 def _usual_threads(task: Task) -> int:
     if len(task.features) < FEWEST_THREADED_STATES:
         return 1
-    from joblib import cpu_count  # slow to import. Unlike os.cpu_count, it knows a container's limits.
-
     return min(cpu_count(), MOST_THREADS)
 
 

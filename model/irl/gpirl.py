@@ -62,7 +62,7 @@ class Ruler:
     unit: Floats
 
     @classmethod
-    def of(cls, features: Floats) -> "Ruler":
+    def of(cls, features: Floats) -> Ruler:
         """The unit is a feature's first step if it moves in steps, or else an eighth of its range."""
         units = []
         for column in features.T:

@@ -20,7 +20,7 @@ class MaxEnt:
     def entrants(self, problem: Problem) -> list[Start]:
         return [self.start(problem.task)]
 
-    def start(self, task: Task) -> "LinearReward":
+    def start(self, task: Task) -> LinearReward:
         scale = Scaler(task)
         if self.prior:
             return LinearReward(task.features, scale.centre, scale.gain)

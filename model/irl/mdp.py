@@ -147,7 +147,7 @@ class Demos:
         advice = "Check how states and actions are numbered. If steps are only missing, use demos.split_at_gaps(mdp)"
         self._refuse(gaps, f"{problem}. {advice}")
 
-    def split_at_gaps(self, mdp: MDP) -> "Demos":
+    def split_at_gaps(self, mdp: MDP) -> Demos:
         """The same steps, with a new path begun wherever `mdp` rules out the move from one step to the next."""
         is_last = self._gaps(mdp)
         is_last[self._ends - 1] = True

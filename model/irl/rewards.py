@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
+lazy from sklearn.utils.extmath import randomized_svd
 
 from model.arrays import Bools, Floats
 from model.irl.distinct import Distinct
@@ -31,11 +32,11 @@ class Surface:
     def __call__(self, points: ArrayLike) -> Floats:
         return self._reward(rbf(np.asarray(points, float) / self.widths, self.centres / self.widths) @ self.heights)
 
-    def raised(self, amount: float) -> "Surface":
+    def raised(self, amount: float) -> Surface:
         """The same, with `amount` added everywhere."""
         return replace(self, base=self.base + amount)
 
-    def widened(self, dimensions: int) -> "Surface":
+    def widened(self, dimensions: int) -> Surface:
         """The same, in a space with more dimensions, along which it is constant."""
         widths = np.append(self.widths, [np.inf] * (dimensions - len(self.widths)))
         return replace(self, centres=with_columns(self.centres, dimensions), widths=widths)
@@ -165,8 +166,6 @@ def principal_axes(table: Floats, count: int) -> tuple[Floats, Floats]:
     if min(table.shape) <= MOST_EXACT_AXES:
         axes, spreads, _ = np.linalg.svd(table, full_matrices=False)
     else:
-        from sklearn.utils.extmath import randomized_svd  # slow to import
-
         axes, spreads, _ = randomized_svd(table, count, random_state=0)
     return axes[:, :count], spreads[:count]
 

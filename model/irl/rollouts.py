@@ -21,7 +21,7 @@ def sample_demos(
         raise ValueError(f"State {start} is terminal, so no demonstration can start there.")
     paths, starts = [], np.flatnonzero(~mdp.terminal)
     for _ in range(count):
-        state = rng.choice(starts) if start is None else start
+        state = int(rng.choice(starts)) if start is None else start
         path: list[tuple[int, int]] = []
         while len(path) < length and not mdp.terminal[state]:
             action = rng.choice(mdp.n_actions, p=policy[state])

@@ -38,7 +38,7 @@ class Step:
         likelihood: AnyLikelihood,
         place: tuple[int, int] = (0, 1),
         index: int = 0,
-    ) -> tuple["Step", Blocks]:
+    ) -> tuple[Step, Blocks]:
         """With the objective's gradient."""
         model = start.evaluate(parameters)
         log_probability, slope = likelihood(model.reward)

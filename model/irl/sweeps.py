@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from inspect import signature
 from itertools import product
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+lazy import pandas as pd
+lazy from joblib import Parallel, delayed, parallel_config
 
 from model.arrays import whole
 from model.irl.fitting import Fit, check_model, fit
@@ -16,9 +18,6 @@ from model.irl.rewards import RewardModel
 from model.irl.steps import OnStep, quietly
 from model.irl.worlds.world import World
 from model.threads import single_threaded_blas
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Builder = Callable[..., World]  # called as builder(seed=...)
 Row = dict[str, Any]
@@ -112,14 +111,12 @@ def sweep(
     n_jobs: int = -1,
     client: Any = None,
     on_row: Callable[[Row], object] | None = None,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """Fit every method in every world, and return a row of scores for each fit.
 
     The fits run in `n_jobs` processes, or on the cluster of a Dask `client`. One that fails has its cause in the
     `error` column. `on_row` gets each row as it ends, and can raise StopIteration to keep those so far.
     """
-    from joblib import parallel_config
-
     cells, rows = trials(worlds, methods, demonstrations, seeds, length), {}
     if not cells:
         raise ValueError(
@@ -134,17 +131,13 @@ def sweep(
     return as_table([rows[number] for number in sorted(rows)])
 
 
-def as_table(rows: list[Row]) -> "pd.DataFrame":
-    import pandas as pd  # slow to import, and needed nowhere else
-
+def as_table(rows: list[Row]) -> pd.DataFrame:
     table = pd.DataFrame(rows) if rows else pd.DataFrame(columns=[*KEYS, *SCORES, "seconds", "error"])
     return table[sorted(table, key=lambda column: column in ("seconds", "error"))]
 
 
 def _in_parallel(cells: dict[int, Trial], n_jobs: int) -> Iterator[tuple[int, Row]]:
     """A worker that dies takes its whole batch with it. Halving what is left finds the cell that killed it."""
-    from joblib import Parallel, delayed
-
     waiting = dict(cells)
     try:
         jobs = (delayed(_numbered)(number, cell) for number, cell in cells.items())

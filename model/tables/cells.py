@@ -55,7 +55,7 @@ class Column(NamedTuple):
     values: pd.Series  # of one type, and missing where a cell is empty or a stray
     strays: pd.Series  # the cells of any other type, as they were written
 
-    def without(self, positions: list[int]) -> "Column":
+    def without(self, positions: list[int]) -> Column:
         if not positions:
             return self
         return Column(self.values.drop(positions), self.strays.drop(positions, errors="ignore"))

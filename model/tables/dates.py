@@ -109,7 +109,7 @@ def _date(cell: Any, order: str) -> dt.datetime | None:
 def _day(text: str, order: str | None) -> dt.datetime | None:
     try:
         day = parser.parse(text, default=dt.datetime(2000, 1, 1), **ORDERS.get(order or "", {}))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
     if order is None:
         return day

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from numbers import Integral
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -23,8 +23,8 @@ from model.tables.workbook import is_workbook, read_workbook
 
 MOST_ROWS = 10_000_000
 TABLE_OPTIONS = ("decimal", "dayfirst", "yearfirst", "sheet", "header", "separator", "totals", "labels", "progress")
-TableSource: TypeAlias = Source | pd.DataFrame
-Name: TypeAlias = str | int  # of a column, or its position counted from 0
+type TableSource = Source | pd.DataFrame
+type Name = str | int  # of a column, or its position counted from 0
 
 
 def read_table(
@@ -51,14 +51,14 @@ class Table:
     sheets: tuple[str, ...] = ()
     sheet: str | None = None
     style: Style = field(default_factory=Style)
-    _read_again: Callable[..., "Table"] | None = field(default=None, repr=False)
+    _read_again: Callable[..., Table] | None = field(default=None, repr=False)
     _labels: dict[str, pd.Series] = field(default_factory=dict, init=False, repr=False)
     _values: dict[str, pd.Series] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def read(
         cls,
-        source: "TableSource | Self",
+        source: TableSource | Self,
         decimal: str | None = None,
         dayfirst: bool | None = None,
         *,
@@ -69,7 +69,7 @@ class Table:
         totals: bool | None = None,
         labels: Sequence[Name] = (),
         progress: Callable[[float], object] | None = None,
-    ) -> "Table":
+    ) -> Table:
         """Each option that is left out is worked out from the file. A Table is returned as it is.
 
         `decimal` is "." or ",". `dayfirst` and `yearfirst` give the order in dates such as 01-02-03. `sheet` is a name

@@ -8,6 +8,7 @@ from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 import numpy as np
+lazy from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from model.files import check_size
 from model.tables.cells import Style, tidy
@@ -27,8 +28,6 @@ def is_workbook(content: bytes) -> bool:
 
 def read_workbook(content: bytes, sheet: str | int | None, header: int | None, style: Style) -> Sheet:
     """The sheet of that name or position, or else the fullest that is not hidden."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
     try:
         if content.startswith(ZIP):
             _check_archive(ZipFile(io.BytesIO(content)))

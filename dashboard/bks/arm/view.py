@@ -4,7 +4,7 @@ import asyncio
 from collections import deque
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import panel as pn
@@ -25,7 +25,6 @@ from dashboard.ui.palette import GREEN, key
 from model.arrays import Floats
 from model.bks import arm
 
-T = TypeVar("T")
 HINT = "Give the arm fewer movements to learn from, and watch. Drag on a plot to lead it yourself."
 READING = (
     "The arm made random movements, and a noisy sensor saw where its hand can go (grey dots). BKS's local slopes there "
@@ -101,7 +100,7 @@ class ArmView:
         backdrop = self._plots.backdrop(training, with_route=is_eight)
         await (self._play_eight(training, backdrop) if is_eight else self._chase(training, skill, backdrop))
 
-    async def _computed(self, work: Callable[[], T], training: Training) -> T:
+    async def _computed[T](self, work: Callable[[], T], training: Training) -> T:
         return await computed(work, partial(self._notice.say, layout.WAITING), lambda: self._lab.training != training)
 
     async def _play_eight(self, training: Training, backdrop: Picture) -> None:

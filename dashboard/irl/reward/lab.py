@@ -10,6 +10,7 @@ from dashboard.irl.reward.plots.reel import READINGS
 from dashboard.irl.reward.state import OWN, RewardState
 from dashboard.irl.reward.views.frame import frame
 from dashboard.lab import Download, Lab, script_download, slides_download
+lazy from dashboard.irl.reward import uploads
 
 
 class RewardLab(RewardState, Lab):
@@ -31,6 +32,4 @@ class RewardLab(RewardState, Lab):
         ]
 
     def interpreter(self) -> Interpreter:
-        from dashboard.irl.reward import uploads  # pandas would slow the first screen
-
         return uploads.interpreter(self)

@@ -11,6 +11,7 @@ from dashboard.irl.reward.overlays import Look
 from dashboard.ui import palette
 from model import irl
 from model.irl.worlds.grid import Cell
+lazy from model.bks import BKSRegressor
 
 LEAST_DOUBT_SHOWN = 2.5  # the top of the colour scale: the prior's SD, so that one sees the doubt shrink
 MOST_FEATURES = 20  # in an explanation's fit
@@ -78,8 +79,6 @@ def shaping(subject: Subject) -> Look:
 
 def explanation(subject: Subject) -> Look:
     """Kernel shaping's local line through the learned reward, as a function of the features."""
-    from model.bks import BKSRegressor  # scikit-learn is slow to import
-
     (fit, case, _, cell) = subject
     is_open = ~subject.case.walls
     relevance = np.ones(len(case.feature_names)) if fit.relevance is None else fit.relevance

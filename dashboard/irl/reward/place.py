@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from model.arrays import finite
+lazy from model.irl.readers.pictures import read_image
 
 LONGEST_SIDE = 1200  # pixels
 
@@ -21,8 +22,6 @@ class Place:
     @classmethod
     def read(cls, content: bytes, extent: ArrayLike) -> Self:
         """It is made small, and loses what a camera wrote into the file, such as where it stood."""
-        from model.irl.readers.pictures import read_image  # the readers import pandas, which is slow
-
         image = read_image(content)
         image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
         image.info.clear()

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import param
@@ -26,9 +26,7 @@ from model import irl
 from model.arrays import Floats
 from model.irl.trips.network import NetworkTask
 from model.irl.worlds.grid import Cell, as_cells
-
-if TYPE_CHECKING:
-    from model.tables import Table
+lazy from model.tables import Table
 
 MAP = "Your map"
 OWN = "Your task"
@@ -67,7 +65,7 @@ class RewardState(LabState):
 
     drawings: Mapping[str, Drawing] = content_parameter({MAP: EXAMPLE}, "By world.")
     own: OwnTask | OwnNetwork | None = content_parameter(None, "A task that the user brought.")
-    fixes: "Table | None" = content_parameter(None, "If that came from tracks, their rows, each with its state.")
+    fixes: Table | None = content_parameter(None, "If that came from tracks, their rows, each with its state.")
     place: Place | None = content_parameter(None, "The user's picture, to show under that task.")
 
     # These are no part of the scene.

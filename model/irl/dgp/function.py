@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,9 +12,7 @@ from model.irl.dgp.squash import Squashed, squash_prior
 from model.irl.dgp.top import RewardLayer
 from model.irl.distinct import Distinct
 from model.irl.rewards import Blocks, Evaluation, Scaler, Start, log_normal, with_columns
-
-if TYPE_CHECKING:
-    from model.irl.dgp.settings import DGPIRL
+lazy from model.irl.dgp.settings import DGPIRL
 
 SWITCHED_OFF = 0.02  # the sparsity prior barely charges for a relevance below this
 FIRST_LAYER = frozenset({"relevance", "centre", "slope", "warp_sd", "lambda"})
@@ -53,7 +51,7 @@ class Encoder:
 class DeepReward(Start):
     """f, E and G are held whitened. λ, the kernels' scales and the squashing's slopes are held as logarithms."""
 
-    settings: "DGPIRL"
+    settings: DGPIRL
     encoder: Encoder
     inputs: Inputs
     kind: str

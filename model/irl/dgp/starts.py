@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice, repeat
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,16 +12,14 @@ from model.irl.dgp.squash import squash_origin
 from model.irl.dgp.top import lattice
 from model.irl.rewards import Problem, Scaler, graded_columns, principal_axes, spread_rows
 from model.kernels import whitener
-
-if TYPE_CHECKING:
-    from model.irl.dgp.settings import DGPIRL
+lazy from model.irl.dgp.settings import DGPIRL
 
 TOTAL_PRECISION = 25.6  # λ times the number of states
 START_SD = 2.0  # of a latent layer of one or two dimensions
 PRINCIPAL_AXES = 12  # of the features, among which to look for a narrow one
 
 
-def map_start(settings: "DGPIRL", problem: Problem) -> DeepReward:
+def map_start(settings: DGPIRL, problem: Problem) -> DeepReward:
     """D = position + ΦA from A = 0. Terrain stays out of layer 1, which keeps the mesh in one piece."""
     scale = Scaler(problem.task)
     position, terrain = np.hsplit(scale(problem.task.features), [2])
@@ -33,7 +30,7 @@ def map_start(settings: "DGPIRL", problem: Problem) -> DeepReward:
     return _placed(blank, np.zeros((len(encoder.inducing), 2)), position, problem.rng)
 
 
-def feature_starts(settings: "DGPIRL", problem: Problem, kind: str, dimensions: int) -> Iterator[DeepReward]:
+def feature_starts(settings: DGPIRL, problem: Problem, kind: str, dimensions: int) -> Iterator[DeepReward]:
     scale, rng = Scaler(problem.task), problem.rng
     enters = scale.varies if scale.varies.any() else ~scale.varies  # constant features would only cost time
     scaled = scale(problem.task.features)[:, enters]
@@ -55,7 +52,7 @@ def feature_starts(settings: "DGPIRL", problem: Problem, kind: str, dimensions: 
         yield _placed(blank, means, basis @ means, rng)
 
 
-def _leads(settings: "DGPIRL", problem: Problem, features: Floats, basis: Floats) -> Iterator[Floats]:
+def _leads(settings: DGPIRL, problem: Problem, features: Floats, basis: Floats) -> Iterator[Floats]:
     """Each start's first latent columns. The other columns, and all of any further start's, are random."""
     axes, spreads = principal_axes(features, PRINCIPAL_AXES)
     axes = axes[:, : max((spreads > 1e-6 * spreads[0]).sum(), 1)]
@@ -69,7 +66,7 @@ def _leads(settings: "DGPIRL", problem: Problem, features: Floats, basis: Floats
     yield axes
 
 
-def _blank(settings: "DGPIRL", problem: Problem, encoder: Encoder, kind: str, dimensions: int) -> DeepReward:
+def _blank(settings: DGPIRL, problem: Problem, encoder: Encoder, kind: str, dimensions: int) -> DeepReward:
     """A start that lacks only what depends on its latent layer."""
     inputs, is_map = encoder(problem.task.features), encoder.bare_ground is not None
     n_states, n_warped = len(inputs.terrain), inputs.warped.shape[1]

@@ -54,10 +54,10 @@ class Episodes:
         at = np.flatnonzero(self.goes_on)
         return self.order[at], self.order[at + 1]
 
-    def only(self, is_kept: Bools) -> "Episodes":
+    def only(self, is_kept: Bools) -> Episodes:
         return Episodes(self.order[is_kept], self.codes[is_kept])
 
-    def cut(self, ends: Bools) -> "Episodes":
+    def cut(self, ends: Bools) -> Episodes:
         """With a new episode after each of these rows."""
         is_last = ends | ~self.goes_on
         return Episodes(self.order, np.cumsum(is_last) - is_last)

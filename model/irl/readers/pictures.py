@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+lazy from PIL import Image, ImageOps, UnidentifiedImageError
 
 from model.arrays import Bools, Floats
 from model.files import Source, read_bytes
@@ -29,8 +30,6 @@ def is_picture(content: bytes) -> bool:
 
 def read_image(source: Source) -> Any:
     """Any picture that Pillow reads, in 8 bits and the way up that it is shown. What is transparent is white."""
-    from PIL import Image, ImageOps
-
     image = _open(read_bytes(source, MOST_BYTES))
     if image is None:
         raise ValueError("This is not a picture.")
@@ -40,7 +39,7 @@ def read_image(source: Source) -> Any:
             values = np.nan_to_num(np.asarray(image, np.float32))
             return Image.fromarray((255 * np.clip(values / (values.max() or 1), 0, 1)).astype(np.uint8))
         image = image.convert("RGBA")
-    except (OSError, SyntaxError, ValueError, EOFError):
+    except OSError, SyntaxError, ValueError, EOFError:
         raise ValueError("The picture is damaged or cut short.") from None
     return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)
 
@@ -119,8 +118,6 @@ def _look_up(pixels: np.ndarray, shares: tuple[Floats, Floats]) -> np.ndarray:
 
 def _open(content: bytes) -> Any:
     """A Pillow image that is not yet decoded, or None if this is no picture."""
-    from PIL import Image, UnidentifiedImageError
-
     too_large = ValueError(f"The picture has more than {MOST_PIXELS:,} pixels.")
     Image.init()
     formats = [name for name in Image.ID if name != "EPS"]  # which Pillow hands to Ghostscript to run
@@ -129,7 +126,7 @@ def _open(content: bytes) -> Any:
             image = Image.open(io.BytesIO(content), formats=formats)
     except Image.DecompressionBombError:
         raise too_large from None
-    except (UnidentifiedImageError, OSError, ValueError):
+    except UnidentifiedImageError, OSError, ValueError:
         if content.startswith((b"\x89PNG", b"\xff\xd8\xff")):
             raise ValueError("The picture is damaged or cut short.") from None
         return None

@@ -98,19 +98,19 @@ class Tracks:
         added = cells.reindex(self._states).assign(left_out=self._reasons).set_axis(own.index)
         return pd.concat([own, added], axis=1).set_axis(distinct([*own, *added]), axis=1)
 
-    def with_walls(self, picture: Source, extent: Extent, invert: bool | None = None) -> "Tracks":
+    def with_walls(self, picture: Source, extent: Extent, invert: bool | None = None) -> Tracks:
         """With the walls of a picture whose edges lie at `extent`: left, right, bottom, top, in the tracks' units."""
         plan = Picture.read(picture)
         walls = plan.walls(self.grid.shape, self._locator(extent), invert)
         return self._on(walls | self.grid.walls, self.grid.terrain)
 
-    def with_feature(self, name: str, picture: Source, extent: Extent) -> "Tracks":
+    def with_feature(self, name: str, picture: Source, extent: Extent) -> Tracks:
         """With a terrain that is a picture's darkness in each cell, from 0 to 1, and 0 beyond its `extent`."""
         plan = Picture.read(picture)
         layer = plan.darkness(self.grid.shape, self._locator(extent))
         return self._on(self.grid.walls, {**self.grid.terrain, name: layer})
 
-    def _on(self, walls: ArrayLike, terrain: dict[str, Floats]) -> "Tracks":
+    def _on(self, walls: ArrayLike, terrain: dict[str, Floats]) -> Tracks:
         return Tracks(self._fixes, self.frame, Grid(*self.grid.shape, walls, terrain, discount=self.grid.discount))
 
     def _locator(self, extent: Extent) -> Locate:

@@ -39,7 +39,7 @@ def walk(grid: Grid, states: Ints, episodes: Episodes) -> list[Walk]:
     lasts = np.flatnonzero(~goes_on)
     paths = split_at(visited, counts.cumsum()[lasts])
     fixes = split_at(episodes.order[positions], lasts + 1)
-    return list(map(Walk, paths, fixes, ~episodes.goes_on[positions[lasts]]))
+    return list(map(Walk, paths, fixes, ~episodes.goes_on[positions[lasts]], strict=False))
 
 
 def as_demos(grid: Grid, walks: list[Walk]) -> Demos:

@@ -26,7 +26,7 @@ class Forecaster:
         self._ends = Ends(trips)
 
     @single_threaded_blas()
-    def __call__(self, states: Iterable[Hashable], destination: Hashable | None = None) -> "Forecast":
+    def __call__(self, states: Iterable[Hashable], destination: Hashable | None = None) -> Forecast:
         graph = self.positions.graph
         path = graph.states(states, "The path so far")
         if not len(path):

@@ -99,7 +99,7 @@ def _attribute(edge: tuple[Hashable, Hashable, dict[str, Any]], name: str) -> fl
         raise ValueError(f"The edge from {tail!r} to {head!r} has no {name!r}. It has {sorted(attributes)}.")
     try:
         return float(attributes[name])
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError(f"The edge from {tail!r} to {head!r} has {name} {attributes[name]!r}, not a number.") from None
 
 

@@ -23,7 +23,7 @@ class Turns(NamedTuple):
     kinds: Ints  # for each pair of consecutive moves, an index of `names`, or -1 if it costs nothing
 
     @classmethod
-    def usual(cls, graph: Graph) -> "Turns":
+    def usual(cls, graph: Graph) -> Turns:
         """U-turns and, if the states have coordinates, left and right turns."""
         before, here, after = _corners(graph)
         if graph.coordinates is None:
@@ -34,7 +34,7 @@ class Turns(NamedTuple):
         return cls(("left", "right", "U-turn"), kinds)
 
     @classmethod
-    def named_by(cls, graph: Graph, name_turn: NameTurn) -> "Turns":
+    def named_by(cls, graph: Graph, name_turn: NameTurn) -> Turns:
         """The kinds that a user's function tells apart."""
         numbers: dict[Hashable, int] = {None: -1}
         corners = zip(*_corners(graph), strict=True)
@@ -74,7 +74,7 @@ class Positions:
             self.turn[len(graph.heads) :] = turns.kinds
 
     @classmethod
-    def on(cls, graph: Graph, turns: bool | NameTurn) -> "Positions":
+    def on(cls, graph: Graph, turns: bool | NameTurn) -> Positions:
         """With no turns, the usual kinds, or those that a function names."""
         if callable(turns):
             return cls(graph, Turns.named_by(graph, turns))

@@ -93,7 +93,7 @@ def _well_inside(start: Turning, likelihood: TripLikelihood) -> Start:
 
     def total_weight(weights: Floats, stiffness: float) -> tuple[float, Floats]:
         shares = np.exp(np.minimum(basis @ weights, 50)) / len(basis)
-        return shares.sum() + 0.5 * stiffness * weights @ weights, shares @ basis + stiffness * weights
+        return float(shares.sum() + 0.5 * stiffness * weights @ weights), shares @ basis + stiffness * weights
 
     for stiffness in np.geomspace(0.1, 1e-7, 7):
         weights = minimize(total_weight, np.zeros(n_weights), (stiffness,), jac=True, method="BFGS", tol=1e-9).x

@@ -39,7 +39,7 @@ class Links:
         self.heads = heads
         self.first: Ints = np.searchsorted(tails, np.arange(size + 1))
 
-    def reversed(self) -> tuple["Links", Ints]:
+    def reversed(self) -> tuple[Links, Ints]:
         """With each link turned round, and which of the present links each of those is."""
         order = np.argsort(self.heads, kind="stable")
         return Links(self.size, self.heads[order], self.tails[order]), order
@@ -120,11 +120,11 @@ class PathSums:
             return np.log(z) + self.potential + measured.max()
 
     @cached_property
-    def _triangles(self) -> tuple["Triangle", "Triangle"]:
+    def _triangles(self) -> tuple[Triangle, Triangle]:
         return Triangle.of(self._lower, np.ones(self.links.size), True), Triangle.of(self._upper, self._pivots, False)
 
     @cached_property
-    def _transposed(self) -> tuple["Triangle", "Triangle"]:
+    def _transposed(self) -> tuple[Triangle, Triangle]:
         first = Triangle.of(self._upper.tocsr(), self._pivots, True)
         return first, Triangle.of(self._lower.tocsr(), np.ones(self.links.size), False)
 

@@ -40,7 +40,7 @@ class Trips:
         n_moves = sum(map(len, self.moves))
         return f"Trips({len(self)} paths to {len(set(self.destinations))} destinations, {n_moves} moves)"
 
-    def __getitem__(self, chosen: slice | Ints | list[int]) -> "Trips":
+    def __getitem__(self, chosen: slice | Ints | list[int]) -> Trips:
         """Some of the trips, by a slice, their indices or a mask."""
         return Trips(self.positions, (self.paths[number] for number in np.atleast_1d(np.arange(len(self))[chosen])))
 

@@ -30,7 +30,7 @@ MOST_CELLS_WITH_TURNS = 64**2  # by default, since turns make a fit to trips abo
 def as_cells(cells: Iterable[Cell]) -> tuple[Cell, ...]:
     try:
         checked = tuple((index(row), index(column)) for row, column in cells)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError(f"Expected (row, column) pairs of whole numbers, not {reprlib.repr(cells)}.") from None
     if any(min(cell) < 0 for cell in checked):
         raise ValueError("Rows and columns count from 0, so a cell cannot be negative.")

@@ -65,7 +65,7 @@ def highway(length: int = 64, seed: int = 0, slip: float = 0.3) -> Highway:
     vehicles = _traffic(whole(length, "length", 12), np.random.default_rng([whole(seed, "seed", 0), 3]))
     band, lane, place = np.indices((SPEEDS, LANES, length)).reshape(3, -1)
     speed = SPEEDS - 1 - band
-    features = {"speed": speed, "lane": lane}
+    features: dict[str, np.ndarray] = {"speed": speed, "lane": lane}
     for sort, where in vehicles.items():
         for way, direction in (("ahead", 1), ("behind", -1)):
             distance = _distances(where, direction)

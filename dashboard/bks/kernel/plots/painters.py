@@ -1,8 +1,8 @@
 """From the Kernel lab's scene to pictures, for the page and for slides."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -42,14 +42,10 @@ class Sitting:
     query: Floats
     rivals: tuple[str, ...]
     extents: tuple[Extent, Extent]  # across and up
-    _regressor: BKSRegressor | None = field(default=None, init=False)
 
-    @property
+    @cached_property
     def regressor(self) -> BKSRegressor:
-        """Not a `cached_property`: under Python 3.11, one visitor's fit would hold a lock that all of them share."""
-        if self._regressor is None:
-            self._regressor = regressor_for(self.points, self.priors)
-        return self._regressor
+        return regressor_for(self.points, self.priors)
 
 
 class Painter(ABC):
