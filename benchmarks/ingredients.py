@@ -11,7 +11,8 @@ import pandas as pd
 from scipy.stats import gmean
 
 from benchmarks import problems, regression
-from model.bks import em, training
+from model.bks.gp import training
+from model.bks.local import em
 
 SEEDS = range(regression.FIRST_SEED, regression.FIRST_SEED + 10)
 RECIPES = {

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from model.arrays import Floats
+from model.bks.gp.training import stationary_training
 from model.bks.pilot import PILOT_POINTS
 from model.bks.sample import Sample
-from model.bks.training import stationary_training
 from model.kernels import rbf
 from model.pausing import checkpoint
 

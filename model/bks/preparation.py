@@ -6,11 +6,12 @@ import numpy as np
 from scipy.special import ndtr
 
 from model.arrays import Bools, Floats, Ints
-from model.bks import em, skew
-from model.bks.em import Prior
+from model.bks import skew
+from model.bks.gp.survey import OUTLYING, Survey, survey
+from model.bks.gp.tail import Tail, stationary_tail
+from model.bks.local import em
+from model.bks.local.em import Prior
 from model.bks.sample import Sample, Table, typical_weight
-from model.bks.survey import OUTLYING, Survey, survey
-from model.bks.tail import Tail, stationary_tail
 
 USUAL_A0, USUAL_WIDTH, USUAL_N0, USUAL_R = 1.0, 1.4, 30.0, 2
 FEWEST_EXPECTED = 0.75  # rows below 0. One exact 0 without noise counts a half, and shows no floor.

@@ -12,9 +12,9 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from model.arrays import Floats, finite
-from model.bks import em
-from model.bks.em import MAX_WIDTH, Prior
-from model.bks.explanation import Explanation
+from model.bks.local import em
+from model.bks.local.em import MAX_WIDTH, Prior
+from model.bks.local.explanation import Explanation
 from model.bks.preparation import USUAL_A0, USUAL_N0, USUAL_R, USUAL_WIDTH, Preparation, prepare
 from model.bks.sample import FEWEST_ROWS, Sample, Table
 from model.bks.target import ENGINES, LocalFits, Target

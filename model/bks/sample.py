@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from model.arrays import Floats, Ints
-from model.bks.em import Data
+from model.bks.local.em import Data
 from model.bks.pilot import PILOT_POINTS, Pilot
 
 FEWEST_ROWS = 5

@@ -11,14 +11,14 @@ from sklearn.utils.validation import check_is_fitted
 from model import files
 from model.arrays import Floats, Ints, finite
 from model.bks.band import NORMAL_SCORES, Band
-from model.bks.fields import Field
+from model.bks.gp.fields import Field
+from model.bks.gp.process import Basis, Process
+from model.bks.gp.tail import Link, Spread, Tail
+from model.bks.gp.tuning import Hyperparameters
 from model.bks.preparation import Dropped, Preparation
-from model.bks.process import Basis, Process
 from model.bks.regressor import BKSRegressor
 from model.bks.sample import ABSENT, FEWEST_ROWS, Sample, Table, Units
-from model.bks.tail import Link, Spread, Tail
 from model.bks.target import Target
-from model.bks.tuning import Hyperparameters
 from model.formats import Content, Format
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.stats import rankdata
 
 from model.arrays import Bools, Floats
+from model.bks.gp.survey import OUTLYING, Survey
 from model.bks.sample import MAD_TO_SD, Sample
-from model.bks.survey import OUTLYING, Survey
 
 BULK = 3.0  # in SDs
 LEAST_SKEW, LEAST_EVIDENCE = 0.25, 2.2  # of the bulk: its skewness, and the same in standard errors

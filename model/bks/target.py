@@ -7,16 +7,16 @@ import numpy as np
 from scipy.special import ndtri
 
 from model.arrays import Floats
-from model.bks import em, published
-from model.bks.em import Prior, Shapes
-from model.bks.explanation import Explanation
-from model.bks.local import shape
+from model.bks.gp.process import Process
+from model.bks.gp.survey import trust
+from model.bks.gp.tail import Tail, shaped_tail
+from model.bks.gp.training import shaped_process
+from model.bks.local import em, published
+from model.bks.local.em import Prior, Shapes
+from model.bks.local.explanation import Explanation
+from model.bks.local.starts import shape
 from model.bks.preparation import Preparation, usual_prior
-from model.bks.process import Process
 from model.bks.sample import Sample
-from model.bks.survey import trust
-from model.bks.tail import Tail, shaped_tail
-from model.bks.training import shaped_process
 
 ENGINES = {"gp": em.shape_kernels, "local": em.shape_kernels, "published": published.shape_kernels}
 NO_OUTLIERS = 1e300  # as the read-out's odds, these give every row its full weight

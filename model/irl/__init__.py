@@ -1,8 +1,10 @@
 """Inverse reinforcement learning on tabular MDPs."""
 
-from model.irl.checking import check_fit
 from model.irl.dgp import DGPIRL
-from model.irl.fitting import Fit, fit
+from model.irl.fitting.checking import check_fit
+from model.irl.fitting.fit import Fit, fit
+from model.irl.fitting.steps import Step
+from model.irl.fitting.verdicts import Check
 from model.irl.gpirl import GPIRL
 from model.irl.likelihood import log_likelihood
 from model.irl.maxent import MaxEnt
@@ -11,12 +13,10 @@ from model.irl.metrics import held_out_likelihood, optimal_policy, regret, value
 from model.irl.planning import SoftSolution, shaped, soft_sweeps, soft_value_iteration
 from model.irl.rollouts import likeliest_path, sample_demos
 from model.irl.saving import load_fit, save_fit
-from model.irl.steps import Step
 from model.irl.sweeps import sweep, transfer
 from model.irl.trips.forecast import Forecast
 from model.irl.trips.network import Network
 from model.irl.trips.trips import Trips
-from model.irl.verdicts import Check
 from model.irl.worlds.binary import binary_world
 from model.irl.worlds.grid import Grid
 from model.irl.worlds.highway import highway

@@ -15,15 +15,15 @@ from model.arrays import finite
 from model.formats import Content, Format, as_json
 from model.irl.dgp import DGPIRL
 from model.irl.dgp.function import DeepReward, Encoder
-from model.irl.entering import by_row, wrapped
-from model.irl.fitting import Fit, Member
+from model.irl.fitting.entering import by_row, wrapped
+from model.irl.fitting.fit import Fit, Member
+from model.irl.fitting.steps import Step
 from model.irl.gpirl import GPIRL, Ruler, ShallowReward
 from model.irl.level import Levelled
 from model.irl.likelihood import AnyLikelihood, likelihood_of
 from model.irl.maxent import LinearReward, MaxEnt
 from model.irl.mdp import MDP, Demos, Task
 from model.irl.rewards import Blocks, RewardModel, Scaler, Start, shape_of
-from model.irl.steps import Step
 from model.irl.trips.network import NetworkTask
 from model.irl.trips.saving import describe_trips, rebuild_trips
 from model.irl.trips.trips import Trips

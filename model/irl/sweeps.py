@@ -12,10 +12,10 @@ lazy import pandas as pd
 lazy from joblib import Parallel, delayed, parallel_config
 
 from model.arrays import whole
-from model.irl.fitting import Fit, check_model, fit
+from model.irl.fitting.fit import Fit, check_model, fit
+from model.irl.fitting.steps import OnStep, quietly
 from model.irl.metrics import held_out_likelihood
 from model.irl.rewards import RewardModel
-from model.irl.steps import OnStep, quietly
 from model.irl.worlds.world import World
 from model.threads import single_threaded_blas
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from model.bks.descent import Evaluation, descend
+from model.bks.gp.descent import Evaluation, descend
 
 HESSIAN = np.array([[500.0, 60.0, 0.0], [60.0, 40.0, 5.0], [0.0, 5.0, 2.0]])
 

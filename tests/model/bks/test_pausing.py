@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from model.bks import BKSRegressor, em
+from model.bks import BKSRegressor
+from model.bks.local import em
 from model.pausing import at_checkpoints
 from tests.model.bks.curves import ALONG, peak, sample
 

@@ -8,8 +8,9 @@ from scipy.stats import multivariate_normal
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, WhiteKernel
 
-from model.bks import BKSRegressor, baselines, tuning
-from model.bks.tuning import Hyperparameters, Rows
+from model.bks import BKSRegressor, baselines
+from model.bks.gp import tuning
+from model.bks.gp.tuning import Hyperparameters, Rows
 from tests.model.bks.curves import ALONG, peak, sample
 from tests.model.irl.references import directional_derivative
 

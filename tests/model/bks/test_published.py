@@ -5,8 +5,9 @@ import pytest
 from numpy.linalg import inv
 from scipy.stats import gamma, norm
 
-from model.bks import BKSRegressor, published
-from model.bks.em import Prior, Trace
+from model.bks import BKSRegressor
+from model.bks.local import published
+from model.bks.local.em import Prior, Trace
 from tests.model.bks.curves import ALONG, peak, sample
 
 PRIOR, NOISE = Prior(a0=1.5, b0=0.2, n0=7.0, r=2), 0.3

@@ -4,7 +4,7 @@ from scipy.special import logsumexp
 from scipy.stats import norm
 
 from model import irl
-from model.irl.evidence import log_evidence
+from model.irl.fitting.evidence import log_evidence
 from model.irl.likelihood import Likelihood
 from model.irl.maxent import LinearReward
 from tests.model.irl.references import directional_derivative, random_mdp

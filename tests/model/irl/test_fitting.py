@@ -9,7 +9,7 @@ import pytest
 from threadpoolctl import threadpool_info
 
 from model import irl
-from model.irl import climbing, steps
+from model.irl.fitting import climbing, steps
 
 GRID = irl.Grid(8, 9, terrain={"mud": np.eye(8, 9)})
 DEMOS = GRID.demos([GRID.route((0, 3), (6, 7)), GRID.route((7, 0), (6, 7))])

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from model import irl
+from model.irl.fitting.rival import MOST_CHOICES, Prior, Rival, Spread, first_choices
 from model.irl.likelihood import Likelihood
-from model.irl.rival import MOST_CHOICES, Prior, Rival, Spread, first_choices
 from tests.model.irl.references import random_mdp
 
 

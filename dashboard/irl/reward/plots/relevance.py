@@ -8,7 +8,7 @@ from bokeh.models import Range1d
 from dashboard.ui import figures, palette
 from dashboard.ui.figures import Picture, columns, source
 from model.arrays import Floats
-from model.irl.fitting import shares
+from model.irl.fitting.fit import shares
 
 MOST_BARS = 9
 

@@ -5,7 +5,7 @@ import pytest
 from scipy.special import gammaln, logsumexp
 
 from model import irl
-from model.irl.entering import entrants
+from model.irl.fitting.entering import entrants
 from model.irl.trips import sums
 from model.irl.trips.likelihood import TripLikelihood
 

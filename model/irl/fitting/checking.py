@@ -8,16 +8,16 @@ import numpy as np
 from scipy.special import log_softmax
 
 from model.arrays import Bools, Floats, Ints, whole
-from model.irl.fitting import Fit, fit
+from model.irl.fitting.fit import Fit, fit
+from model.irl.fitting.steps import OnStep, quietly
+from model.irl.fitting.verdicts import Check, TripCheck
 from model.irl.maxent import MaxEnt
 from model.irl.mdp import MDP, Demos, checked_demos
 from model.irl.planning import soft_value_iteration
-from model.irl.steps import OnStep, quietly
 from model.irl.trips.likelihood import TripLikelihood
 from model.irl.trips.positions import Positions
 from model.irl.trips.scoring import log_chances_without_ends, rule_scores
 from model.irl.trips.trips import Trips
-from model.irl.verdicts import Check, TripCheck
 from model.irl.worlds.grid import FEWEST_STAYS, MOVES
 from model.threads import single_threaded_blas
 

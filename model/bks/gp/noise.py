@@ -3,7 +3,7 @@
 import numpy as np
 
 from model.arrays import Floats, Ints
-from model.bks.fields import Field
+from model.bks.gp.fields import Field
 from model.bks.sample import LEAST_NOISE
 
 WIDTHS = (0.1, 0.2, 0.4, 0.8, 1.6)  # to try, in a Sample's units

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from model.arrays import Floats
-from model.bks import gibbs
-from model.bks.fields import Field
-from model.bks.tuning import Hyperparameters
+from model.bks.gp import gibbs
+from model.bks.gp.fields import Field
+from model.bks.gp.tuning import Hyperparameters
 from model.pausing import checkpoint
 from model.threads import single_threaded_blas
 

@@ -9,10 +9,10 @@ from typing import Self
 
 from tqdm import tqdm
 
-from model.irl.ascent import Ascent, Cancelled
+from model.irl.fitting.ascent import Ascent, Cancelled
+from model.irl.fitting.steps import OnStep, Step, room_for
 from model.irl.likelihood import AnyLikelihood
 from model.irl.rewards import Start
-from model.irl.steps import OnStep, Step, room_for
 
 QUIET_SECONDS = 3.0  # a fit that takes longer shows its progress, unless the caller is watching its steps
 

@@ -4,10 +4,10 @@ import numpy as np
 from scipy.optimize import Bounds, minimize
 
 from model.arrays import Floats
-from model.irl.evidence import HEAD_STARTS, log_evidence
+from model.irl.fitting.evidence import HEAD_STARTS, log_evidence
+from model.irl.fitting.steps import History, OnStep, Step
 from model.irl.likelihood import AnyLikelihood
 from model.irl.rewards import Blocks, Start
-from model.irl.steps import History, OnStep, Step
 
 STOP_REASONS = {0: "converged", 1: "step limit", 2: "line search stalled", 99: "converged"}  # by SciPy's status
 SLOW_STEPS = 2  # a single slow step is often followed by quicker ones

@@ -7,9 +7,9 @@ from scipy.spatial import KDTree
 from scipy.special import expit, ndtr
 
 from model.arrays import Floats, Ints
-from model.bks.em import Prior, Shapes
-from model.bks.fields import Field
-from model.bks.local import shape
+from model.bks.gp.fields import Field
+from model.bks.local.em import Prior, Shapes
+from model.bks.local.starts import shape
 from model.bks.sample import Sample
 
 ANCHORS, ROUNDS = 128, 4  # a round adds at most so many, where rows are still unexplained

@@ -10,12 +10,12 @@ from scipy.spatial import KDTree
 
 from model.arrays import Floats
 from model.bks.band import Band, Forecasts
-from model.bks.fields import Field
-from model.bks.noise import noise_field
-from model.bks.process import Basis, Process
+from model.bks.gp.fields import Field
+from model.bks.gp.noise import noise_field
+from model.bks.gp.process import Basis, Process
+from model.bks.gp.survey import ANCHORS
+from model.bks.gp.training import Trained, stationary_training, train
 from model.bks.sample import LEAST_NOISE, Sample
-from model.bks.survey import ANCHORS
-from model.bks.training import Trained, stationary_training, train
 
 POWERS = np.linspace(-1, 2, 31)  # to try. 0 is constant noise, 1 is that of counts, and 2 is proportional noise.
 USUAL_POWER, POWER_SD = 1.2, 0.8

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from model.arrays import Floats, Ints
-from model.bks import em
-from model.bks.em import Data, Prior, Shapes, Starts, Trace
+from model.bks.local import em
+from model.bks.local.em import Data, Prior, Shapes, Starts, Trace
 from model.bks.sample import MAD_TO_SD, Sample
 
 NOISE_NEIGHBOURS = 40

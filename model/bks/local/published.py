@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from model.arrays import Floats
-from model.bks.em import Data, Prior, Shapes, Starts, Trace, in_threads, record
+from model.bks.local.em import Data, Prior, Shapes, Starts, Trace, in_threads, record
 from model.bks.numerics import compiled, entry_point
 
 ITERATIONS = 200

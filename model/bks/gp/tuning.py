@@ -9,8 +9,8 @@ from scipy.linalg.lapack import dtrtri
 from scipy.spatial import KDTree
 
 from model.arrays import Floats, Ints
-from model.bks import gibbs
-from model.bks.descent import Evaluation, descend
+from model.bks.gp import gibbs
+from model.bks.gp.descent import Evaluation, descend
 from model.bks.sample import LEAST_NOISE
 from model.kernels import whitener, whitener_pullback_of
 from model.pausing import checkpoint

@@ -11,15 +11,15 @@ import numpy as np
 from scipy.special import expit
 
 from model.arrays import Floats
-from model.irl.evidence import HEAD_STARTS, deviations, log_evidence
+from model.irl.fitting.evidence import HEAD_STARTS, deviations, log_evidence
+from model.irl.fitting.posterior import Mode, Posterior, less_mean
+from model.irl.fitting.rival import Rival, first_choices
 from model.irl.level import LEVEL_SD
 from model.irl.likelihood import AnyLikelihood, Likelihood
-from model.irl.posterior import Mode, Posterior, less_mean
-from model.irl.rival import Rival, first_choices
 from model.irl.trips.likelihood import TripLikelihood
 from model.irl.trips.misfit import unexplained_sd
 from model.irl.trips.trips import Trips
-lazy from model.irl.fitting import Fit, Member
+lazy from model.irl.fitting.fit import Fit, Member
 
 SLIGHT = 1e-4  # a mode with less weight is left out
 PLANNING_TOLERANCE = 1e-9  # on the values, relative to the largest

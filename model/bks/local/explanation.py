@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from model.arrays import Floats
-from model.bks import em, published
-from model.bks.em import MAX_WIDTH, Prior, Trace
-from model.bks.local import Engine, shape
+from model.bks.local import em, published
+from model.bks.local.em import MAX_WIDTH, Prior, Trace
+from model.bks.local.starts import Engine, shape
 from model.bks.sample import Sample
 
 

@@ -7,11 +7,11 @@ from math import ceil
 import numpy as np
 from scipy.special import softmax
 
-from model.irl.ascent import Ascent, Cancelled
-from model.irl.climbing import Climbers
+from model.irl.fitting.ascent import Ascent, Cancelled
+from model.irl.fitting.climbing import Climbers
+from model.irl.fitting.steps import OnStep
 from model.irl.likelihood import AnyLikelihood
 from model.irl.rewards import Start
-from model.irl.steps import OnStep
 
 CUTS = {12: 3 / 4, 25: 1 / 3}  # by step, the share of each kind that stays in. Early heights are a rough guide.
 HEAT_STEPS = 50  # the rest are then weighed by their evidence

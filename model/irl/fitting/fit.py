@@ -10,17 +10,17 @@ from numpy.typing import ArrayLike
 lazy from joblib import cpu_count
 
 from model.arrays import Floats, finite, whole
-from model.irl.calibration import calibrated_posterior
-from model.irl.coefficients import Coefficients
-from model.irl.entering import entrants
-from model.irl.exploring import exploring_starts
+from model.irl.fitting.calibration import calibrated_posterior
+from model.irl.fitting.coefficients import Coefficients
+from model.irl.fitting.entering import entrants
+from model.irl.fitting.exploring import exploring_starts
+from model.irl.fitting.posterior import Posterior
+from model.irl.fitting.race import race
+from model.irl.fitting.steps import OnStep, Step
 from model.irl.likelihood import likelihood_of
 from model.irl.mdp import MDP, Demos, Task, checked_demos
 from model.irl.planning import soft_value_iteration
-from model.irl.posterior import Posterior
-from model.irl.race import race
 from model.irl.rewards import RewardModel, Start
-from model.irl.steps import OnStep, Step
 from model.irl.trips.forecast import Forecast, Forecaster
 from model.irl.trips.pricing import Pricing
 from model.irl.trips.trips import Trips

@@ -5,12 +5,12 @@ from copy import copy
 import numpy as np
 
 from model.arrays import Floats
-from model.irl.ascent import Ascent
+from model.irl.fitting.ascent import Ascent
+from model.irl.fitting.race import FINAL_STEPS, HEAT_STEPS
 from model.irl.level import Levelled
 from model.irl.likelihood import AnyLikelihood, Likelihood
 from model.irl.maxent import LinearReward
 from model.irl.mdp import Task
-from model.irl.race import FINAL_STEPS, HEAT_STEPS
 from model.irl.rewards import Blocks, Evaluation, Problem, RewardModel, Start, Wrapped
 from model.irl.trips.likelihood import TripLikelihood
 from model.irl.trips.starts import for_trips

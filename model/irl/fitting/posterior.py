@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from model.arrays import Floats
+from model.irl.fitting.rival import Spread
 from model.irl.mdp import MDP
 from model.irl.metrics import optimal_policy, policy_value
-from model.irl.rival import Spread
 
 SAMPLES = 48
 

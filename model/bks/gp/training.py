@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from model.arrays import Floats
-from model.bks.fields import Field
-from model.bks.noise import noise_field
-from model.bks.process import Basis, Process, moments
+from model.bks.gp.fields import Field
+from model.bks.gp.noise import noise_field
+from model.bks.gp.process import Basis, Process, moments
+from model.bks.gp.survey import Survey, trust
+from model.bks.gp.tuning import Hyperparameters, Room, Rows, tune
 from model.bks.sample import Sample
-from model.bks.survey import Survey, trust
-from model.bks.tuning import Hyperparameters, Room, Rows, tune
 from model.kernels import whitener
 from model.threads import single_threaded_blas
 
