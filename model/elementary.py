@@ -11,7 +11,9 @@ from model import numba_cache  # noqa: F401 (so that an edit here recompiles the
 from model.arrays import Floats
 
 LOWEST = -700.0  # the exp of anything less is 0, which keeps denormal numbers out
-LN2_HIGH, LN2_LOW = 0.693145751953125, 1.42860682030941723212e-6  # the first has few bits, so its multiples are exact
+# the first has few bits, so its multiples are exact
+LN2_HIGH = 0.693145751953125
+LN2_LOW = 1.42860682030941723212e-6
 WHOLE = 1.5 * 2.0**52 + 1023  # adding this rounds to a whole number, and leaves it in the last bits as an exponent
 EXP_SERIES = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
 ATANH_SERIES = tuple(2 / power for power in range(19, 0, -2))
@@ -40,7 +42,8 @@ def exp(x: float) -> float:
     """For x below 709, as 2ⁿ exp(rest)."""
     shifted = x * (1 / math.log(2)) + WHOLE
     n = shifted - WHOLE
-    rest, series = x - n * LN2_HIGH - n * LN2_LOW, 0.0
+    rest = x - n * LN2_HIGH - n * LN2_LOW
+    series = 0.0
     for coefficient in EXP_SERIES:
         series = series * rest + coefficient
     return series * _number(_bits(shifted) << 52) if x > LOWEST else 0.0  # type: ignore
@@ -51,7 +54,8 @@ def log(x: float) -> float:
     """For a normal positive x, as n log 2 + 2 atanh((m - 1) / (m + 1)), with m near 1."""
     n = (_bits(x) - ROOT_HALF) >> 52  # type: ignore
     mantissa = _number(_bits(x) - (n << 52))  # type: ignore
-    ratio, series = (mantissa - 1) / (mantissa + 1), 0.0
+    ratio = (mantissa - 1) / (mantissa + 1)
+    series = 0.0
     for coefficient in ATANH_SERIES:
         series = series * (ratio * ratio) + coefficient
     return np.int32(n) * math.log(2) + ratio * series

@@ -13,10 +13,17 @@ from model.bks.sample import FEWEST_ROWS
 Jacobian = Callable[[Floats], Floats]  # (3,) joint angles -> (2, 3): how the hand moves with each
 
 LINKS = np.array([1.0, 0.8, 0.6])
-REST, RANGE = np.array([0.4, 1.2, 1.0]), 1.1  # radians. Each joint turns so far either way from its rest.
-FIGURE_WIDTH, FIGURE_STEPS = 1.4, 200
-FEEDBACK, HOMING = 0.1, 0.05  # the shares of the hand's error, and of the way to rest, that a step takes back
-DAMPING, FASTEST = 1e-3, 0.15  # keep steps small where the arm is stretched out; in radians
+# radians. Each joint turns so far either way from its rest.
+REST = np.array([0.4, 1.2, 1.0])
+RANGE = 1.1
+FIGURE_WIDTH = 1.4
+FIGURE_STEPS = 200
+# the shares of the hand's error, and of the way to rest, that a step takes back
+FEEDBACK = 0.1
+HOMING = 0.05
+# keep steps small where the arm is stretched out; in radians
+DAMPING = 1e-3
+FASTEST = 0.15
 
 
 class Motion(NamedTuple):
@@ -75,7 +82,8 @@ def step(angles: Floats, jacobian: Floats, shift: Floats) -> Floats:
     """Resolved-rate control: the next angles, for a `shift` of the hand. Spare freedom leads back to rest."""
     is_free = np.ones(3, bool)
     for _ in range(3):  # a joint that would pass its limit holds still, and the others make up for it
-        usable, homing = jacobian * is_free, HOMING * (REST - angles) * is_free
+        usable = jacobian * is_free
+        homing = HOMING * (REST - angles) * is_free
         turn = homing + usable.T @ np.linalg.solve(usable @ usable.T + DAMPING * np.eye(2), shift - usable @ homing)
         if not (blocked := at_limit(angles) & (turn * (angles - REST) > 0)).any():
             break
@@ -92,7 +100,8 @@ def follow(jacobian: Jacobian, targets: ArrayLike) -> Motion:
     points = finite(targets, "targets")
     if points.ndim != 2 or points.shape[1] != 2 or not len(points):
         raise ValueError(f"targets must have shape (T, 2), not {points.shape}.")
-    angles, jacobians = [REST], [jacobian(REST)]
+    angles = [REST]
+    jacobians = [jacobian(REST)]
     for present, move in zip(points, np.diff(points, axis=0), strict=False):
         angles.append(step(angles[-1], jacobians[-1], move + FEEDBACK * (present - hand(angles[-1]))))
         jacobians.append(jacobian(angles[-1]))

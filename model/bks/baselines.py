@@ -25,13 +25,15 @@ def stationary_gp(X: Floats, y: Floats) -> Predictor:
 def fixed_bandwidth(X: Floats, y: Floats) -> Predictor:
     """Local lines under a Gaussian kernel, whose width has the least leave-one-out error."""
     sample = Sample.of(X, y)
-    points, held = sample.inputs.T, np.arange(0, len(y), max(1, len(y) // PILOT_POINTS))
+    points = sample.inputs.T
+    held = np.arange(0, len(y), max(1, len(y) // PILOT_POINTS))
     basis = np.column_stack([np.ones(len(y)), points])
     products = np.hstack([(basis[:, :, None] * basis[:, None]).reshape(len(y), -1), basis * sample.y[:, None]])
 
     def smooth(queries: Floats, width: float, leave_out: bool = False) -> Floats:
         checkpoint()
-        weights, size = rbf(queries / width, points / width), basis.shape[1]
+        weights = rbf(queries / width, points / width)
+        size = basis.shape[1]
         if leave_out:
             weights[range(len(held)), held] = 0
         gram, moment = np.hsplit(weights @ products / weights.sum(1, keepdims=True), [size**2])

@@ -63,6 +63,7 @@ def write_residuals(basis: Floats, y: Floats, coefficients: Floats, size: int, r
     for i in range(len(y)):
         residuals[i] = y[i] - coefficients[0]  # the first basis function is 1
     for term in range(1, size):
-        row, coefficient = basis[term], coefficients[term]
+        row = basis[term]
+        coefficient = coefficients[term]
         for i in range(len(y)):
             residuals[i] -= coefficient * row[i]

@@ -10,7 +10,10 @@ from model.bks.numerics import compiled, decay, entry_point
 from model.pausing import checkpoint
 
 PILOT_POINTS = 300  # about how many rows are left out in turn
-NARROWEST, FIRST_WIDTH, WIDEST = 1e-3, 0.5, 10.0  # in SDs of the input
+# in SDs of the input
+NARROWEST = 1e-3
+FIRST_WIDTH = 0.5
+WIDEST = 10.0
 FACTORS = ((1 / 4, 4, 1 / 16, 1 / 64), *((1 / stride, stride) for stride in (4, 2, 2, 2, 1.4, 1.2)))  # for each sweep
 FEW_INPUTS = 10  # among more, those that matter are picked out first
 PICKING_ROWS = 2000

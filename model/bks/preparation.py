@@ -13,7 +13,10 @@ from model.bks.local import em
 from model.bks.local.em import Prior
 from model.bks.sample import Sample, Table, typical_weight
 
-USUAL_A0, USUAL_WIDTH, USUAL_N0, USUAL_R = 1.0, 1.4, 30.0, 2
+USUAL_A0 = 1.0
+USUAL_WIDTH = 1.4
+USUAL_N0 = 30.0
+USUAL_R = 2
 FEWEST_EXPECTED = 0.75  # rows below 0. One exact 0 without noise counts a half, and shows no floor.
 
 

@@ -205,7 +205,8 @@ def _is_rounded(y: Floats) -> bool:
 
 def _spread(X: Floats) -> Floats:
     """Each column's SD, or its interquartile range where far-off values have inflated the SD past that."""
-    sd, quartiles = np.where(np.ptp(X, axis=0) > 0, X.std(0), 1.0), np.subtract(*np.percentile(X, [75, 25], axis=0))
+    sd = np.where(np.ptp(X, axis=0) > 0, X.std(0), 1.0)
+    quartiles = np.subtract(*np.percentile(X, [75, 25], axis=0))
     return np.where(quartiles > 0, np.minimum(sd, quartiles), sd)
 
 
@@ -224,14 +225,17 @@ def _scatter(tree: KDTree, y: Floats) -> Floats:
 
 
 def _scatter_about_planes(tree: KDTree, y: Floats, rows: Ints) -> Floats:
-    X, n_rows, n_inputs = tree.data, len(rows), tree.m
+    X = tree.data
+    n_rows = len(rows)
+    n_inputs = tree.m
     count = min(len(y) - 1, 2 * n_inputs + 2)
     nearest = tree.query(X[rows], count + 1)[1]
     itself_last = np.argsort(nearest == rows[:, None], axis=1, kind="stable")
     nearest = np.take_along_axis(nearest, itself_last[:, :count], axis=1)
     offsets = X[nearest] - X[rows, None]
     basis = np.concatenate([np.ones((n_rows, count, 1)), offsets], axis=2)
-    gram, slopes = basis.mT @ basis, np.arange(1, n_inputs + 1)
+    gram = basis.mT @ basis
+    slopes = np.arange(1, n_inputs + 1)
     gram[:, slopes, slopes] += 0.02 * count * (offsets**2).mean((1, 2))[:, None] + 1e-9
     shares = (basis @ np.linalg.inv(gram)[:, :, :1])[..., 0]
     return abs(y[rows] - (shares * y[nearest]).sum(1)) / np.sqrt(1 + (shares**2).sum(1))

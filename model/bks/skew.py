@@ -12,15 +12,25 @@ from model.bks.gp.survey import OUTLYING, Survey
 from model.bks.sample import MAD_TO_SD, Sample
 
 BULK = 3.0  # in SDs
-LEAST_SKEW, LEAST_EVIDENCE = 0.25, 2.2  # of the bulk: its skewness, and the same in standard errors
-CORE_SHARE, GROWTH_SHARE = 0.35, 0.7  # of that evidence, which the core or the growth of the noise must also show
-CLEAR_GROWTH, EVIDENCE_OF_AMOUNTS = 2.8, 1.5  # in standard errors
+# of the bulk: its skewness, and the same in standard errors
+LEAST_SKEW = 0.25
+LEAST_EVIDENCE = 2.2
+# of that evidence, which the core or the growth of the noise must also show
+CORE_SHARE = 0.35
+GROWTH_SHARE = 0.7
+# in standard errors
+CLEAR_GROWTH = 2.8
+EVIDENCE_OF_AMOUNTS = 1.5
 SKEW_PER_FAR = 9.0  # a lognormal bulk gains more skewness than this for each share of its rows that lies far out
-MANY_ZEROS, STRAYS = 0.1, 0.05  # shares of the rows
+# shares of the rows
+MANY_ZEROS = 0.1
+STRAYS = 0.05
 MARKED = 0.1  # a residual, in SDs of y, that is more than a smooth fit's error
 FEWEST_TO_JUDGE = 20  # rows, for a gap
 GAP = 6.0  # in mean gaps between the logarithms of the two most extreme values
-LEAST_LONG_GAP, LEAST_SHORT_GAP = 0.4, 0.1  # that mean gap, on the side of the tail and on the other
+# that mean gap, on the side of the tail and on the other
+LEAST_LONG_GAP = 0.4
+LEAST_SHORT_GAP = 0.1
 
 
 def long_side(sample: Sample, found: Survey) -> int:

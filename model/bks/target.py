@@ -86,7 +86,9 @@ class Target:
         points = units.points(X).T
         if self.process is None:
             shapes = shapes or self._shapes(X)
-            levels, variance, noise = shapes.mean, shapes.mean_variance, shapes.noise
+            levels = shapes.mean
+            variance = shapes.mean_variance
+            noise = shapes.noise
         elif self.tail is None:
             levels, variance, noise = self.process.predict(points)
         else:

@@ -16,8 +16,11 @@ from model.irl.rewards import Blocks, Evaluation, Problem, Start, graded_columns
 from model.kernels import TallRBF, own_rbf_pullback, rbf, whitener, whitener_pullback
 
 INPUT_NOISE = 0.0025  # σ² / 2: how far apart two states with equal features count as being
-FIRST_VARIANCE, FIRST_CENTRE = 5.0, 2.0
-CENTRE_SHAPE, CENTRE_SCALE = 2.0, 2.0  # of the Gamma prior on the warps' centres
+FIRST_VARIANCE = 5.0
+FIRST_CENTRE = 2.0
+# of the Gamma prior on the warps' centres
+CENTRE_SHAPE = 2.0
+CENTRE_SCALE = 2.0
 FEWEST_INDUCING = 64
 FLAT = 1e100  # the unit of a constant feature, which therefore counts for nothing in other worlds too
 WARP = ("centre", "width", "floor")
@@ -34,9 +37,12 @@ class GPIRL:
         whole(self.inducing, "inducing")
 
     def entrants(self, problem: Problem) -> list[Start]:
-        task, visited, rng = problem.task, problem.visits > 0, problem.rng
+        task = problem.task
+        visited = problem.visits > 0
+        rng = problem.rng
         ruler = Ruler.of(task.features)
-        features, warped = ruler(task.features), graded_columns(task.features) & (self.warp and not task.spatial)
+        features = ruler(task.features)
+        warped = graded_columns(task.features) & (self.warp and not task.spatial)
         others = rng.permutation(np.flatnonzero(~visited))[: max(0, FEWEST_INDUCING - visited.sum())]
         inducing = spread_rows(np.vstack([features[visited], features[others]]), self.inducing, rng)
         inputs = np.vstack([features, inducing])
@@ -147,7 +153,8 @@ class ShallowReward(Start):
     def _warp(self, parameters: Blocks, inputs: Floats) -> tuple[Floats, Floats, float, Callable[..., Blocks]]:
         """The kernel's inputs, how much noise blurs each, the log prior, and a pullback through all three."""
         relevance, centre, width, floor = (np.exp(parameters[name]) for name in ("relevance", *WARP))
-        warped, gain = self.warped, np.sqrt(relevance)
+        warped = self.warped
+        gain = np.sqrt(relevance)
         distance = (inputs[:, warped] - centre) / width
         level = expit(distance)
         steepness = level * (1 - level) / width

@@ -46,9 +46,12 @@ class Likelihood:
 
         It averages over the policy's actions or, if `observed`, over those that were taken.
         """
-        mdp, visits = self.mdp, self.counts.sum(1)
-        policy, visited = solve(mdp, reward, self.value, self._tolerance).policy, np.flatnonzero(visits)
-        system, choices = mdp.solver.system(policy, exact=True), policy[visited, :, None]
+        mdp = self.mdp
+        visits = self.counts.sum(1)
+        policy = solve(mdp, reward, self.value, self._tolerance).policy
+        visited = np.flatnonzero(visits)
+        system = mdp.solver.system(policy, exact=True)
+        choices = policy[visited, :, None]
         outcomes = mdp.transitions[(visited[:, None] * mdp.n_actions + np.arange(mdp.n_actions)).ravel()]
 
         def q_change(direction: Floats) -> Floats:

@@ -45,7 +45,8 @@ class LinearReward(Start):
         self.tolerance = self.tolerance if has_prior else EXACTLY
 
     def evaluate(self, parameters: Blocks) -> Evaluation:
-        basis, weights = self._basis, parameters["weights"]
+        basis = self._basis
+        weights = parameters["weights"]
 
         def pullback(slope: Floats) -> Blocks:
             return {"weights": slope @ basis - self.has_prior * weights}

@@ -50,7 +50,8 @@ class MDP:
         table = getattr(getattr(env, "unwrapped", env), "P", None)
         if table is None:
             raise ValueError(f"{env} has no table of transitions, P. FrozenLake, CliffWalking and Taxi do.")
-        n_states, n_actions = len(table), len(table[0])
+        n_states = len(table)
+        n_actions = len(table[0])
         rows, chances, nexts, _, ends = zip(
             *((s * n_actions + a, *outcome) for s in table for a in table[s] for outcome in table[s][a]), strict=True
         )
@@ -88,8 +89,11 @@ class Task:
     """
 
     def __init__(self, mdp: MDP, features: ArrayLike, spatial: bool = False) -> None:
-        self.mdp, self.features, self.spatial = mdp, finite(features, "features"), spatial
-        shape, fewest = self.features.shape, 2 if spatial else 1
+        self.mdp = mdp
+        self.features = finite(features, "features")
+        self.spatial = spatial
+        shape = self.features.shape
+        fewest = 2 if spatial else 1
         if shape[:-1] not in ((mdp.n_states,), mdp.available.shape) or shape[-1] < fewest:
             raise ValueError(
                 f"features must have one row per state ({mdp.n_states}) and {fewest} or more columns, "
@@ -111,7 +115,8 @@ class Demos:
     @classmethod
     def from_sequences(cls, states: Iterable[ArrayLike], actions: Iterable[ArrayLike]) -> Self:
         """From separate sequences, each demonstration having T actions and either T or T + 1 states."""
-        visited, taken = [np.asarray(each) for each in states], [np.asarray(each) for each in actions]
+        visited = [np.asarray(each) for each in states]
+        taken = [np.asarray(each) for each in actions]
         if len(visited) != len(taken):
             raise ValueError(f"There are {len(visited)} sequences of states but {len(taken)} of actions.")
         for number, (s, a) in enumerate(zip(visited, taken, strict=True)):

@@ -33,7 +33,8 @@ class Referee:
     """Scores many rewards against one true reward."""
 
     def __init__(self, mdp: MDP, true_reward: ArrayLike) -> None:
-        self._mdp, self._truth = mdp, mdp.reward_table(true_reward)
+        self._mdp = mdp
+        self._truth = mdp.reward_table(true_reward)
         self._best = policy_value(mdp, optimal_policy(mdp, self._truth), self._truth).mean()
         self._chance = policy_value(mdp, _even(mdp.available), self._truth).mean()
 
@@ -59,7 +60,8 @@ class Referee:
 
 def optimal_policy(mdp: MDP, reward: ArrayLike, guess: Floats | None = None) -> Floats:
     """The policy with the highest discounted reward, by policy iteration. It splits ties evenly."""
-    rewards, policy = mdp.reward_table(reward), _even(mdp.available) if guess is None else guess
+    rewards = mdp.reward_table(reward)
+    policy = _even(mdp.available) if guess is None else guess
     while True:
         q = rewards + mdp.discount * (mdp.transitions @ policy_value(mdp, policy, rewards)).reshape(policy.shape)
         slack = TIE * abs(q).max()

@@ -13,7 +13,8 @@ from model.irl.solvers import PolicySystem
 from model.irl.solvers.graph import Indices
 
 TOLERANCE = 1e-13  # on the Bellman residual, relative to the largest value
-ROUGHEST_STEP, ROUGH_STEPS = 0.05, 15
+ROUGHEST_STEP = 0.05
+ROUGH_STEPS = 15
 
 
 class SoftSolution(NamedTuple):
@@ -65,7 +66,8 @@ def solve(
         # A rough step will do while the policy is still changing, unless that goes on for long.
         roughest = ROUGHEST_STEP if count < ROUGH_STEPS else 0.01 * (1 - mdp.discount)
         enough = min(max(10 * error, 0.1 * tolerance / error), roughest)
-        value, system = value + system.solve(soft.value - value, tolerance=enough), None
+        value = value + system.solve(soft.value - value, tolerance=enough)
+        system = None
     raise RuntimeError(f"Soft value iteration stalled at a relative residual of {error:.3g}.")
 
 
@@ -91,11 +93,14 @@ def _backup(
     reward: Floats, previous: Floats, value: Floats, q: Floats, policy: Floats,
 ) -> float:  # fmt: skip
     """exp and log have loops of their own, which vectorise."""
-    (n_states, n_actions), odds, totals = reward.shape, policy.reshape(-1), np.empty(len(value))
+    n_states, n_actions = reward.shape
+    odds = policy.reshape(-1)
+    totals = np.empty(len(value))
     for state in range(n_states):
         best = -np.inf
         for action in range(n_actions):
-            row, future = state * n_actions + action, 0.0
+            row = state * n_actions + action
+            future = 0.0
             for entry in range(starts[row], starts[row + 1]):
                 future += chances[entry] * previous[successors[entry]]
             q[state, action] = reward[state, action] + discount * future if available[state, action] else -np.inf
@@ -109,7 +114,8 @@ def _backup(
         total = 0.0
         for action in range(n_actions):
             total += policy[state, action]
-        totals[state], share = total, 1 / total
+        totals[state] = total
+        share = 1 / total
         for action in range(n_actions):
             policy[state, action] *= share
     for state in range(n_states):
@@ -123,6 +129,7 @@ def _backup(
             value[state] -= np.log(choices)
             for action in range(n_actions):
                 q[state, action] -= np.log(choices)
-        change, size = max(change, abs(value[state] - previous[state])), max(size, abs(value[state]))
+        change = max(change, abs(value[state] - previous[state]))
+        size = max(size, abs(value[state]))
         overflow += 0 * value[state]  # NaN, after any value that is not finite
     return change / (1 + size) + overflow

@@ -139,7 +139,8 @@ class Scaler:
         varies = np.ptp(features, axis=0) > 0
         if task.spatial:
             spread[:2] = spread[:2].max()  # one unit for both axes, so that the map keeps its shape
-        self.varies, self.centre = varies, features.mean(0)
+        self.varies = varies
+        self.centre = features.mean(0)
         self.gain = np.divide(1, spread, out=np.zeros_like(spread), where=varies)
 
     def __call__(self, features: Floats) -> Floats:

@@ -13,13 +13,17 @@ def sample_demos(
     """`count` rollouts of `length` steps, from `start` or else from uniform non-terminal starts. A terminal state
     ends one early.
     """
-    policy, rng, matrix = _checked(mdp, policy), np.random.default_rng(seed), mdp.transitions
-    count, length = whole(count, "count"), whole(length, "length")
+    policy = _checked(mdp, policy)
+    rng = np.random.default_rng(seed)
+    matrix = mdp.transitions
+    count = whole(count, "count")
+    length = whole(length, "length")
     if mdp.terminal.all():
         raise ValueError("Every state is terminal, so no demonstration can start.")
     if start is not None and mdp.terminal[_checked_start(mdp, start)]:
         raise ValueError(f"State {start} is terminal, so no demonstration can start there.")
-    paths, starts = [], np.flatnonzero(~mdp.terminal)
+    paths = []
+    starts = np.flatnonzero(~mdp.terminal)
     for _ in range(count):
         state = int(rng.choice(starts)) if start is None else start
         path: list[tuple[int, int]] = []
@@ -34,8 +38,10 @@ def sample_demos(
 
 def likeliest_path(mdp: MDP, policy: ArrayLike, start: int) -> list[int]:
     """The states reached by the likeliest action and its likeliest outcome, until one ends or repeats."""
-    actions, matrix = _checked(mdp, policy).argmax(1), mdp.transitions
-    path, state = dict.fromkeys([start]), _checked_start(mdp, start)
+    actions = _checked(mdp, policy).argmax(1)
+    matrix = mdp.transitions
+    path = dict.fromkeys([start])
+    state = _checked_start(mdp, start)
     while not mdp.terminal[state]:
         outcomes = _outcomes(mdp, state, actions[state])
         state = int(matrix.indices[outcomes][matrix.data[outcomes].argmax()])

@@ -22,7 +22,8 @@ from model.threads import single_threaded_blas
 Builder = Callable[..., World]  # called as builder(seed=...)
 Row = dict[str, Any]
 
-TRANSFER_WORLDS, HELD_OUT_DEMOS = 3, 32
+TRANSFER_WORLDS = 3
+HELD_OUT_DEMOS = 32
 DERIVED_SEEDS = 2**32  # the seeds of transfer worlds and held-out paths lie above any that a sweep trains on
 KEYS = ("world", "method", "demonstrations", "seed")
 SCORES = ("value_difference", "regret", "transfer_value_difference", "transfer_regret", "held_out_likelihood")
@@ -53,10 +54,13 @@ class Trial(NamedTuple):
     @single_threaded_blas()
     def run(self, on_step: OnStep | None = None) -> Row:
         try:
-            world, spare = self.build(seed=self.seed), DERIVED_SEEDS + TRANSFER_WORLDS * self.seed
-            demos, began = world.demos(self.demonstrations, self.length, self.seed), time.perf_counter()
+            world = self.build(seed=self.seed)
+            spare = DERIVED_SEEDS + TRANSFER_WORLDS * self.seed
+            demos = world.demos(self.demonstrations, self.length, self.seed)
+            began = time.perf_counter()
             result = fit(self.model, world.task, demos, self.seed, on_step or quietly, threads=1)
-            seconds, held_out = time.perf_counter() - began, world.demos(HELD_OUT_DEMOS, self.length, spare)
+            seconds = time.perf_counter() - began
+            held_out = world.demos(HELD_OUT_DEMOS, self.length, spare)
             elsewhere = transfer(result, (self.build(seed=spare + number) for number in range(TRANSFER_WORLDS)))
             scores = world.scores(result.reward) | {f"transfer_{name}": score for name, score in elsewhere.items()}
             likelihood = held_out_likelihood(world.task.mdp, held_out, result.reward)
@@ -117,7 +121,8 @@ def sweep(
     The fits run in `n_jobs` processes, or on the cluster of a Dask `client`. One that fails has its cause in the
     `error` column. `on_row` gets each row as it ends, and can raise StopIteration to keep those so far.
     """
-    cells, rows = trials(worlds, methods, demonstrations, seeds, length), {}
+    cells = trials(worlds, methods, demonstrations, seeds, length)
+    rows = {}
     if not cells:
         raise ValueError(
             "There is nothing to sweep: give at least one world, method, number of demonstrations and seed."

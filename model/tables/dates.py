@@ -99,7 +99,8 @@ def _date(cell: Any, order: str) -> dt.datetime | None:
     if match["clock"]:
         day += _since_midnight(match)
     if match["zone"]:
-        sign, digits = match["zone"][0], match["zone"][1:].replace(":", "")
+        sign = match["zone"][0]
+        digits = match["zone"][1:].replace(":", "")
         offset = dt.timedelta(hours=int(digits[:2]), minutes=int(digits[2:] or 0))
         day += offset if sign == "-" else -offset
     return day

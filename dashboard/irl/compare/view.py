@@ -114,7 +114,7 @@ class CompareView:
 
     def _show_setting(self, case: BoardCase) -> None:
         lab = self._lab
-        (rows, columns) = case.grid.shape
+        rows, columns = case.grid.shape
         narrowest = "max(160px, 22%)" if rows == columns else "max(300px, 45%)"
         shape = {
             "--aspect": str(columns / rows),

@@ -52,7 +52,7 @@ class BoardPlot(HeatPlot):
 
     def backdrop(self, case: BoardCase) -> Picture:
         grid = case.grid
-        (rows, cols) = case.grid.shape
+        rows, cols = case.grid.shape
         lines = [centres(grid, path) for path in case.paths]
         tips = np.reshape([line[[0, -1]] for line in lines], (-1, 2))
         picture = super().backdrop(case) | {

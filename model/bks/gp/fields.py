@@ -34,17 +34,21 @@ class Field(NamedTuple):
 
 @entry_point
 def _bump_sums(centres: Floats, widths: Floats, amounts: Floats, points: Floats) -> Floats:
-    sums, bump = np.zeros((len(amounts), points.shape[1])), np.empty(points.shape[1])
+    sums = np.zeros((len(amounts), points.shape[1]))
+    bump = np.empty(points.shape[1])
     for j in range(centres.shape[1]):
         bump[:] = 0.0
         for m in range(len(points)):
-            x, centre, rate = points[m], centres[m, j], 0.5 / widths[m, j] ** 2
+            x = points[m]
+            centre = centres[m, j]
+            rate = 0.5 / widths[m, j] ** 2
             for i in range(len(bump)):
                 bump[i] -= rate * (x[i] - centre) * (x[i] - centre)
         for i in range(len(bump)):
             bump[i] = decay(bump[i])
         for k in range(len(amounts)):
-            total, amount = sums[k], amounts[k, j]
+            total = sums[k]
+            amount = amounts[k, j]
             for i in range(len(bump)):
                 total[i] += amount * bump[i]
     return sums

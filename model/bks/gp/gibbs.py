@@ -14,7 +14,8 @@ ROUNDING = 1e-9  # a variance below this is lost in the errors of `decay`
 @entry_point
 def covariance(centres: Floats, centre_lengths: Floats, points: Floats, lengths: Floats) -> Floats:
     """(centres, points)."""
-    matrix, scratch = np.empty((centres.shape[1], points.shape[1])), np.empty(points.shape[1])
+    matrix = np.empty((centres.shape[1], points.shape[1]))
+    scratch = np.empty(points.shape[1])
     for j in range(len(matrix)):
         _write_row(centres, centre_lengths, j, points, lengths, matrix[j], scratch)
     return matrix
@@ -57,8 +58,13 @@ def pullback(weighted: Floats, points: Floats, lengths: Floats, pivots: Ints) ->
     gradient = np.zeros(points.shape)
     for j, pivot in enumerate(pivots):
         for m in range(len(points)):
-            weight, x, length, slope = weighted[j], points[m], lengths[m], gradient[m]
-            centre, squared, for_pivot = x[pivot], length[pivot] ** 2, 0.0
+            weight = weighted[j]
+            x = points[m]
+            length = lengths[m]
+            slope = gradient[m]
+            centre = x[pivot]
+            squared = length[pivot] ** 2
+            for_pivot = 0.0
             for i in range(len(x)):
                 share = 1 / (length[i] * length[i] + squared)
                 pull = (2 * (x[i] - centre) * (x[i] - centre) * share - 1) * share
@@ -84,9 +90,13 @@ def _write_row(
     centres: Floats, centre_lengths: Floats, j: int, points: Floats, lengths: Floats, row: Floats, overlap: Floats
 ) -> None:
     for i in range(len(row)):
-        row[i], overlap[i] = 0.0, 1.0
+        row[i] = 0.0
+        overlap[i] = 1.0
     for m in range(len(points)):
-        x, length, centre, other = points[m], lengths[m], centres[m, j], centre_lengths[m, j]
+        x = points[m]
+        length = lengths[m]
+        centre = centres[m, j]
+        other = centre_lengths[m, j]
         for i in range(len(row)):
             share = 1 / (length[i] * length[i] + other * other)
             row[i] -= (x[i] - centre) * (x[i] - centre) * share

@@ -19,10 +19,12 @@ def noise_field(centres: Floats, cells: Ints, squares: Floats, trust: Floats) ->
     def log_likelihood(variances: Floats) -> float:
         return float(-0.5 * rows @ (np.log(variances) + means / variances))
 
-    best, highest = Field.constant(len(centres), overall), log_likelihood(overall + 0 * means) + EVIDENCE
+    best = Field.constant(len(centres), overall)
+    highest = log_likelihood(overall + 0 * means) + EVIDENCE
     for width in WIDTHS:
         field = Field(centres, np.full(centres.shape, width), rows, means[None], overall)
         mass, total = np.maximum(field.sums(centres) - [field.masses, field.masses * means], 0)
         if (score := log_likelihood((total + overall) / (mass + 1))) > highest:
-            best, highest = field, score
+            best = field
+            highest = score
     return best

@@ -73,7 +73,8 @@ def moments(basis: Basis, weights: Floats, root: Floats, points: Floats, stretch
     """The mean, its variance, and the part of the prior variance that is beyond the basis."""
     parts = []
     for _, values in basis.chunks(points, stretch):
-        spread, curved = root @ values, values[: len(basis.whitener)]
+        spread = root @ values
+        curved = values[: len(basis.whitener)]
         beyond = np.maximum(np.exp(2 * basis.tuned.amplitude) - np.einsum("ij,ij->j", curved, curved), 0)
         parts.append([weights @ values, np.einsum("ij,ij->j", spread, spread), beyond])
     return np.hstack(parts)

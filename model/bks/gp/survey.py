@@ -12,8 +12,12 @@ from model.bks.local.em import Prior, Shapes
 from model.bks.local.starts import shape
 from model.bks.sample import Sample
 
-ANCHORS, ROUNDS = 128, 4  # a round adds at most so many, where rows are still unexplained
-UNEXPLAINED, OUTLYING = 3.0, 4.5  # in SDs. A row at the second is as likely an outlier as not.
+# a round adds at most so many, where rows are still unexplained
+ANCHORS = 128
+ROUNDS = 4
+# in SDs. A row at the second is as likely an outlier as not.
+UNEXPLAINED = 3.0
+OUTLYING = 4.5
 LEAST_TRUST = 1e-30  # keeps denormal numbers out
 REACH = 100.0  # the widest kernel's weight, against 1 for the typical width, which holds far from all anchors
 
@@ -28,12 +32,15 @@ class Survey(NamedTuple):
 
 def survey(sample: Sample, prior: Prior) -> Survey:
     """Anchors start evenly spread, and then gather where the nearest one's local model misses."""
-    points, unexplained = sample.inputs.T, np.arange(len(sample.y))
-    anchors, parts = points[:0], list[Shapes]()
+    points = sample.inputs.T
+    unexplained = np.arange(len(sample.y))
+    anchors = points[:0]
+    parts = list[Shapes]()
     for _ in range(ROUNDS):
         picks = np.linspace(0, len(unexplained) - 1, min(ANCHORS, len(unexplained))).astype(int)
         added = np.unique(points[unexplained[picks]], axis=0)
-        anchors, parts = np.vstack([anchors, added]), [*parts, shape(sample, prior, added)[0]]
+        anchors = np.vstack([anchors, added])
+        parts = [*parts, shape(sample, prior, added)[0]]
         shapes = Shapes(*map(np.concatenate, zip(*parts, strict=True)))
         distances, cells = KDTree(anchors).query(points)
         expected = shapes.mean[cells] + (shapes.slope[cells] * (points - anchors[cells])).sum(1)
@@ -43,8 +50,11 @@ def survey(sample: Sample, prior: Prior) -> Survey:
         unexplained = np.flatnonzero(missed & (np.bincount(cells, missed) > by_chance + 3 * by_chance**0.5)[cells])
         if not len(unexplained):
             break
-    widths, rows = shapes.h.T ** (-0.5 / prior.r), np.bincount(cells, minlength=len(anchors))
-    logs, masses = np.log(widths), rows / widths.prod(0)  # narrow kernels count for more
+    widths = shapes.h.T ** (-0.5 / prior.r)
+    rows = np.bincount(cells, minlength=len(anchors))
+    # narrow kernels count for more
+    logs = np.log(widths)
+    masses = rows / widths.prod(0)
     log_widths = Field(anchors.T, widths, REACH * masses / masses.min(), logs, np.average(logs, 1, rows))
     noise = Field(anchors.T, widths, log_widths.masses, shapes.noise[None], np.median(shapes.noise, keepdims=True))
     return Survey(log_widths, noise, sample.y - expected, variances, cells)

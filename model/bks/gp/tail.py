@@ -18,7 +18,8 @@ from model.bks.gp.training import Trained, stationary_training, train
 from model.bks.sample import LEAST_NOISE, Sample
 
 POWERS = np.linspace(-1, 2, 31)  # to try. 0 is constant noise, 1 is that of counts, and 2 is proportional noise.
-USUAL_POWER, POWER_SD = 1.2, 0.8
+USUAL_POWER = 1.2
+POWER_SD = 0.8
 ROUNDS = 2
 LEAST_SHARE = 0.05  # of the mean. The link's tangent is taken no lower, since it is level at 0.
 LIFT = 0.25  # of the mean height above the origin. With less, rows where the fit is low can take all the weight.

@@ -77,16 +77,21 @@ def train(
     variances = noise(sample.inputs)[0] * noise_factors
     rows = Rows(sample.inputs, at_rows - typical, y, variances, trust * sample.weights)
     basis = _tuned_basis(rows, log_widths, typical, start)
-    gram, moment, precision = np.zeros(()), np.zeros(()), rows.precisions(basis.tuned)
+    gram = np.zeros(())
+    moment = np.zeros(())
+    precision = rows.precisions(basis.tuned)
     for chunk, values in basis.chunks(rows.points, rows.stretch):
         weighted = values * precision[chunk]
-        gram, moment = gram + weighted @ values.T, moment + weighted @ rows.y[chunk]
+        gram = gram + weighted @ values.T
+        moment = moment + weighted @ rows.y[chunk]
     root = whitener(gram, 1.0)
     weights = root @ moment @ root
 
     mean, variance, _ = moments(basis, weights, root, rows.points, rows.stretch)
-    kept, row_noise = np.maximum(1 - precision * variance, 1e-9), np.exp(basis.tuned.noise) * rows.noise
-    left_out, spread = (rows.y - mean) / kept, row_noise + variance / kept
+    kept = np.maximum(1 - precision * variance, 1e-9)
+    row_noise = np.exp(basis.tuned.noise) * rows.noise
+    left_out = (rows.y - mean) / kept
+    spread = row_noise + variance / kept
     caution = 1 + CAUTION * np.hstack(basis.tuned).size / sample.weights.sum()
     process = Process(basis, weights, root, noise, caution, trust, sample.misses(left_out, spread))
     return Trained(process, left_out, y - left_out, variance / kept, row_noise / spread)

@@ -96,7 +96,9 @@ class Shapes(NamedTuple):
     @classmethod
     def empty(cls, n: int, d: int) -> Shapes:
         line_noise, support, mean, mean_variance, noise = np.empty((5, n))
-        h, line, slope = np.empty((n, d)), np.empty((n, 1 + d)), np.empty((n, d))
+        h = np.empty((n, d))
+        line = np.empty((n, 1 + d))
+        slope = np.empty((n, d))
         return cls(h, line, line_noise, support, mean, slope, mean_variance, noise)
 
 
@@ -201,11 +203,22 @@ def _shape_some(
 def _learn_bandwidths(
     data: Data, starts: Starts, prior: Prior, work: Workspace, shapes: Shapes, trace: Trace, k: int
 ) -> None:
-    h, line, prior_noise, recipe = shapes.h[k], work.coefficients, starts.noise[k], prior.recipe
-    kernel, weights, surprise, residuals = work.kernel, work.weights, work.surprise, work.residuals
-    size, variance, peak, support = 1 + len(h), prior_noise + starts.spread[k], recipe.odds, 0.0
+    h = shapes.h[k]
+    line = work.coefficients
+    prior_noise = starts.noise[k]
+    recipe = prior.recipe
+    kernel = work.kernel
+    weights = work.weights
+    surprise = work.surprise
+    residuals = work.residuals
+    size = 1 + len(h)
+    variance = prior_noise + starts.spread[k]
+    peak = recipe.odds
+    support = 0.0
     pace = np.empty(len(h))  # signed: the multiple of the Newton step, in the direction last taken
-    h[:], pace[:], line[:] = starts.width[k] ** (-2.0 * prior.r), 0.0, 0.0
+    h[:] = starts.width[k] ** (-2.0 * prior.r)
+    pace[:] = 0.0
+    line[:] = 0.0
     line[0] = starts.level[k]
     for iteration in range(MAX_ITERATIONS):
         first, near = _place_kernel(data, starts.queries[k], h, prior.r, recipe.cutoff, work)
@@ -215,7 +228,8 @@ def _learn_bandwidths(
         for i in range(len(near)):  # (9), with the inputs' indicators marginalised exactly
             odds = _inlier_odds(residuals[i], variance, peak)
             share = counts[i] * kernel[i] / (kernel[i] * odds + max(1 - kernel[i], 1e-12))
-            weights[i], surprise[i] = share * odds, share * (odds - 1)
+            weights[i] = share * odds
+            surprise[i] = share * (odds - 1)
             support += share * odds
         level = line[0]
         _set_ridge(work.ridge, h, prior, prior_noise)
@@ -233,16 +247,21 @@ def _learn_bandwidths(
                 break
     for term in range(size):
         shapes.line[k, term] = line[term]
-    shapes.line_noise[k], shapes.support[k] = variance, support
+    shapes.line_noise[k] = variance
+    shapes.support[k] = support
 
 
 @compiled
 def _step_bandwidths(h: Floats, pace: Floats, prior: Prior, work: Workspace, counts: Floats) -> float:
     """A Newton step in log h towards the fixed point of (10). Returns the largest change."""
-    limit, moved = 0.5 * prior.r, 0.0
-    kernel, surprise = work.kernel, work.surprise
+    limit = 0.5 * prior.r
+    moved = 0.0
+    kernel = work.kernel
+    surprise = work.surprise
     for m in range(len(h)):
-        q, slope, curvature = work.q[m], prior.a0 - prior.recipe.credit - prior.b0 * h[m], prior.b0 * h[m] + 1e-9
+        q = work.q[m]
+        slope = prior.a0 - prior.recipe.credit - prior.b0 * h[m]
+        curvature = prior.b0 * h[m] + 1e-9
         for i in range(len(counts)):
             slope -= (1 - q[i]) * surprise[i]
             curvature += (1 - q[i]) * kernel[i] * counts[i]
@@ -264,9 +283,15 @@ def _step_bandwidths(h: Floats, pace: Floats, prior: Prior, work: Workspace, cou
 @compiled
 def _read_out(data: Data, starts: Starts, prior: Prior, work: Workspace, shapes: Shapes, k: int) -> None:
     """A robust local quadratic inside the kernel. The EM's line is biased by as much as the noise."""
-    n_inputs, curve, size = len(data.inputs), work.coefficients, len(work.basis)
-    kernel, weights, residuals, variance = work.kernel, work.weights, work.residuals, shapes.line_noise[k]
-    h, recipe = np.empty(n_inputs), prior.recipe
+    n_inputs = len(data.inputs)
+    curve = work.coefficients
+    size = len(work.basis)
+    kernel = work.kernel
+    weights = work.weights
+    residuals = work.residuals
+    variance = shapes.line_noise[k]
+    h = np.empty(n_inputs)
+    recipe = prior.recipe
     for m in range(n_inputs):
         h[m] = shapes.h[k, m] * max(1.0, shapes.support[k] / recipe.readout_support) ** (2 * prior.r / (8 + n_inputs))
         h[m] = max(h[m], recipe.readout_width ** (-2.0 * prior.r))
@@ -284,7 +309,8 @@ def _read_out(data: Data, starts: Starts, prior: Prior, work: Workspace, shapes:
         ridge_regression(work.basis, near, weights, work.ridge, size, work.factor, curve)
         write_residuals(work.basis, near, curve, size, residuals)
     squares = weighted_dot(weights, residuals, residuals, len(near)) + prior.n0 * starts.noise[k]
-    shapes.mean[k], shapes.noise[k] = curve[0], squares / (max(support - size, 0.0) + prior.n0)
+    shapes.mean[k] = curve[0]
+    shapes.noise[k] = squares / (max(support - size, 0.0) + prior.n0)
     for m in range(n_inputs):
         shapes.slope[k, m] = curve[1 + m]
 
@@ -307,11 +333,16 @@ def _place_kernel(data: Data, query: Floats, h: Floats, r: int, cutoff: float, w
     reach = (cutoff * h[0]) ** (-0.5 / r)
     first = max(np.searchsorted(inputs[0], query[0] - reach) - 2, 0)
     last = min(np.searchsorted(inputs[0], query[0] + reach) + 2, len(data.y))
-    count, kernel = last - first, work.kernel
+    count = last - first
+    kernel = work.kernel
     kernel[:count] = 1.0
     for m in range(len(h)):
-        x, centre, bandwidth = inputs[m][first:last], query[m], h[m]
-        offset, square, q = work.basis[1 + m], work.basis[1 + len(h) + m], work.q[m]
+        x = inputs[m][first:last]
+        centre = query[m]
+        bandwidth = h[m]
+        offset = work.basis[1 + m]
+        square = work.basis[1 + len(h) + m]
+        q = work.q[m]
         for i in range(count):
             offset[i] = x[i] - centre
         for i in range(count):

@@ -29,12 +29,18 @@ class Explanation(LocalModel):
     """Where the EM ended. `steps` has the local model after each of its iterations."""
 
     def __init__(self, sample: Sample, prior: Prior, query: Floats, engine: Engine) -> None:
-        self._sample, self._prior, self._is_published = sample, prior, engine is published.shape_kernels
+        self._sample = sample
+        self._prior = prior
+        self._is_published = engine is published.shape_kernels
         centre = sample.units.points(query[None])
-        starts, room = shape(sample, prior, centre, engine)[1], max(em.MAX_ITERATIONS, published.ITERATIONS)
+        starts = shape(sample, prior, centre, engine)[1]
+        room = max(em.MAX_ITERATIONS, published.ITERATIONS)
         trace = Trace.empty(room, *sample.inputs.shape)
-        variance, count = engine(sample.data, starts, prior, trace).line_noise[0], trace.length[0]
-        h, lines, weights = trace.h[:count], trace.line[:count], trace.weights[:count]
+        variance = engine(sample.data, starts, prior, trace).line_noise[0]
+        count = trace.length[0]
+        h = trace.h[:count]
+        lines = trace.line[:count]
+        weights = trace.weights[:count]
         models = (
             sample.units.widths(h, prior.r),
             sample.units.targets(lines[:, 0]),
@@ -44,10 +50,12 @@ class Explanation(LocalModel):
         self.steps = [LocalModel(query, prior.r, *each) for each in zip(*models, strict=True)]
         super().__init__(**vars(self.steps[-1]))
 
-        offsets, columns = sample.inputs - centre.T, np.argsort(sample.units.columns)
+        offsets = sample.inputs - centre.T
+        columns = np.argsort(sample.units.columns)
         peak = prior.recipe.odds * np.sqrt(starts.noise[0] / variance)
         self._odds = em.odds_of(sample.y - lines[-1, 0] - lines[-1, 1:] @ offsets, variance, peak)
-        self._h, self._distances = h[-1, columns], offsets[columns] ** (2 * prior.r)
+        self._h = h[-1, columns]
+        self._distances = offsets[columns] ** (2 * prior.r)
         self._q = 1 / (1 + self._h[:, None] * self._distances)
 
     def log_prior(self, widths: Floats, column: int = 0) -> Floats:
@@ -57,7 +65,8 @@ class Explanation(LocalModel):
 
     def log_posterior(self, widths: Floats, column: int = 0) -> Floats:
         """Likewise after seeing the data: what our EM climbs, given the line, or the published EM's Gamma (10)."""
-        h, distances = self._bandwidth(widths, column), self._distances[column]
+        h = self._bandwidth(widths, column)
+        distances = self._distances[column]
         if self._is_published:
             rate = self._prior.b0 + (self._sample.weights * self._q[column]) @ distances
             return rate * (self._h[column] * np.log(h) - h)

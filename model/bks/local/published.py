@@ -31,7 +31,8 @@ class State(NamedTuple):
 
 def first_state(offsets: Floats, y: Floats, noise: float, r: int, counts: Floats | None = None) -> State:
     """h = 1, and equal shares of y and of the prior noise."""
-    d, kernels = len(offsets), 1 / (1 + offsets ** (2 * r))
+    d = len(offsets)
+    kernels = 1 / (1 + offsets ** (2 * r))
     variances = np.full(d, noise / d), np.full(1, noise)
     shares = np.tile(y / d, (d, 1))
     counts = np.ones(len(y)) if counts is None else counts
@@ -45,18 +46,21 @@ def shape_kernels(data: Data, starts: Starts, prior: Prior, trace: Trace) -> Sha
 
     def take_share(first: int, stride: int) -> None:
         for k in range(first, len(starts.queries), stride):
-            offsets, noise = inputs - starts.queries[k, :, None], starts.noise[k]
+            offsets = inputs - starts.queries[k, :, None]
+            noise = starts.noise[k]
             state = first_state(offsets, y, noise, prior.r, counts)
             iterate(offsets, y, noise, prior, state, ITERATIONS, trace)
-            slopes, mean = state.lines[:, 0], state.lines[:, 1].sum()
+            slopes = state.lines[:, 0]
+            mean = state.lines[:, 1].sum()
             # With every row rejected, (11) divides by nothing. The variance of y is then all that is known.
             variance = state.sigma2[0] + state.psi.sum() if counts @ state.weights > 1 else 1.0
-            shapes.h[k], shapes.line[k], shapes.slope[k], shapes.mean[k] = state.h, [mean, *slopes], slopes, mean
+            shapes.h[k] = state.h
+            shapes.line[k] = [mean, *slopes]
+            shapes.slope[k] = slopes
+            shapes.mean[k] = mean
             shapes.line_noise[k] = shapes.noise[k] = variance
-            shapes.support[k], shapes.mean_variance[k] = (
-                counts @ state.weights,
-                np.minimum(state.psi @ state.intercept_variances, 1.0),
-            )
+            shapes.support[k] = counts @ state.weights
+            shapes.mean_variance[k] = np.minimum(state.psi @ state.intercept_variances, 1.0)
 
     in_threads(take_share, len(starts.queries), 10 * len(y))
     return shapes
@@ -65,7 +69,8 @@ def shape_kernels(data: Data, starts: Starts, prior: Prior, trace: Trace) -> Sha
 @entry_point
 def iterate(offsets: Floats, y: Floats, noise: float, prior: Prior, state: State, count: int, trace: Trace) -> None:
     """Update `state` in place, `count` times."""
-    distances, line = offsets.copy(), np.empty(1 + len(offsets))
+    distances = offsets.copy()
+    line = np.empty(1 + len(offsets))
     for m, i in np.ndindex(offsets.shape):
         distances[m, i] = offsets[m, i] ** (2 * prior.r)
     for _ in range(count):
@@ -73,7 +78,8 @@ def iterate(offsets: Floats, y: Floats, noise: float, prior: Prior, state: State
         _update(offsets, distances, y, noise, prior, state)
         line[0] = 0.0
         for m in range(len(offsets)):
-            line[0], line[1 + m] = line[0] + state.lines[m, 1], state.lines[m, 0]
+            line[0] = line[0] + state.lines[m, 1]
+            line[1 + m] = state.lines[m, 0]
         record(trace, state.h, line, state.counts * state.weights, 0, len(y))
 
 
@@ -82,27 +88,46 @@ def _fit_lines(offsets: Floats, state: State) -> None:
     """(4) and (5), on the basis [x_im - x_qm, 1]."""
     w = state.counts * state.weights
     for m in range(len(offsets)):
-        x, z = offsets[m], state.z[m]
-        ww, wx, wxx, wz, wxz = VAGUE, 0.0, VAGUE, 0.0, 0.0
+        x = offsets[m]
+        z = state.z[m]
+        ww = VAGUE
+        wx = 0.0
+        wxx = VAGUE
+        wz = 0.0
+        wxz = 0.0
         for i in range(len(w)):
-            ww, wx, wxx = ww + w[i], wx + w[i] * x[i], wxx + w[i] * x[i] * x[i]
-            wz, wxz = wz + w[i] * z[i], wxz + w[i] * x[i] * z[i]
+            ww = ww + w[i]
+            wx = wx + w[i] * x[i]
+            wxx = wxx + w[i] * x[i] * x[i]
+            wz = wz + w[i] * z[i]
+            wxz = wxz + w[i] * x[i] * z[i]
         determinant = max(ww * wxx - wx * wx, VAGUE**2)
-        state.lines[m, 0], state.lines[m, 1] = (ww * wxz - wx * wz) / determinant, (wxx * wz - wx * wxz) / determinant
+        state.lines[m, 0] = (ww * wxz - wx * wz) / determinant
+        state.lines[m, 1] = (wxx * wz - wx * wxz) / determinant
         state.intercept_variances[m] = wxx / determinant
 
 
 @compiled
 def _update(offsets: Floats, distances: Floats, y: Floats, noise: float, prior: Prior, state: State) -> None:
     """(6) to (12), in one pass over the rows."""
-    h, psi, lines, memberships, d = state.h, state.psi, state.lines, state.memberships, len(offsets)
-    sigma2, total_psi, log_peak = state.sigma2[0], 0.0, -0.5 * np.log(2 * np.pi * state.sigma2[0])
+    h = state.h
+    psi = state.psi
+    lines = state.lines
+    memberships = state.memberships
+    d = len(offsets)
+    sigma2 = state.sigma2[0]
+    total_psi = 0.0
+    log_peak = -0.5 * np.log(2 * np.pi * state.sigma2[0])
     for m in range(d):
-        total_psi, log_peak = total_psi + psi[m], log_peak - 0.5 * np.log(2 * np.pi * psi[m])
-    z_squares, rejected, exposure = np.zeros(d), np.zeros(d), np.zeros(d)
+        total_psi = total_psi + psi[m]
+        log_peak = log_peak - 0.5 * np.log(2 * np.pi * psi[m])
+    z_squares = np.zeros(d)
+    rejected = np.zeros(d)
+    exposure = np.zeros(d)
     support = y_squares = 0.0
     for i in range(len(y)):
-        w, miss = state.weights[i], y[i]
+        w = state.weights[i]
+        miss = y[i]
         count = state.counts[i]
         for m in range(d):
             state.z[m, i] = lines[m, 0] * offsets[m, i] + lines[m, 1]
@@ -114,7 +139,9 @@ def _update(offsets: Floats, distances: Floats, y: Floats, noise: float, prior: 
             shift = psi[m] * gain * miss
             state.z[m, i] += shift  # (7)
             z_squares[m] += count * (w * shift * shift + psi[m] * (1 - psi[m] * gain))  # the last is <w_i> times (6)
-            q, others = 1 / (1 + distances[m, i] * h[m]), 1.0  # (12)
+            # (12)
+            q = 1 / (1 + distances[m, i] * h[m])
+            others = 1.0
             for k in range(d):
                 others *= 1.0 if k == m else memberships[k, i]
             belongs = q * np.exp(min(log_a * others, 600.0))

@@ -16,7 +16,8 @@ Engine = Callable[[Data, Starts, Prior, Trace], Shapes]
 def shape(sample: Sample, prior: Prior, queries: Floats, engine: Engine = em.shape_kernels) -> tuple[Shapes, Starts]:
     """The local models at (n, d) queries in the sample's coordinates, and the starts that led to them."""
     distances, neighbours = sample.tree.query(queries, min(sample.tree.n, NOISE_NEIGHBOURS))
-    noise, recipe = prior.noise**2 * sample.noise_variance(neighbours), prior.recipe
+    noise = prior.noise**2 * sample.noise_variance(neighbours)
+    recipe = prior.recipe
     y = sample.y[sample.heard]
     breadth = min(len(sample.inputs), 2)  # two or more inputs need more neighbours
 

@@ -68,8 +68,10 @@ class DeepReward(Start):
         distinct = self.inputs.distinct
         means, outputs, relevance, weights = (parameters[name] for name in ("E", "f", "relevance", "terrain"))
         bound = layer.bound(means, parameters.get("G"), collapsed=self.settings.bound == 26)
-        latent, top = self.inputs.mean + layer.basis @ means, self._second_layer(parameters)
-        output, terrain = top(latent, outputs), self.settings.reward_sd * self.inputs.terrain
+        latent = self.inputs.mean + layer.basis @ means
+        top = self._second_layer(parameters)
+        output = top(latent, outputs)
+        terrain = self.settings.reward_sd * self.inputs.terrain
         terms = {"reward prior": top.log_prior(outputs) + log_normal(weights), **bound.terms}
         sparsity = self.settings.sparsity * ("relevance" in self.free)
         if sparsity or self.encoder.graded.any():
@@ -92,7 +94,8 @@ class DeepReward(Start):
             by_row = np.hstack([output.basis(), by_means.reshape(len(latent), -1)])
             return np.hstack([distinct.spread(by_row), terrain])
 
-        shown, by_feature = self.settings.latent_dimensions, np.zeros(len(self.encoder.enters))
+        shown = self.settings.latent_dimensions
+        by_feature = np.zeros(len(self.encoder.enters))
         by_feature[self.encoder.enters] = abs(relevance)
         return Evaluation(
             distinct.spread(output.reward) + terrain @ weights, terms, pullback, jacobian,

@@ -24,12 +24,15 @@ class LatentLayer:
     """
 
     def __init__(self, points: Floats, counts: Ints, sd: float, length: float, precision: float, linear: bool) -> None:
-        self._sd, self._length, self._precision = sd, length, precision
+        self._sd = sd
+        self._length = length
+        self._precision = precision
         self._counts = counts[:, None].astype(float)
         self._n_states = int(counts.sum())
         self._inputs = points[: len(counts)] / length
         self._inducing = points[len(counts) :] / length
-        self._k_ww, self._k_xw = rbf(self._inducing, self._inducing), rbf(self._inputs, self._inducing)
+        self._k_ww = rbf(self._inducing, self._inducing)
+        self._k_xw = rbf(self._inputs, self._inducing)
         self._whitener = whitener(self._k_ww, JITTER)
         self._curved = self._k_xw @ (sd * self._whitener.T)
         self.basis = np.hstack([points[: len(counts)], self._curved]) if linear else self._curved
@@ -56,16 +59,21 @@ class LatentLayer:
 
         The two bounds differ only in the mean of q(V): (18) ties it to E, and (26) moves it to ṽ*.
         """
-        (size, dimensions), precision, gradients = means.shape, self._precision, {}
+        size, dimensions = means.shape
+        precision = self._precision
+        gradients = {}
         if factors is None:
             covariance, log_determinant = (dimensions * each for each in self._best_covariance)
         else:
             factors = np.tril(factors)
             diagonals = np.diagonal(factors, axis1=1, axis2=2)
-            covariance, log_determinant = (factors.mT @ factors).sum(0), 2 * np.log(abs(diagonals)).sum()
+            covariance = (factors.mT @ factors).sum(0)
+            log_determinant = 2 * np.log(abs(diagonals)).sum()
             gradients["G"] = np.tril(np.eye(size) / diagonals[:, None] - factors - precision * factors @ self._gram)
         gap = covariance @ means / dimensions if collapsed else np.zeros_like(means)
-        centres, misfit, count = means - gap, covariance + gap @ gap.T, self._n_states * dimensions
+        centres = means - gap
+        misfit = covariance + gap @ gap.T
+        count = self._n_states * dimensions
         divergence = 0.5 * (np.trace(covariance) + np.vdot(centres, centres) - means.size - log_determinant)  # (23)
         noise = 0.5 * precision * (dimensions * self._unexplained + np.vdot(self._gram, misfit))  # -(24)
         terms = {"latent KL": -divergence, "latent noise": 0.5 * count * np.log(precision / (2 * np.pi)) - noise}
@@ -73,7 +81,8 @@ class LatentLayer:
 
     def pullback(self, means: Floats, bound: Bound, for_latent: Floats) -> tuple[Floats, Floats]:
         """The gradients for the points and log sd, through D and through the bound."""
-        weight, curved = self._precision * means.shape[1], slice(-len(self._inducing), None)
+        weight = self._precision * means.shape[1]
+        curved = slice(-len(self._inducing), None)
         shrinkage = self._precision * bound.misfit
         shrinkage[curved, curved] -= weight * np.eye(len(self._inducing))  # what Φ explains leaves Σ_B
         # Φ's gradient is `columns` @ `mixing`. It is never formed, which saves two products over all the states.

@@ -6,7 +6,9 @@ from model.arrays import Bools, Floats
 from model.irl.rewards import Blocks, log_normal
 
 FIRST_SLOPE = 8.0  # gentle enough for c to feel a gradient
-LOG_SLOPE_MEAN, LOG_SLOPE_SD = 4.5, 2.0  # the prior on log k expects a step. That on c is standard normal.
+# the prior on log k expects a step. That on c is standard normal.
+LOG_SLOPE_MEAN = 4.5
+LOG_SLOPE_SD = 2.0
 
 
 def squash_origin(graded: Bools) -> Blocks:

@@ -31,7 +31,8 @@ def map_start(settings: DGPIRL, problem: Problem) -> DeepReward:
 
 
 def feature_starts(settings: DGPIRL, problem: Problem, kind: str, dimensions: int) -> Iterator[DeepReward]:
-    scale, rng = Scaler(problem.task), problem.rng
+    scale = Scaler(problem.task)
+    rng = problem.rng
     enters = scale.varies if scale.varies.any() else ~scale.varies  # constant features would only cost time
     scaled = scale(problem.task.features)[:, enters]
     encoder = Encoder(
@@ -68,8 +69,10 @@ def _leads(settings: DGPIRL, problem: Problem, features: Floats, basis: Floats) 
 
 def _blank(settings: DGPIRL, problem: Problem, encoder: Encoder, kind: str, dimensions: int) -> DeepReward:
     """A start that lacks only what depends on its latent layer."""
-    inputs, is_map = encoder(problem.task.features), encoder.bare_ground is not None
-    n_states, n_warped = len(inputs.terrain), inputs.warped.shape[1]
+    inputs = encoder(problem.task.features)
+    is_map = encoder.bare_ground is not None
+    n_states = len(inputs.terrain)
+    n_warped = inputs.warped.shape[1]
     origin = {
         "relevance": np.full(n_warped, 1.0 if is_map else n_warped**-0.5),
         "lambda": np.log(TOTAL_PRECISION / n_states),
@@ -84,7 +87,8 @@ def _blank(settings: DGPIRL, problem: Problem, encoder: Encoder, kind: str, dime
 
 
 def _placed(blank: DeepReward, means: Floats, latent: Floats, rng: np.random.Generator) -> DeepReward:
-    settings, (size, dimensions) = blank.settings, means.shape
+    settings = blank.settings
+    size, dimensions = means.shape
     on_lattice = settings.lattice and dimensions <= 2
     inducing = lattice(dimensions) if on_lattice else spread_rows(latent, settings.inducing, rng)
     origin = {**blank.origin, "E": means, "Z": inducing, "f": np.zeros(len(inducing))}

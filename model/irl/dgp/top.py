@@ -10,7 +10,9 @@ from model.arrays import Floats
 from model.irl.rewards import Blocks, Surface, log_normal
 from model.kernels import JITTER, outer_rbf_pullback, own_rbf_pullback, rbf, whitener, whitener_pullback
 
-LATTICE_STEP, LATTICE_RADIUS = 0.75, 3.8  # in two dimensions 81 points, which cover a latent layer of SD 2
+# in two dimensions 81 points, which cover a latent layer of SD 2
+LATTICE_STEP = 0.75
+LATTICE_RADIUS = 3.8
 
 
 @cache
@@ -31,8 +33,13 @@ class RewardLayer:
     """An ARD RBF kernel on the inducing inputs Z. It `learns` if Z or the kernel needs a gradient."""
 
     def __init__(self, parameters: Blocks, learns: bool) -> None:
-        inducing, sd, lengths = parameters["Z"], np.exp(parameters["reward_sd"]), np.exp(parameters["reward_length"])
-        self._inducing, self._sd, self._lengths, self._learns = inducing / lengths, sd, lengths, learns
+        inducing = parameters["Z"]
+        sd = np.exp(parameters["reward_sd"])
+        lengths = np.exp(parameters["reward_length"])
+        self._inducing = inducing / lengths
+        self._sd = sd
+        self._lengths = lengths
+        self._learns = learns
         self._k_zz = rbf(self._inducing, self._inducing)
         self._whitener = whitener(self._k_zz, JITTER)
         self._log_jacobian = float(np.log(np.diag(self._whitener) / sd).sum())  # of u with respect to f
@@ -41,14 +48,17 @@ class RewardLayer:
         return self._log_jacobian + log_normal(outputs)  # (21)
 
     def __call__(self, latent: Floats, outputs: Floats) -> Output:
-        points, inducing, heights = latent / self._lengths, self._inducing, self._sd * outputs @ self._whitener
+        points = latent / self._lengths
+        inducing = self._inducing
+        heights = self._sd * outputs @ self._whitener
         k_dz = rbf(points, inducing)
         reward = k_dz @ heights
 
         def pullback(slope: Floats) -> tuple[Floats, dict[str, Floats]]:
             for_points = slope[:, None] * (k_dz @ (heights[:, None] * inducing) - reward[:, None] * points)
             for_outputs = self._sd * self._whitener @ (slope @ k_dz)
-            for_latent, gradients = for_points / self._lengths, {"f": for_outputs - outputs}
+            for_latent = for_points / self._lengths
+            gradients = {"f": for_outputs - outputs}
             if not self._learns:
                 return for_latent, gradients
             for_k_zz = whitener_pullback(self._whitener, for_outputs, outputs)

@@ -24,9 +24,13 @@ class Ascent:
     def __init__(
         self, start: Start, likelihood: AnyLikelihood, on_step: OnStep | None = None, place: tuple[int, int] = (0, 1)
     ) -> None:
-        self.start, self._likelihood, self._place, self._on_step = start, likelihood, place, on_step
+        self.start = start
+        self._likelihood = likelihood
+        self._place = place
+        self._on_step = on_step
         self.steps = History(start, likelihood, place)
-        self.stop_reason, self._offset = "", 0.0
+        self.stop_reason = ""
+        self._offset = 0.0
         self._trial: Step | None = None
         self._ends = np.cumsum([np.size(start.origin[name]) for name in start.free])
 
@@ -55,7 +59,8 @@ class Ascent:
         if not self.steps:
             self._loss(self._joined(start.origin))
             self._accept()
-        first, last = self.steps[0], self.steps[-1]
+        first = self.steps[0]
+        last = self.steps[-1]
         # SciPy's tolerance is relative, so the model's normalising constants are left out of its loss.
         self._offset = first.objective - first.terms["likelihood"]
         limits = [LARGEST_LOGARITHM if name in start.logarithms else np.inf for name in start.free]
@@ -81,9 +86,13 @@ class Ascent:
         return np.concatenate([np.ravel(blocks[name]) for name in self.start.free])
 
     def _loss(self, vector: Floats) -> tuple[float, Floats]:
-        start, parameters, vector, begin = self.start, dict(self.start.origin), vector.copy(), 0
+        start = self.start
+        parameters = dict(self.start.origin)
+        vector = vector.copy()
+        begin = 0
         for name, end in zip(start.free, self._ends, strict=True):
-            parameters[name], begin = vector[begin:end].reshape(np.shape(parameters[name])), end
+            parameters[name] = vector[begin:end].reshape(np.shape(parameters[name]))
+            begin = end
         try:
             self._trial, gradients = Step.at(start, parameters, self._likelihood, self._place, len(self.steps))
         except np.linalg.LinAlgError:  # a singular covariance, or a reward at which trips diverge

@@ -27,7 +27,8 @@ from model.irl.trips.trips import Trips
 from model.threads import single_threaded_blas
 
 # With fewer states or more threads, the threads mostly wait for the interpreter's lock.
-FEWEST_THREADED_STATES, MOST_THREADS = 700, 4
+FEWEST_THREADED_STATES = 700
+MOST_THREADS = 4
 WORKING_BYTES = 30_000_000  # about the largest block that glibc learns from
 PLANNING_TOLERANCE = 1e-8  # on the values, relative to the largest
 
@@ -153,7 +154,8 @@ class Fit:
 
     def reward_for(self, features: ArrayLike) -> Floats:
         """The learned reward of other states, from their (n, F) features."""
-        rows, shape = finite(features, "features"), self.task.features.shape[1:]
+        rows = finite(features, "features")
+        shape = self.task.features.shape[1:]
         if rows.shape[1:] != shape or not len(rows):
             raise ValueError(f"features must have shape (n, {', '.join(map(str, shape))}), not {rows.shape}.")
         with single_threaded_blas():

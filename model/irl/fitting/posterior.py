@@ -63,7 +63,8 @@ class Posterior:
     def expected_loss(self, mdp: MDP, reward: Floats) -> Floats:
         """The value that acting on `reward` can expect to lose from each state, over rewards that still fit."""
         policy = optimal_policy(mdp, reward)
-        system, losses = mdp.solver.system(policy, exact=True), []
+        system = mdp.solver.system(policy, exact=True)
+        losses = []
         for truth in map(mdp.reward_table, self.sample(SAMPLES)):
             best = policy_value(mdp, optimal_policy(mdp, truth, policy), truth)
             losses.append(best - system.solve((policy * truth).sum(1)))

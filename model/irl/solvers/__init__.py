@@ -18,7 +18,9 @@ class Solver:
     """Chooses how to solve an MDP's systems. Iterating is quickest for one rough answer, which is all Newton needs."""
 
     def __init__(self, transitions: sparse.csr_array, discount: float) -> None:
-        self.rows, self._graph, self._discount = Rows.of(transitions), Graph.of(transitions), discount
+        self.rows = Rows.of(transitions)
+        self._graph = Graph.of(transitions)
+        self._discount = discount
 
     def system(self, policy: Floats, exact: bool = False) -> PolicySystem:
         """Ask for an `exact` one for full precision, or for many right-hand sides."""

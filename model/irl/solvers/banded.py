@@ -49,7 +49,8 @@ def _assemble(
         i = rank[state]
         band[i, width] = 1.0
         for action in range(n_actions):
-            row, weight = state * n_actions + action, discount * policy[state, action]
+            row = state * n_actions + action
+            weight = discount * policy[state, action]
             if weight > NEGLIGIBLE:
                 for entry in range(starts[row], starts[row + 1]):
                     band[i, width + rank[successors[entry]] - i] -= weight * chances[entry]
@@ -59,9 +60,11 @@ def _assemble(
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _factorise(band: Floats) -> None:
     """LU in place. The matrix is diagonally dominant, so it needs no pivoting."""
-    size, width = len(band), band.shape[1] // 2
+    size = len(band)
+    width = band.shape[1] // 2
     for pivot in range(size):
-        upper, inverse = band[pivot, width + 1 :], 1 / band[pivot, width]
+        upper = band[pivot, width + 1 :]
+        inverse = 1 / band[pivot, width]
         for below in range(1, min(width + 1, size - pivot)):
             row = band[pivot + below, width - below :]
             multiplier = row[0] * inverse
@@ -76,7 +79,8 @@ def _factorise(band: Floats) -> None:
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _substitute(band: Floats, x: Floats) -> None:
     """Solve L U x = b in place."""
-    size, width = len(band), band.shape[1] // 2
+    size = len(band)
+    width = band.shape[1] // 2
     for i in range(size):
         reach = min(width, i)
         x[i] -= dot(band[i, width - reach : width], x[i - reach : i])
@@ -88,7 +92,8 @@ def _substitute(band: Floats, x: Floats) -> None:
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _substitute_transposed(band: Floats, x: Floats) -> None:
     """Solve Uᵀ Lᵀ x = b in place."""
-    size, width = len(band), band.shape[1] // 2
+    size = len(band)
+    width = band.shape[1] // 2
     for i in range(size):
         x[i] /= band[i, width]
         _subtract(x[i + 1 : i + 1 + width], x[i], band[i, width + 1 :])

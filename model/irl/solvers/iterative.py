@@ -27,7 +27,8 @@ class IterativeSystem:
         self._entries, self._scales = _assemble(*transitions, policy, discount, *graph[1:])
 
     def solve(self, right: Floats, transpose: bool = False, tolerance: float = 0.0) -> Floats:
-        entries, tolerance = self._mirrored if transpose else self._entries, max(tolerance, FINEST_TOLERANCE)
+        entries = self._mirrored if transpose else self._entries
+        tolerance = max(tolerance, FINEST_TOLERANCE)
         solution, converged = _bicgstab(*self._graph[1:4], entries, self._scales, right, tolerance)
         return solution if converged else self._solve_stubborn(entries, right, tolerance)
 
@@ -55,16 +56,20 @@ def _assemble(
 ) -> tuple[Floats, Floats]:  # fmt: skip
     """The matrix's entries, and the reciprocals of the pivots."""
     n_states, n_actions = policy.shape
-    entries, scales, row = np.empty(len(columns)), np.empty(n_states), np.zeros(n_states)
+    entries = np.empty(len(columns))
+    scales = np.empty(n_states)
+    row = np.zeros(n_states)
     for state in range(n_states):
         row[state] = 1.0
         for action in range(n_actions):
-            choice, weight = state * n_actions + action, discount * policy[state, action]
+            choice = state * n_actions + action
+            weight = discount * policy[state, action]
             if weight > NEGLIGIBLE:
                 for entry in range(outcomes[choice], outcomes[choice + 1]):
                     row[successors[entry]] -= weight * chances[entry]
         for place in range(starts[state], starts[state + 1]):
-            entries[place], row[columns[place]] = row[columns[place]], 0.0
+            entries[place] = row[columns[place]]
+            row[columns[place]] = 0.0
         pivot = entries[diagonal[state]]
         for place in range(starts[state], diagonal[state]):
             pivot -= entries[place] * entries[mirror[place]] * scales[columns[place]]
@@ -79,8 +84,13 @@ def _bicgstab(
 ) -> tuple[Floats, bool]:  # fmt: skip
     """With A = L + diag A + U and pivots D, it iterates on (D + L)⁻¹ A (D + U)⁻¹ D, by Eisenstat's trick."""
     size = len(right)
-    x, residual, shadow, p = np.zeros(size), np.empty(size), np.empty(size), np.zeros(size)
-    v, t, solution = np.zeros(size), np.empty(size), np.empty(size)
+    x = np.zeros(size)
+    residual = np.empty(size)
+    shadow = np.empty(size)
+    p = np.zeros(size)
+    v = np.zeros(size)
+    t = np.empty(size)
+    solution = np.empty(size)
     matrix = starts, columns, diagonal, entries, scales
     unit = 1e-300  # keeps the squares within range
     for i in range(size):
@@ -89,7 +99,11 @@ def _bicgstab(
         residual[i] = right[i] / unit
     _forward(matrix, residual, residual)
     left = dot(residual, residual)
-    goal, worst, rho, alpha, omega = tolerance**2 * left, 1e10 * left, 1.0, 0.0, 1.0
+    goal = tolerance**2 * left
+    worst = 1e10 * left
+    rho = 1.0
+    alpha = 0.0
+    omega = 1.0
     for i in range(size):
         shadow[i] = 1 + (i * 40503 & 1023) / 512  # dense and irregular, so that it is hardly ever orthogonal
     for _ in range(MOST_ITERATIONS):
@@ -146,7 +160,8 @@ def _backward(matrix: Matrix, source: Floats, target: Floats) -> None:
     """(D + U)⁻¹ D. The nearest neighbour comes last, since it is the value that has to be waited for."""
     starts, columns, diagonal, entries, scales = matrix
     for i in range(len(source) - 1, -1, -1):
-        total, place = source[i], np.uint32(starts[i + 1] - 1)
+        total = source[i]
+        place = np.uint32(starts[i + 1] - 1)
         while place > diagonal[i]:
             total -= entries[place] * scales[i] * target[columns[place]]
             place = np.uint32(place - 1)

@@ -16,7 +16,8 @@ def binary_world(size: int = 12, seed: int = 0, slip: float = 0.0) -> World:
 
     The features are those nine colours. Beyond the edge, nothing is blue.
     """
-    grid, rng = Grid(whole(size, "size", 4), size, slip=slip), np.random.default_rng([whole(seed, "seed", 0), 2])
+    grid = Grid(whole(size, "size", 4), size, slip=slip)
+    rng = np.random.default_rng([whole(seed, "seed", 0), 2])
     while True:  # until there is somewhere worth going
         blue = rng.random(grid.shape) < 0.5
         features = sliding_window_view(np.pad(blue, 1), (3, 3)).reshape(size**2, -1)

@@ -22,7 +22,8 @@ MOVES = ((0, 0), (0, 1), (1, 0), (0, -1), (-1, 0))  # the actions
 MOVE_NAMES = ("stay", "right", "down", "left", "up")
 # Stays added to a path's end: without them the likelihood never sees that it stopped. Paths on a large grid have
 # more moves, so they get more stays.
-FEWEST_STAYS, CELLS_PER_STAY = 5, 3
+FEWEST_STAYS = 5
+CELLS_PER_STAY = 3
 MOST_CELLS = 2048**2
 MOST_CELLS_WITH_TURNS = 64**2  # by default, since turns make a fit to trips about ten times slower
 
@@ -76,7 +77,9 @@ class Grid:
         if rows * columns > MOST_CELLS:
             raise ValueError(f"A grid can have up to {MOST_CELLS:,} cells, not {rows:,} × {columns:,}.")
         self.stays = max(FEWEST_STAYS, max(rows, columns) // CELLS_PER_STAY)
-        self.shape, self.slip, self.discount = (rows, columns), _checked_slip(slip), checked_discount(discount)
+        self.shape = (rows, columns)
+        self.slip = _checked_slip(slip)
+        self.discount = checked_discount(discount)
         self.walls = np.zeros(self.shape, bool) if walls is None else self._layer(walls, "walls") != 0
         self.terrain = {name: self._layer(layer, name) for name, layer in (terrain or {}).items()}
         self.cells: Ints = np.indices(self.shape).reshape(2, -1).T  # each state's (row, column)

@@ -15,10 +15,17 @@ from model.irl.metrics import occupancy, optimal_policy
 from model.irl.worlds.grid import Cell, Grid, as_cells, slippery
 from model.irl.worlds.world import World
 
-LANES, SPEEDS = 3, 4  # speed v covers v cells a step, so 0 keeps pace with the traffic
+# speed v covers v cells a step, so 0 keeps pace with the traffic
+LANES = 3
+SPEEDS = 4
 ACTIONS = ((0, 0), (-1, 0), (1, 0), (0, -1), (0, 1))  # changes of (lane, speed)
-VEHICLES, POLICE = 40 / 64, 6 / 64  # per cell of road
-SPEED_REWARDS, FINE, LIMIT, POLICE_RANGE = (-10.0, 0.0, 10.0, 30.0), -50.0, 1, 2
+# per cell of road
+VEHICLES = 40 / 64
+POLICE = 6 / 64
+SPEED_REWARDS = (-10.0, 0.0, 10.0, 30.0)
+FINE = -50.0
+LIMIT = 1
+POLICE_RANGE = 2
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -26,11 +33,13 @@ class Highway(World):
     destinations: Ints  # (S, A): where each action leads if it does not slip
 
     action_names = ("hold", "left", "right", "slower", "faster")
-    arrows, bands = ACTIONS, tuple(f"speed {speed}" for speed in reversed(range(SPEEDS)))
+    arrows = ACTIONS
+    bands = tuple(f"speed {speed}" for speed in reversed(range(SPEEDS)))
 
     def speeding(self, reward: ArrayLike) -> float:
         """The discounted share of time spent over the limit near police, acting optimally from speed 0."""
-        mdp, slowest = self.task.mdp, self.task.features[:, 0] == 0
+        mdp = self.task.mdp
+        slowest = self.task.features[:, 0] == 0
         return float(occupancy(mdp, optimal_policy(mdp, reward), slowest / slowest.sum()) @ (self.reward == FINE))
 
     def scores(self, reward: ArrayLike) -> dict[str, float]:
@@ -38,8 +47,10 @@ class Highway(World):
 
     def trace(self, cells: Sequence[Cell]) -> ArrayLike:
         """The drive that stays closest to a line drawn from left to right, until it ends or traffic blocks it."""
-        line, board = np.array(as_cells(cells)), self.grid.cells
-        first, last = line[0, 1], line[-1, 1]
+        line = np.array(as_cells(cells))
+        board = self.grid.cells
+        first = line[0, 1]
+        last = line[-1, 1]
         if last <= first:
             raise ValueError("Traffic moves to the right, so draw from left to right.")
         gap = ((board[:, None] - line) ** 2).sum(2).min(1)
@@ -85,11 +96,9 @@ def _traffic(length: int, rng: np.random.Generator) -> dict[str, Bools]:
     count = int(VEHICLES * length)
     convoys = (rng.permutation(2 * (length - count)) < count).reshape(-1, 2).sum(1)
     places = np.flatnonzero(np.concatenate([[1] * size + [0] for size in convoys]))
-    lanes, police, car = (
-        rng.integers(LANES, size=count),
-        rng.permutation(count) < round(POLICE * length),
-        rng.random(count) < 0.5,
-    )
+    lanes = rng.integers(LANES, size=count)
+    police = rng.permutation(count) < round(POLICE * length)
+    car = rng.random(count) < 0.5
     vehicles = {}
     for sort, chosen in {"civilian": ~police, "police": police, "car": car, "motorcycle": ~car}.items():
         vehicles[sort] = np.zeros((LANES, length), bool)
@@ -106,8 +115,10 @@ def _distances(vehicles: Bools, direction: int) -> Floats:
 
 def _destinations(occupied: Bools, speed: Ints, lane: Ints, place: Ints) -> Ints:
     """A lane change needs an empty cell alongside, and a vehicle ahead forces the speed down."""
-    length, (steer, throttle) = occupied.shape[1], np.array(ACTIONS).T
-    place, wanted = place[:, None], (lane[:, None] + steer).clip(0, LANES - 1)
+    length = occupied.shape[1]
+    steer, throttle = np.array(ACTIONS).T
+    place = place[:, None]
+    wanted = (lane[:, None] + steer).clip(0, LANES - 1)
     lane = np.where(occupied[wanted, place], lane[:, None], wanted)
     room = _distances(occupied, 1)[lane, (place + 1) % length].astype(int)
     speed = np.minimum((speed[:, None] + throttle).clip(0, SPEEDS - 1), room)

@@ -17,15 +17,18 @@ def object_world(size: int = 32, seed: int = 0, discrete: bool = False, slip: fl
 
     The features are the distances to each colour or, if `discrete`, whether each is at most 0, 1, ... size - 2.
     """
-    grid, rng = Grid(whole(size, "size", 4), size, slip=slip), np.random.default_rng([whole(seed, "seed", 0), 1])
+    grid = Grid(whole(size, "size", 4), size, slip=slip)
+    rng = np.random.default_rng([whole(seed, "seed", 0), 1])
     while True:  # until every colour exists, and there is somewhere worth going
-        present, (outer, inner) = rng.random(grid.shape) < DENSITY, rng.random((2, *grid.shape)) < 0.5
+        present = rng.random(grid.shape) < DENSITY
+        outer, inner = rng.random((2, *grid.shape)) < 0.5
         objects = present & np.array([outer, ~outer, inner, ~inner])
         distances = np.column_stack([distance_transform_edt(~colour).ravel() for colour in objects])
         reward = np.where(distances[:, 0] <= 3, np.where(distances[:, 1] <= 2, 5.0, -5.0), 0)
         if objects.any((1, 2)).all() and reward.max() > 0 and np.ptp(reward):
             break
-    features, names = distances, COLOURS
+    features = distances
+    names = COLOURS
     if discrete:
         features = (distances[:, :, None] <= np.arange(size - 1)).reshape(size**2, -1).astype(float)
         names = tuple(f"{colour} ≤ {limit}" for colour in COLOURS for limit in range(size - 1))  # type: ignore

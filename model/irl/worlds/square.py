@@ -17,8 +17,13 @@ from model.irl.worlds.grid import Cell, Grid
 from model.irl.worlds.world import World
 
 CELLS_PER_OBJECT = {"fountain": 85, "tree": 28, "bench": 42}  # benches make no difference
-SPRAY, SHADE = 2.3, 1.5  # how far each reaches, in cells
-IN_SPRAY, IN_SUN, IN_SHADE = -7.0, -3.2, -1.8  # the reward for entering a cell
+# how far each reaches, in cells
+SPRAY = 2.3
+SHADE = 1.5
+# the reward for entering a cell
+IN_SPRAY = -7.0
+IN_SUN = -3.2
+IN_SHADE = -1.8
 
 
 @dataclass(frozen=True, eq=False, repr=False)

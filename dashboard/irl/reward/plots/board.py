@@ -62,7 +62,7 @@ class RewardPlots:
         )
 
     def _frame(self, reel: Reel, index: int) -> Picture:
-        (x, y) = reel.latents[index].T
+        x, y = reel.latents[index].T
         step = reel.steps[index]
         board = Picture()
         if reel.overlays.heat in PALETTES:
