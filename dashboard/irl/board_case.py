@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from dashboard.irl.case import feature_plane
+from dashboard.irl.geometry import centres
 from model import irl
 from model.arrays import Bools, Floats, Ints
 from model.irl.trips.forecast import Forecaster
@@ -79,11 +80,9 @@ class BoardCase:
         if self.is_empty or not isinstance(trips := self.demos, irl.Trips):
             return irl.soft_value_iteration(self.task.mdp, reward, guess).policy
         graph = trips.graph
-        tails, heads = graph.edges.T
-        values = Forecaster(trips, reward[graph.heads]).values(trips.origins[-1], trips.destinations[-1])[1]
+        chances = Forecaster(trips, reward[graph.heads]).first_moves(trips.destinations[-1])
         policy = np.zeros(self.task.mdp.available.shape)
-        with np.errstate(invalid="ignore"):  # where walls cut a cell off from that end
-            policy[tails, graph.actions] = np.nan_to_num(np.exp(reward[heads] + values[heads] - values[tails]))
+        policy[graph.edges[:, 0], graph.actions] = chances[graph.move_of_edge]
         policy[:, 0] = np.maximum(1 - policy.sum(1), 0)
         return policy
 
@@ -102,9 +101,3 @@ class BoardCase:
     @cached_property
     def plane(self) -> Floats:
         return feature_plane(self.task)
-
-
-def centres(grid: irl.Grid, cells: Sequence[Cell] | np.ndarray) -> Floats:
-    """The (n, 2) x and y of n cells, from the bottom left."""
-    row, column = np.reshape(cells, (-1, 2)).T
-    return np.column_stack([column, grid.shape[0] - 1.0 - row])

@@ -5,15 +5,13 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.sparse.csgraph import dijkstra
 
 from dashboard.irl.case import feature_plane
+from dashboard.irl.geometry import laid_out
 from dashboard.irl.own_task import MOST_STATES
 from model import irl
 from model.arrays import Bools, Floats, Ints
 from model.irl.trips.pricing import Pricing
-
-LANDMARKS = 32  # whose distances lay out a network that has no coordinates
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,13 +70,4 @@ class OwnNetwork:
 
     @cached_property
     def coordinates(self) -> Floats:
-        """(S, 2). Without any given, states that are few moves apart lie close together (landmark scaling)."""
-        if self.network.coordinates is not None:
-            return self.network.coordinates
-        graph = self.network.graph
-        landmarks = np.random.default_rng(0).permutation(np.unique(graph.edges))[:LANDMARKS]
-        moves = dijkstra(graph.adjacency, directed=False, indices=landmarks).T
-        squares = np.minimum(moves, moves[np.isfinite(moves)].max() + 1) ** 2
-        centred = squares - squares.mean(0) - squares.mean(1, keepdims=True) + squares.mean()
-        axes, sizes, _ = np.linalg.svd(np.pad(centred, [(0, 0), (0, 1)]), full_matrices=False)
-        return np.pad(axes * np.sqrt(sizes), [(0, 0), (0, 1)])[:, :2]
+        return laid_out(self.network.graph)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dashboard.irl.case import feature_plane
+from dashboard.irl.geometry import cell_size
 from model import irl
 from model.arrays import Bools, Floats, Ints, finite
 from model.irl.trips.pricing import Pricing
@@ -91,17 +92,7 @@ class OwnTask:
 
     @cached_property
     def routes(self) -> list[Ints]:
-        """Each demonstration's states, up to the one that its last action leads to, where that is fairly sure."""
-        if not self.given:
-            return []
-        if isinstance(self.given, irl.Trips):
-            return list(self.given.paths)
-        mdp = self.task.mdp
-        last_states, last_actions = np.array([path[-1] for path in self.given.paths]).T
-        outcomes = mdp.transitions[last_states * mdp.n_actions + last_actions]
-        is_sure = outcomes.max(axis=1).toarray().ravel() > 0.5
-        ends = np.where(is_sure, outcomes.argmax(axis=1).ravel(), last_states)
-        return [np.append(path[:, 0], end) for path, end in zip(self.given.paths, ends, strict=True)]
+        return routes_of(self.given, self.task) if self.given else []
 
     @cached_property
     def walls(self) -> Bools:
@@ -115,8 +106,7 @@ class OwnTask:
     def cell_size(self) -> Floats:
         """On a grid: across and up, which differ for degrees."""
         assert self.grid
-        sizes = np.ptp(self.coordinates, axis=0) / np.maximum(np.subtract(self.grid.shape[::-1], 1), 1)
-        return np.where(sizes > 0, sizes, sizes.max() or 1.0)
+        return cell_size(self.grid, self.coordinates)
 
     @property
     def stride(self) -> int:
@@ -129,3 +119,15 @@ class OwnTask:
         if self.grid:
             return np.flatnonzero(~(self.grid.cells % self.stride).any(1))
         return np.arange(0, len(self.walls), -(-len(self.walls) // MOST_SHOWN))
+
+
+def routes_of(demos: irl.Demos | irl.Trips, task: irl.Task) -> list[Ints]:
+    """Each demonstration's states, up to the one that its last action leads to, where that is fairly sure."""
+    if isinstance(demos, irl.Trips):
+        return list(demos.paths)
+    mdp = task.mdp
+    last_states, last_actions = np.array([path[-1] for path in demos.paths]).T
+    outcomes = mdp.transitions[last_states * mdp.n_actions + last_actions]
+    is_sure = outcomes.max(axis=1).toarray().ravel() > 0.5
+    ends = np.where(is_sure, outcomes.argmax(axis=1).ravel(), last_states)
+    return [np.append(path[:, 0], end) for path, end in zip(demos.paths, ends, strict=True)]

@@ -85,11 +85,15 @@ def axis_label(text: str) -> dict[str, str]:
 
 def strokes(polylines: Iterable[ArrayLike] | Floats) -> dict[str, Any]:
     """Many (n, 2) polylines as one line with gaps, which draws several times faster than a multi-line."""
+    x, y = joined(polylines).T
+    return columns(x=x, y=y)
+
+
+def joined(polylines: Iterable[ArrayLike] | Floats) -> Floats:
+    """The (n, 2) points of all the polylines, with a row of NaN after each."""
     if isinstance(polylines, np.ndarray):
-        points = np.concatenate([polylines, np.full((len(polylines), 1, 2), np.nan)], axis=1).reshape(-1, 2)
-    else:
-        points = np.vstack([np.empty((0, 2)), *(part for line in polylines for part in (line, [np.nan, np.nan]))])
-    return columns(x=points[:, 0], y=points[:, 1])
+        return np.concatenate([polylines, np.full((len(polylines), 1, 2), np.nan)], axis=1).reshape(-1, 2)
+    return np.vstack([np.empty((0, 2)), *(part for line in polylines for part in (line, [np.nan, np.nan]))])
 
 
 def image(values: Floats, left: float, bottom: float, width: float, height: float) -> dict[str, Any]:

@@ -10,6 +10,7 @@ ORANGE = "#d98f00"
 GREEN = "#009e73"
 PINK = "#cc79a7"
 VERMILION = "#e0601a"
+SERIES = (BLUE, ORANGE, GREEN, PINK, VERMILION)  # for one line after another
 
 GREY = "#858b93"
 INK = "#14181f"

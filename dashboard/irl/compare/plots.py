@@ -9,6 +9,7 @@ from bokeh.models import Range1d
 from dashboard.irl.plots.regret import regret_figure
 from dashboard.ui import figures, palette
 from dashboard.ui.figures import Picture, columns, source
+from model.arrays import Floats
 
 PENS = ((palette.BLUE, "circle"), (palette.ORANGE, "square"), (palette.GREEN, "triangle"))
 
@@ -32,9 +33,18 @@ class SweepPlot:
     def picture(self, table: pd.DataFrame) -> Picture:
         picture = figures.emptied(*self._lines.values())
         highest = 1.0
-        for method, rows in table.dropna(subset="transfer_regret").groupby("method"):
-            by_count = rows.groupby("demonstrations").transfer_regret.agg(["mean", "sem"]).fillna(0)
-            x, y, error = by_count.reset_index().to_numpy(float).T
-            picture[self._lines[method]] = columns(x=x, y=y, low=np.maximum(y - error, 0), high=y + error)
-            highest = max(highest, (y + error).max())
+        for method, curve in regret_curves(table).items():
+            picture[self._lines[method]] = columns(**curve)
+            highest = max(highest, curve["high"].max())
         return picture | {self.figure.y_range: figures.span(-0.03, 1.25 * highest)}
+
+
+def regret_curves(table: pd.DataFrame, score: str = "transfer_regret") -> dict[str, dict[str, Floats]]:
+    """For each method in a sweep: the numbers of demonstrations `x`, the mean score `y`, and its `low` and `high`."""
+    curves = {}
+    for method, rows in table.dropna(subset=score).groupby("method", sort=False):
+        by_count = rows.groupby("demonstrations")[score].agg(["mean", "sem"]).fillna(0)
+        x, y, error = by_count.reset_index().to_numpy(float).T
+        lowest = 0 if rows[score].min() >= 0 else -np.inf  # a regret cannot be negative
+        curves[method] = {"x": x, "y": y, "low": np.maximum(y - error, lowest), "high": y + error}
+    return curves

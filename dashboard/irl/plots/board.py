@@ -6,7 +6,8 @@ import numpy as np
 from bokeh.models import LinearColorMapper
 from bokeh.transform import dodge
 
-from dashboard.irl.board_case import BoardCase, centres
+from dashboard.irl.board_case import BoardCase
+from dashboard.irl.geometry import arrows, centres
 from dashboard.irl.plots.heat import HeatPlot, image, wraps
 from dashboard.ui import figures, palette
 from dashboard.ui.figures import Picture, columns, source, strokes
@@ -19,8 +20,6 @@ TERRAIN_MARKS = {
     "water": ("#8fd8ff", [(-0.36, -0.08), (-0.18, 0.1), (0, -0.08), (0.18, 0.1), (0.36, -0.08)]),
     "grass": ("#d2f5a8", [(-0.24, 0.2), (0, -0.26), (0, 0.28), (0, -0.26), (0.24, 0.2)]),
 }
-ARROW = np.array([-0.5, 0.5, 0.15 + 0.22j, 0.5, 0.15 - 0.22j])  # pointing right, as complex numbers
-MOST_ARROWS = 24  # per side of a square board
 
 
 class BoardPlot(HeatPlot):
@@ -76,7 +75,7 @@ class BoardPlot(HeatPlot):
         route = centres(case.grid, case.grid.cells[list(rollout)])
         picture = {}
         if policy is not None:
-            picture[self._arrows] = strokes(_arrows(case, policy))
+            picture[self._arrows] = strokes(arrows(case.grid, policy, case.world.arrows if case.world else MOVES))
         if rollout:
             picture[self._rollout] = strokes(np.split(route, 1 + np.flatnonzero(wraps(np.diff(route, axis=0)))))
             picture[self._rollout_start] = columns(x=route[:1, 0], y=route[:1, 1])
@@ -87,14 +86,3 @@ class BoardPlot(HeatPlot):
 
     def blank(self) -> Picture:
         return super().blank() | figures.emptied(self._arrows, self._rollout, self._rollout_start, self._target)
-
-
-def _arrows(case: BoardCase, policy: Floats) -> Floats:
-    """Each cell's mean move. An arrow shrinks where the policy is undecided, or stays."""
-    grid = case.grid
-    arrows = case.world.arrows if case.world else MOVES
-    stride = int(np.ceil(np.sqrt(grid.walls.size) / MOST_ARROWS))
-    shown = ~grid.walls.ravel() & ~(grid.cells % stride).any(1)
-    move = policy[shown] @ (np.array(arrows) @ (-1j, 1))
-    outline = (centres(grid, grid.cells[shown]) @ (1, 1j))[:, None] + 0.9 * stride * move[:, None] * ARROW
-    return np.stack([outline.real, outline.imag], axis=-1)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from dashboard.irl.board_case import BoardCase, centres
+from dashboard.irl.board_case import BoardCase
+from dashboard.irl.geometry import centres
 from dashboard.ui import figures, palette
 from dashboard.ui.figures import Picture, columns, source, span, strokes
 from model.arrays import Bools, Floats

@@ -47,6 +47,14 @@ class Forecaster:
             log_prizes = np.where(self.positions.state == destination, 0.0, -np.inf)
         return log_prizes, self._onwards.values(log_prizes)
 
+    def first_moves(self, destination: int) -> Floats:
+        """The chance of each of the graph's moves, for one who sets out from its tail. 0 where there is no way."""
+        links = self.positions.links
+        first = slice(len(self.positions.graph.tails))
+        values = self.values(destination, destination)[1]
+        with np.errstate(invalid="ignore"):
+            return np.nan_to_num(np.exp(self.rewards[first] + values[links.heads[first]] - values[links.tails[first]]))
+
     @single_threaded_blas()
     def log_ways(self, position: int) -> Floats:
         """log G[position, ·]: the summed weight of all paths from there to each position."""

@@ -1,17 +1,16 @@
 """States as points in a plane, over the second layer's reward surface."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 
+from dashboard.irl import geometry
 from dashboard.ui import figures, palette
 from dashboard.ui.figures import Picture, columns, source, span, strokes
-from model.arrays import Floats, Ints
+from model.arrays import Floats
 from model.irl import Grid
 from model.irl.rewards import Surface
 
-MOST_MESH_LINES = 24  # per side: a larger grid's mesh is thinned
 SURFACE_PIXELS = 72
 NUDGE = 0.035  # of the axes' reach: about one marker
 
@@ -62,8 +61,8 @@ class MeshPlot(CloudPlot):
         self._paths = figures.add_outlined_line(self.figure, "white", 2)
 
     def mesh(self, grid: Grid, latent: Floats, reward: Floats, paths: Sequence[Sequence[int]]) -> Picture:
-        knots, lines = _net(*grid.shape)
-        x, y = np.where(lines < 0, np.nan, latent[lines].T)
+        knots = geometry.net(*grid.shape)[0]
+        x, y = geometry.mesh(grid.shape, latent).T
         return self.points(latent[knots], reward[knots]) | {
             self._mesh: columns(x=x, y=y),
             self._paths: strokes(latent[path] for path in paths),
@@ -71,12 +70,3 @@ class MeshPlot(CloudPlot):
 
     def blank(self) -> Picture:
         return super().blank() | figures.emptied(self._mesh, self._paths)
-
-
-@lru_cache(maxsize=16)
-def _net(n_rows: int, n_columns: int) -> tuple[Ints, Ints]:
-    """The states in a grid's mesh, and all its lines as one list of states, with -1 between them."""
-    stride = -(-max(n_rows, n_columns) // MOST_MESH_LINES)
-    rows, cols = (np.r_[0 : side - 1 : stride, side - 1] for side in (n_rows, n_columns))
-    knots = rows[:, None] * n_columns + cols
-    return knots.ravel(), np.concatenate([np.append(line, -1) for line in (*knots, *knots.T)])

@@ -6,6 +6,7 @@ import numpy as np
 from bokeh.models import LinearColorMapper
 from scipy.spatial import KDTree
 
+from dashboard.irl import geometry
 from dashboard.irl.case import Case
 from dashboard.irl.own_network import OwnNetwork
 from dashboard.irl.own_task import OwnTask
@@ -23,7 +24,6 @@ MOST_TIPS = 60  # starts, and as many ends
 SMALLEST_TILE = 0.014  # as a share of the plot's side
 LARGEST_TILE = 0.25
 OVER_PICTURE = 0.45  # the tiles' opacity
-LANE = 0.004  # how far a link lies to the right of its line, as a share of the plot's side
 
 
 class TaskPlots:
@@ -143,15 +143,11 @@ class TaskPlots:
         )
 
     def _lanes(self, own: OwnNetwork) -> Picture:
-        """The links' lines, which each frame only colours. The two ways along a street lie side by side."""
-        tails, heads = (own.coordinates @ (1, 1j))[own.network.edges.T]
-        aside = -1j * np.exp(1j * np.angle(heads - tails)) * np.ptp(own.coordinates, axis=0).max()
-        width = float(np.clip(100 / np.sqrt(len(tails)), 1, 4))
-        starts = tails + LANE * width / 3 * aside
-        ends = heads + LANE * width / 3 * aside
-        lines = {"x0": starts.real, "y0": starts.imag, "x1": ends.real, "y1": ends.imag}
+        """The links' lines, which each frame only colours."""
+        lines, width = geometry.lanes(own.network.edges, own.coordinates)
+        x0, y0, x1, y1 = lines.reshape(-1, 4).T
         return {
-            self._links: figures.some_columns(**lines),
+            self._links: figures.some_columns(x0=x0, y0=y0, x1=x1, y1=y1),
             self._link_glyph: {"line_width": {"value": width}},
             **figures.emptied(self._tiles),
         }
