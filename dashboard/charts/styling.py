@@ -32,9 +32,10 @@ def styled(chart: Any, **look: Any) -> Any:
     if "s" in for_paper:
         for_paper["s"] = for_paper["s"] ** 2 / 2  # an area in points, where Bokeh has a width in pixels
     if "frame_width" in look:
-        for_paper["hooks"] = [partial(_shape_frame, look["frame_height"] / look["frame_width"])]
+        for_paper["aspect"] = look["frame_width"] / look["frame_height"]
+        for_paper["hooks"] = [partial(_shape_frame, 1 / for_paper["aspect"])]
     if isinstance(chart, hv.Area):
-        for_paper["facecolor"] = for_paper.pop("color")
+        for_paper["facecolor"] = for_paper["color"]
     return chart.opts(backend="matplotlib", **for_paper).opts(backend="bokeh", **look)
 
 
