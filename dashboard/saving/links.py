@@ -37,9 +37,10 @@ def pack(content: bytes) -> str:
 
 
 def unpack(packed: str, most_bytes: int) -> bytes:
+    whole = packed[:-1] if len(packed) % 4 == 1 else packed  # a cut can leave less than a byte at the end
     try:
         unpacker = zlib.decompressobj()
-        content = unpacker.decompress(urlsafe_b64decode(packed + "==="), most_bytes + 1)
+        content = unpacker.decompress(urlsafe_b64decode(whole + "==="), most_bytes + 1)
     except binascii.Error, zlib.error, ValueError:
         raise ValueError("The link is damaged. Ask for it again, or for the scene's file.") from None
     if len(content) > most_bytes:

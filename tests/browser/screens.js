@@ -66,7 +66,10 @@
       target?.click()
       return Boolean(target)
     },
-    isBusy: () => !plots().length || shown("progress, .player .main:disabled").length > 0,
+    isBusy() {
+      const hasNothingToPlay = screens.has("div", "from the target") // an arm that is led by hand
+      return !plots().length || shown(hasNothingToPlay ? "progress" : "progress, .player .main:disabled").length > 0
+    },
     async faults(theme) {
       for (const _ of "two") await new Promise(requestAnimationFrame)
       const isPhone = innerWidth < 600

@@ -86,7 +86,7 @@ def test_a_map_and_tracks(page, url, tmp_path):
     lab.skip_to_end()
     read = irl.read_tracks(tracks)
     np.testing.assert_allclose(
-        lab.data("states", "reward"), irl.fit(irl.DGPIRL(), read.grid.task, read.demos).reward, atol=1e-5
+        lab.data("states", "reward"), irl.fit(irl.DGPIRL(), read.grid.task, read.trips).reward, atol=1e-5
     )
     assert lab.data("states", "reward", "x").max() == pytest.approx(20.5)
 

@@ -74,7 +74,9 @@ class Tour:
         self.switch_theme()
         self.choose("Your map", "Highway")
         self.inspect_both_themes("Highway", "div", "the result")
-        self.choose("Highway", "Your map")  # its plots were out of the page when the theme changed
+        self.choose("Highway", "Town square")
+        self.inspect("Town square", "div", "the result")
+        self.choose("Town square", "Your map")  # its plots were out of the page when the theme changed
         self.inspect("Your map again", "div", "the grid, warped")
         self.press("Kernel lab")
         self.press("Stationary GP")
@@ -87,13 +89,16 @@ class Tour:
         self.press("Compare")
         self.inspect_both_themes("Compare", "div", "Regret 0.000")
 
-    def visit_lessons(self):
+    def visit_lessons(self, every_step):
+        """The theme changes from one view to the next, so each lesson is seen in both."""
         self.press("Lessons")
         for lesson in LessonLab().lessons.values():
             for step in range(1, len(lesson.steps) + 1):
                 place = f"{lesson.title}: {step} of"
-                inspect = self.inspect_both_themes if step == 1 else self.inspect
-                inspect(place, "small", place)
+                self.wait(f"screens.has('small', {place!r})")
+                if every_step or step <= 2:
+                    self.switch_theme()
+                    self.inspect(place, "small", place)
                 self.press("Next")
 
 
@@ -101,7 +106,7 @@ def test_every_lab_and_lesson_fits_in_chromium(page, url):
     page.emulate_media(color_scheme="dark")
     tour = Tour(page, url)
     tour.visit_labs()
-    tour.visit_lessons()
+    tour.visit_lessons(every_step=True)
     assert not tour.faults, "\n".join(tour.faults)
 
 
@@ -115,7 +120,7 @@ def test_every_lab_and_lesson_fits_in_firefox_and_the_board_takes_a_stroke(url, 
         tab.drag((board["right"] - 5, board["top"] + 5), (board["right"] - 5, board["top"] + 100))
         tour.wait("glyphData('board', 'marker').marker.length === 8")  # a start and an end for each of four paths
         tour.visit_labs()
-        tour.visit_lessons()
+        tour.visit_lessons(every_step=False)
     assert not tour.faults + tab.faults, "\n".join(tour.faults + tab.faults)
 
 

@@ -1,4 +1,5 @@
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from multiprocessing import get_context
 
 import pytest
 import scipy.linalg  # noqa: F401 (it has a BLAS of its own)
@@ -11,13 +12,11 @@ def counts():
     return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
 
 
-@pytest.fixture(autouse=True)
-def three_threads():
-    limits = threadpool_limits(3, "blas")
-    with single_threaded_blas():  # which leaves other threads free to set a limit
-        assert counts() == {1}
-    yield
-    limits.__enter__().__exit__(None, None, None)
+@pytest.fixture(scope="module")
+def fresh_process():
+    """In this one, other tests' labs may still be fitting."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        yield pool
 
 
 @pytest.mark.parametrize("limit", [1, 2])
@@ -30,7 +29,14 @@ def three_threads():
         ("block begins", "fit begins", "fit ends", "block ends"),
     ],
 )
-def test_a_users_block_that_overlaps_a_background_fit_leaves_no_limit_behind(order, limit):
+def test_a_users_block_that_overlaps_a_background_fit_leaves_no_limit_behind(order, limit, fresh_process):
+    fresh_process.submit(overlap, order, limit).result()
+
+
+def overlap(order, limit):
+    threadpool_limits(3, "blas")
+    with single_threaded_blas():  # which leaves other threads free to set a limit
+        assert counts() == {1}
     fit = single_threaded_blas()
     with ThreadPoolExecutor(1) as background:
         for event in order:

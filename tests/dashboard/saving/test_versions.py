@@ -67,3 +67,9 @@ def test_demonstrations_with_a_gap_which_version_1_allowed_keep_every_step():
         (FIXTURES / "reward-scene-1.json").read_bytes().replace(b"[[[0, 1], [1, 1], [2, 0]]]", b"[[[0, 1], [4, 0]]]")
     )
     assert [path.tolist() for path in lab.fit.demos.paths] == [[[0, 1]], [[4, 0]]]
+
+
+@pytest.mark.parametrize("cut", range(8, 12))
+def test_a_link_that_is_cut_anywhere_says_so(cut):
+    with pytest.raises(ValueError, match="cut short"):
+        links.decoded((FIXTURES / "link-2.txt").read_text().strip()[:-cut])

@@ -13,7 +13,7 @@ from dashboard.ui.bindings import Bindings
 from dashboard.ui.components.caption import Caption
 from dashboard.ui.layout import box, heading, hideable, row
 
-STAGE_HEIGHT = "clamp(420px, min(100vh - 240px, 60vw), 900px)"
+STAGE_HEIGHT = "clamp(420px, min(100vh - 256px, 60vw), 900px)"
 
 
 def frame(lab: KernelState) -> pn.Column:
@@ -58,9 +58,8 @@ def _settings(lab: KernelState, bind: Bindings, captions: Captions) -> pn.Column
         controls.log_slider(bind, "a0"),
         controls.log_slider(bind, "width"),
         captions.rate,
-        heading("<b>Noise prior</b>"),
+        heading("<b>Noise prior and kernel</b> 1 / (1 + h Δx<sup>2r</sup>)", size=14),
         controls.log_slider(bind, "noise"),
-        heading("<b>Kernel</b>: 1 / (1 + h Δx<sup>2r</sup>)"),
         controls.slider(bind, "r", marks=True),
     )
     return box(
@@ -74,5 +73,5 @@ def _settings(lab: KernelState, bind: Bindings, captions: Captions) -> pn.Column
         ),
         flex="12 1 220px",
         max_width="290px",
-        gap="5px",
+        gap="2px",
     )

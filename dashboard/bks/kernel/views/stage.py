@@ -150,10 +150,8 @@ def _errors(sitting: Sitting) -> str:
     ours = rivals.error(sitting.points, sitting.priors)
     if np.isnan(ours):
         return f"Errors need at least {rivals.FEWEST_POINTS} points."
-    lines = [
-        "RMS error " + ("from the truth" if sitting.points.truth else "on held-out points"),
-        f"{key('BKS', BLUE)} {ours:.3g}",
-    ]
+    against = "from the truth" if sitting.points.truth else "when held out"
+    lines = [f"RMS error {against}: {key('BKS', BLUE)} {ours:.3g}"]
     for name in sitting.rivals:
         theirs = rivals.error(sitting.points, name)
         lines.append(f"{key(name, RIVAL_PENS[name][0])} {theirs:.3g} ({theirs / (ours or np.nan):.2f}× BKS's)")

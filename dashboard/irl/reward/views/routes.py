@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from bokeh.events import Tap
+from bokeh.events import DoubleTap, Tap
 
 from dashboard.irl.reward.plots.task import TaskPlots
 from dashboard.irl.reward.state import RewardState
@@ -30,7 +30,8 @@ class RoutesView:
         self._refresher = Refresher(self._refresh)
         self.screen = Screen([plots.states], self._refresher.start)
         self.words = INVITATION
-        plots.states.on_event(Tap, self._click)
+        for event in (Tap, DoubleTap):  # Bokeh takes a quick second click for a double one, wherever it lands
+            plots.states.on_event(event, self._click)
 
     def follow(self) -> None:
         """Call when the run has changed or finished. The ends stay while the case does."""

@@ -15,7 +15,7 @@ from dashboard.ui.bindings import Bindings
 from dashboard.ui.components.caption import Caption
 from dashboard.ui.layout import box, heading, hideable, row, titled
 
-CHART = {"height": "clamp(170px, 100vh - 600px, 300px)"}
+CHART = {"height": "clamp(150px, 100vh - 620px, 300px)"}
 APART = {"margin_left": "16px"}
 LATENT_TITLES = {
     "deep": "<b>Latent layer D</b>, over the learned reward",
@@ -47,6 +47,7 @@ class WorldStage(BoardStage):
         rows, columns = lab.grid.shape
         aspect = {"aspect_ratio": "var(--aspect, 1)"}
         is_wide = columns > rows
+        share = "30%" if is_wide else "45%"  # a wide world's other plots all go in one row
         self._rewards = _pair(
             titled(self._title, layout.plot(plots.board.figure, self._board, **aspect), plots.board.colours.bar),
             titled(heading("<b>True reward</b>"), layout.plot(plots.truth.figure, **aspect), plots.truth.colours.bar),
@@ -56,14 +57,16 @@ class WorldStage(BoardStage):
         spaces = _pair(
             _square(heading("<b>Input space</b>, by true reward"), plots.inputs.figure, self._lens.card),
             _square(self._latent_title, plots.latent.figure),
+            basis=share,
         )
         scores = _pair(
             titled(heading("<b>Regret</b>: 0 is optimal"), layout.plot(plots.regret.figure, **CHART)),
             titled(heading("<b>Feature relevance</b>"), layout.plot(plots.relevance.figure, **CHART)),
+            basis="35%" if is_wide else share,
         )
         terms = titled(heading("<b>The objective</b>: change since step 0"), layout.plot(plots.terms.figure, **CHART))
         self._player.styles = self._player.styles | {"flex": "1 1 440px", "width": "auto"}
-        figures = row(self._rewards, spaces, scores, _pair(terms), gap="2px 16px", align_items="start")
+        figures = row(self._rewards, spaces, scores, _pair(terms, basis=share), gap="2px 16px", align_items="start")
         self._open(
             row(toolbar, self._player, box(self._verdict, flex="1 1 440px"), figures, self._screen, gap="0 16px")
         )
@@ -90,4 +93,4 @@ def _square(title: Viewable, figure: object, *overlays: Viewable) -> pn.Column:
 def _pair(*panels: pn.Column, basis: str = "45%") -> pn.Column:
     """Side by side at any width."""
     columns = f"repeat({len(panels)}, minmax(0, 1fr))"
-    return box(*panels, display="grid", grid_template_columns=columns, gap="16px", flex=f"1 1 max({basis}, 440px)")
+    return box(*panels, display="grid", grid_template_columns=columns, gap="16px", flex=f"1 1 max({basis}, 400px)")
