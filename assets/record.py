@@ -1,16 +1,21 @@
-"""Records the README's animation from the running app: python -m assets.record."""
+"""Records the manual's animation, screenshots and tutorial charts from the product itself: python -m assets.record."""
 
 import io
+import re
+import shutil
 import tempfile
+from contextlib import chdir
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from playwright.sync_api import expect
 
 from tests.browser import driver
 
 SIZE = (1024, 576)
+ASSETS = Path(__file__).resolve().parent
 
 
 def record(page):
@@ -64,12 +69,53 @@ def save(frames, durations, path):
     first.save(path, save_all=True, append_images=rest, duration=list(durations), loop=0, optimize=True)
 
 
+def photograph_labs(page, url):
+    def photograph(name):
+        page.mouse.move(0, 0)
+        page.wait_for_timeout(1500)
+        Image.open(io.BytesIO(page.screenshot())).convert("RGB").save(ASSETS / f"{name}.png", optimize=True)
+
+    def visit(query, words):
+        page.goto(f"{url}/dashboard?{query}")
+        expect(page.get_by_text(words).first).to_be_visible(timeout=driver.PATIENCE)
+
+    visit("lab=reward", "Drag on the board")
+    driver.RewardPage(page).skip_to_end()
+    photograph("reward")
+    visit("lab=compare", "Regret 0.000")
+    expect(page.locator("progress:visible")).to_have_count(0, timeout=driver.PATIENCE)
+    photograph("compare")
+    visit("lab=kernel", "b0 =")
+    photograph("kernel")
+    visit("lab=arm", "Tracking error")
+    photograph("arm")
+    visit("lesson=planning", "Notice")
+    page.wait_for_timeout(4000)
+    photograph("planning")
+
+    visit("lesson=trips&step=2", "Where is it going?")
+    lab = driver.RewardPage(page)
+    lab.skip_to_end()
+    page.mouse.move(*lab.point((7, 0)))
+    page.mouse.down()
+    with lab.answered("Board", "ahead"):
+        page.mouse.move(*lab.point((7, 3)))
+    page.screenshot(path=ASSETS / "trips.png")
+
+
+def follow_tutorials(folder):
+    code = re.findall(r"```python\n(.*?)```", (ASSETS.parent / "docs" / "start.md").read_text("utf-8"), re.DOTALL)
+    with chdir(folder):
+        exec("\n".join(code), {})
+    for picture in Path(folder).glob("*.png"):
+        shutil.copy(picture, ASSETS)
+
+
 if __name__ == "__main__":
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        driver.dashboard(folder) as url,
-        driver.browser() as chromium,
-        driver.visitor(chromium) as page,
-    ):
-        page.goto(url)
-        save(*zip(*record(page), strict=True), Path(__file__).with_name("demo.gif"))
+    with tempfile.TemporaryDirectory() as folder, driver.dashboard(folder) as url, driver.browser() as chromium:
+        with driver.visitor(chromium) as page:
+            page.goto(url)
+            save(*zip(*record(page), strict=True), ASSETS / "demo.gif")
+        with driver.visitor(chromium) as page:
+            photograph_labs(page, url)
+        follow_tutorials(folder)

@@ -29,7 +29,8 @@ def test_notebook_is_stored_without_output_and_stays_small_when_run(path):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_code_on_a_page_runs(page):
+def test_the_code_on_a_page_runs(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     names = {}
     exec("\n".join(CODE.findall(page.read_text("utf-8"))), names)
     assert names.keys() & {"irl", "bks", "RewardLab", "LessonLab", "bowl"}
