@@ -24,6 +24,7 @@ def finite(values: ArrayLike, name: str) -> Floats:
 
 
 def whole(value: int, name: str, least: int = 1) -> int:
+    """`value` as an int, or a ValueError that calls it `name`, unless it is a whole number of `least` or more."""
     if not isinstance(value, Integral) or value < least:
         raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}.")
     return int(value)

@@ -1,4 +1,8 @@
-"""exp, log and dot for numba's loops. The libraries' own are calls, which keep a loop from being vectorised."""
+"""exp, log and dot for numba's loops. The libraries' own are calls, which keep a loop from being vectorised.
+
+A positive float is m 2ⁿ, with its exponent n stored, plus 1023, above the 52 bits of its mantissa m. exp and log
+handle n through those bits, and the rest by a series.
+"""
 
 import math
 from typing import Any
@@ -11,13 +15,12 @@ from model import numba_cache  # noqa: F401 (so that an edit here recompiles the
 from model.arrays import Floats
 
 LOWEST = -700.0  # the exp of anything less is 0, which keeps denormal numbers out
-# the first has few bits, so its multiples are exact
-LN2_HIGH = 0.693145751953125
-LN2_LOW = 1.42860682030941723212e-6
+LN2_HIGH = 0.693145751953125  # the leading bits of log 2: so few that its multiples are exact
+LN2_LOW = 1.42860682030941723212e-6  # the rest of log 2
 WHOLE = 1.5 * 2.0**52 + 1023  # adding this rounds to a whole number, and leaves it in the last bits as an exponent
 EXP_SERIES = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
 ATANH_SERIES = tuple(2 / power for power in range(19, 0, -2))
-ROOT_HALF = int(np.float64(0.5**0.5).view(np.int64))
+ROOT_HALF = int(np.float64(0.5**0.5).view(np.int64))  # the bits of √½, the least mantissa that log uses
 
 # Reassociation would undo the rounding tricks, even where the caller allows it.
 _exact = njit(fastmath={"contract"}, error_model="numpy", forceinline=True)  # type: ignore
@@ -63,6 +66,7 @@ def log(x: float) -> float:
 
 @njit(fastmath={"contract", "reassoc"}, forceinline=True)  # type: ignore
 def dot(short: Floats, other: Floats) -> float:
+    """The dot product of `short` with as many of the first entries of `other`."""
     total = 0.0
     for i in range(len(short)):
         total += short[i] * other[i]

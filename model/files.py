@@ -13,6 +13,7 @@ MOST_BYTES = 500_000_000
 
 
 def read_bytes(source: Source, most: int = MOST_BYTES) -> bytes:
+    """The file's content, or a ValueError if it has more than `most` bytes."""
     if isinstance(source, str | os.PathLike):
         with open(source, "rb") as file:
             check_size(os.fstat(file.fileno()).st_size, most, "The file")
@@ -23,11 +24,13 @@ def read_bytes(source: Source, most: int = MOST_BYTES) -> bytes:
 
 
 def check_size(size: int, most: int, what: str) -> None:
+    """Raise a ValueError that begins with `what`, if `size` bytes are more than `most`."""
     if size > most:
         raise ValueError(f"{what} takes {size / 1e6:,.1f} MB, and the limit is {most / 1e6:,.0f} MB.")
 
 
 def as_text(content: bytes) -> str:
+    """All the text that `open_text` would give."""
     return open_text(content).read()
 
 
@@ -40,6 +43,7 @@ def open_text(content: bytes) -> io.TextIOWrapper[io.BytesIO]:
 
 
 def write_atomically(path: str | os.PathLike[str], content: bytes) -> None:
+    """Write a hidden draft beside `path`, and then rename it, so that a failure leaves any earlier file intact."""
     target = Path(path).resolve()
     if not target.parent.is_dir():
         raise FileNotFoundError(f"There is no folder {target.parent}.")

@@ -25,6 +25,7 @@ class Format:
 
     @property
     def version(self) -> int:
+        """The version that is written, which is the newest."""
         return 1 + len(self.migrations)
 
     def encode(self, content: Content) -> bytes:
@@ -37,7 +38,7 @@ class Format:
 
     @contextmanager
     def decoded(self, source: files.Source) -> Iterator[Content]:
-        """A file's content, brought up to the present version. What the block trips over becomes a ValueError."""
+        """A file's content, brought up to the present version. Errors in the `with` block are as in `blaming`."""
         content = self._parse(files.read_bytes(source, self.most_bytes))
         version = content.get("version")
         if type(version) is not int or not 1 <= version <= self.version:
@@ -52,7 +53,7 @@ class Format:
 
     @contextmanager
     def blaming(self) -> Iterator[None]:
-        """Whatever the block trips over in a file's content becomes a ValueError that says so."""
+        """Within this `with` block, an error that bad content could cause becomes a ValueError that blames the file."""
         try:
             yield
         except KeyError as error:

@@ -1,4 +1,9 @@
-"""Covariances, each beside its gradient."""
+"""Covariances, each beside its gradient.
+
+K is the (n, m) kernel matrix between (n, Q) `left` and (m, Q) `right` points, and dL/dK is the gradient of some
+objective for it. A *pullback* turns that into the gradients for what K was made from. `for_x` is the gradient for x.
+The *whitener* of a covariance is the inverse of its lower Cholesky factor.
+"""
 
 from collections.abc import Iterator
 
@@ -15,7 +20,7 @@ LARGEST_BLOCK = 2**21  # entries of a tall kernel that are held at once
 
 
 def rbf(left: Floats, right: Floats) -> Floats:
-    """exp(-|a - b|² / 2) for every pair of rows."""
+    """(n, m): exp(-|a - b|² / 2) for every row a of `left` and row b of `right`."""
     products = left @ right.T
     _to_rbf(products, np.einsum("ij,ij->i", left, left), np.einsum("ij,ij->i", right, right))
     return products
@@ -32,12 +37,12 @@ def _to_rbf(products: Floats, left_squares: Floats, right_squares: Floats) -> No
 
 
 def rbf_pullback(weighted: Floats, left: Floats, right: Floats) -> tuple[Floats, Floats]:
-    """The gradients for `left` and `right`, given `weighted` = dL/dK * K."""
+    """The (n, Q) and (m, Q) gradients for `left` and `right`, given the (n, m) `weighted` = dL/dK * K."""
     return outer_rbf_pullback(weighted, np.ones(len(left)), np.ones(len(right)), left, right)
 
 
 def own_rbf_pullback(weighted: Floats, points: Floats) -> Floats:
-    """The gradient for `points`, where they are both `left` and `right`."""
+    """(n, Q): as `rbf_pullback`, where `points` are both `left` and `right`."""
     both_ways = weighted + weighted.T
     return both_ways @ points - both_ways.sum(1)[:, None] * points
 
@@ -109,17 +114,21 @@ class TallRBF:
 
 
 def whitener(covariance: Floats, jitter: float) -> Floats:
-    """L⁻¹, where L Lᵀ = covariance + jitter * I."""
+    """(m, m): the lower triangular L⁻¹, where L Lᵀ = covariance + jitter * I."""
     padded = covariance.copy()
     padded.flat[:: len(padded) + 1] += jitter
     factor, failed = dpotrf(padded.T, lower=True, overwrite_a=True)
     if failed:
         raise np.linalg.LinAlgError("The covariance is not positive definite.")
-    return dtrtri(factor, lower=True, overwrite_c=True)[0]
+    inverse, _ = dtrtri(factor, lower=True, overwrite_c=True)
+    return inverse
 
 
 def whitener_pullback(inverse: Floats, basis: Floats, basis_gradient: Floats) -> Floats:
-    """The gradient for the covariance, where `basis` = M @ inverse.T and `inverse` is its whitener."""
+    """(m, m): the gradient for a covariance whose whitener is `inverse`.
+
+    `basis` = M @ inverse.T, for some fixed M, is (n, m) or (m,). `basis_gradient` is the gradient for it.
+    """
     if basis.ndim == 1:  # the triangle of an outer product is a running sum
         sums = _running_sums(inverse.T, basis, basis_gradient)
         return dtrmm(1.0, inverse, sums.T, lower=True, trans_a=True, overwrite_b=True)
@@ -140,7 +149,7 @@ def _running_sums(upper: Floats, by_term: Floats, by_sum: Floats) -> Floats:
 
 
 def whitener_pullback_of(inverse: Floats, products: Floats) -> Floats:
-    """The same, from `products` = basis_gradientᵀ basis."""
+    """As `whitener_pullback`, from the (m, m) `products` = basis_gradientᵀ basis."""
     lower = -np.tril(products)
     lower.flat[:: len(lower) + 1] *= 0.5
     return inverse.T @ lower @ inverse

@@ -28,6 +28,7 @@ class Locator:
 
     @classmethod
     def from_function(cls, function: Callable, file: str) -> Locator | None:
+        """Numba asks each locator this in turn. None leaves the kernel to the next one."""
         source = Path(file).resolve()
         if not _is_ours(source):
             return None
@@ -37,6 +38,7 @@ class Locator:
         return cls(usual, source) if usual else None
 
     def get_source_stamp(self) -> str:
+        """A hash of the kernel's sources. Numba compiles the kernel again whenever it changes."""
         contents = (source.read_bytes() for source in sorted(sources_of(self._source)))
         return hashlib.sha256(b"".join(contents)).hexdigest()
 

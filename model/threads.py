@@ -20,7 +20,10 @@ _counts_before: list[int] = []  # empty unless our limit is in force
 
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
-    """The limit is process-wide and changes rounding, so the first of several users sets it and the last lifts it."""
+    """A `with` block or a decorator, within which BLAS uses one thread.
+
+    The limit is process-wide and changes rounding, so the first of several users sets it and the last lifts it.
+    """
     global _users
     with _lock:
         if not _users:

@@ -7,7 +7,7 @@ from scipy.special import ndtri
 
 from model.arrays import Floats
 
-NORMAL_SCORES = np.linspace(-15, 15, 31) * ndtri(0.975) / 7  # a quantile is kept for each. The 95% band's are two.
+NORMAL_SCORES = np.linspace(-15, 15, 31) * ndtri(0.975) / 7  # a quantile is kept for each. They include ±1.96.
 KNOT_COUNTS = (1, 2, 4, 8)  # to try
 ROWS_PER_KNOT = 100  # at least
 FOLDS = 5
@@ -16,7 +16,7 @@ LEAST_MEAN = 0.2  # in SDs, for the lognormal
 
 
 class Forecasts(NamedTuple):
-    """Rows beside what was expected of each without it."""
+    """Training rows, each beside the mean and the SD that the other rows predict for it. Every field is (N,)."""
 
     y: Floats
     mean: Floats
@@ -24,6 +24,7 @@ class Forecasts(NamedTuple):
     weights: Floats
 
     def take(self, chosen: np.ndarray) -> Forecasts:
+        """Some of the rows, by their indices or a mask."""
         return Forecasts(*(each[chosen] for each in self))
 
 
@@ -51,6 +52,7 @@ class Band(NamedTuple):
         return cls._fitted(rows, is_lognormal, count)
 
     def limits(self, mean: Floats, std: Floats, coverage: float) -> tuple[Floats, Floats]:
+        """The (n,) lower and upper limits that hold the share `coverage`, around (n,) predictions and their SDs."""
         reach = ndtri(0.5 + coverage / 2)
         return self._limit(mean, std, -reach), self._limit(mean, std, reach)
 
@@ -77,7 +79,8 @@ class Band(NamedTuple):
         else:
             scores = (rows.y - rows.mean) / rows.std
         order = np.argsort(scores, kind="stable")
-        knots = np.unique(np.quantile(rows.mean, (np.arange(n_knots) + 0.5) / n_knots, method="lower"))
+        middles = (np.arange(n_knots) + 0.5) / n_knots
+        knots = np.unique(np.quantile(rows.mean, middles, method="lower"))
         shares = (np.interp(rows.mean, knots, at_one_knot) for at_one_knot in np.eye(len(knots)))
         quantiles = np.array([_quantiles(scores[order], (share * rows.weights)[order]) for share in shares])
         least_positive = rows.y[is_positive].min() if rows.y.min() == 0 and is_positive.any() else 0.0
@@ -90,9 +93,11 @@ class Band(NamedTuple):
         total = 0.0
         for fold in range(FOLDS):
             held = rows.take(folds == fold)
-            low, high = cls._fitted(rows.take(folds != fold), is_lognormal, n_knots).limits(held.mean, held.std, 0.95)
+            band = cls._fitted(rows.take(folds != fold), is_lognormal, n_knots)
+            low, high = band.limits(held.mean, held.std, 0.95)
             missed_by = np.maximum(low - held.y, 0) + np.maximum(held.y - high, 0)
-            total += held.weights @ ((high - low + 40 * missed_by) / held.std)
+            interval_scores = high - low + 40 * missed_by  # 40 is 2 / (1 - 0.95)
+            total += held.weights @ (interval_scores / held.std)
         return total
 
 

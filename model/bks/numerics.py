@@ -16,14 +16,15 @@ compiled = njit(fastmath=True, error_model="numpy", no_cpython_wrapper=True, no_
 def decay(x: float) -> float:
     """exp(x) for x <= 0, floored at exp(-60). Rougher than `elementary.exp`, and it saves a sixth of a fit."""
     x = max(x, -60.0) * (1 / 256)
-    power = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720))))))
-    for _ in range(8):
+    power = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720))))))  # Taylor's series
+    for _ in range(8):  # exp(x) = exp(x / 256)^256
         power *= power
     return power
 
 
 @compiled
 def weighted_dot(weights: Floats, left: Floats, right: Floats, count: int) -> float:
+    """Σ weights * left * right, over the first `count` entries."""
     total = 0.0
     for i in range(count):
         total += weights[i] * left[i] * right[i]
@@ -32,7 +33,7 @@ def weighted_dot(weights: Floats, left: Floats, right: Floats, count: int) -> fl
 
 @compiled
 def cholesky_solve(factor: Floats, vector: Floats, size: int) -> None:
-    """Solve L Lᵀ x = vector in place, on the leading `size` entries."""
+    """Solve L Lᵀ x = vector in place, on the leading `size` entries. `factor` is L."""
     for i in range(size):
         for j in range(i):
             vector[i] -= factor[i, j] * vector[j]
@@ -47,7 +48,10 @@ def cholesky_solve(factor: Floats, vector: Floats, size: int) -> None:
 def ridge_regression(
     basis: Floats, y: Floats, weights: Floats, ridge: Floats, size: int, factor: Floats, coefficients: Floats
 ) -> None:
-    """Weighted least squares on the first `size` rows of `basis`. Writes the last two arguments."""
+    """Weighted least squares of (n,) y on the first `size` rows of `basis`, with `ridge` added to the diagonal.
+
+    It writes the `coefficients`, and the Cholesky `factor` of the normal equations.
+    """
     for i in range(size):
         coefficients[i] = weighted_dot(weights, basis[i], y, len(y))
         for j in range(i + 1):
@@ -60,6 +64,7 @@ def ridge_regression(
 
 @compiled
 def write_residuals(basis: Floats, y: Floats, coefficients: Floats, size: int, residuals: Floats) -> None:
+    """Write y less the fit of the first `size` rows of `basis` to the front of `residuals`."""
     for i in range(len(y)):
         residuals[i] = y[i] - coefficients[0]  # the first basis function is 1
     for term in range(1, size):

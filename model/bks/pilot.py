@@ -10,13 +10,13 @@ from model.bks.numerics import compiled, decay, entry_point
 from model.pausing import checkpoint
 
 PILOT_POINTS = 300  # about how many rows are left out in turn
-# in SDs of the input
-NARROWEST = 1e-3
+NARROWEST = 1e-3  # this width, like all the others here, is in SDs of the input
 FIRST_WIDTH = 0.5
 WIDEST = 10.0
-FACTORS = ((1 / 4, 4, 1 / 16, 1 / 64), *((1 / stride, stride) for stride in (4, 2, 2, 2, 1.4, 1.2)))  # for each sweep
+# In each sweep of the search, every width is tried at these multiples of itself.
+FACTORS = ((1 / 4, 4, 1 / 16, 1 / 64), *((1 / stride, stride) for stride in (4, 2, 2, 2, 1.4, 1.2)))
 FEW_INPUTS = 10  # among more, those that matter are picked out first
-PICKING_ROWS = 2000
+PICKING_ROWS = 2000  # the most that are used to pick them
 TRIAL_WIDTHS = (0.2, 0.8)  # of an input that may be picked
 LEAST_GAIN = 0.015  # the share of the error that a pick must remove
 
@@ -30,11 +30,12 @@ class Pilot(NamedTuple):
     squared: bool = False  # absolute errors aim at the median, and squared ones at the mean
 
     def error(self, widths: Floats) -> float:
-        """An input whose width is infinite is ignored, and costs no time."""
+        """The total leave-one-out error at (d,) widths. An input whose width is infinite is ignored, at no cost."""
         checkpoint()
         return _leave_one_out_error(self.inputs, self.y, self.weights, widths, self.squared)
 
     def best_widths(self) -> Floats:
+        """(d,): the widths with about the least error. An input that does not matter gets a wide one."""
         if len(self.inputs) <= FEW_INPUTS:
             return self._refined(np.full(len(self.inputs), FIRST_WIDTH))
         some = slice(PICKING_ROWS)

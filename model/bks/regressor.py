@@ -75,7 +75,14 @@ class BKSRegressor(RegressorMixin, BaseEstimator):
         self.outliers = outliers
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """X is (N, d), and y is (N,) or (N, k). Only the ratios of the (N,) weights matter, and 0 leaves a row out."""
+        """Learn from N training rows, and return the regressor.
+
+        Parameters
+        ----------
+        X : (N, d) inputs, with d up to 100.
+        y : (N,), or (N, k) for k targets.
+        sample_weight : (N,). Only the ratios matter, and 0 leaves a row out.
+        """
         self._check_settings()
         inputs, targets = validate_data(
             self, X, y, dtype=float, y_numeric=True, multi_output=True, ensure_min_samples=FEWEST_ROWS
@@ -93,7 +100,8 @@ class BKSRegressor(RegressorMixin, BaseEstimator):
         """A fitted regressor is refitted at once. Unless `outliers` changes, it reuses all that no prior affects."""
         if not hasattr(self, "targets_"):
             return super().set_params(**params)
-        type(self)(**self.get_params()).set_params(**params)._check_settings()  # so that a refusal changes nothing
+        trial = type(self)(**self.get_params()).set_params(**params)
+        trial._check_settings()  # on an unfitted copy, so that a refusal changes nothing
         super().set_params(**params)
         if self.outliers != self.settings_["outliers"]:
             self._fit_prepared([prepare(target.prepared.given_rows(), self.outliers) for target in self.targets_])
@@ -107,32 +115,45 @@ class BKSRegressor(RegressorMixin, BaseEstimator):
         return copy(self).set_params(**params)
 
     def predict(self, X: ArrayLike, return_std: bool = False) -> Floats | tuple[Floats, Floats]:
-        """(n,): the conditional mean at each row of X, and with `return_std` the SD of a new observation there."""
+        """(n,): the conditional mean at each row of the (n, d) X.
+
+        With `return_std`, it also returns the (n,) SD of a new observation there, which includes the noise.
+        """
         inputs = self._checked_inputs(X)
         moments = [target.moments(inputs) for target in self.targets_]
         mean = _joined([each.mean for each in moments])
         return (mean, _joined([each.std for each in moments])) if return_std else mean
 
     def predict_interval(self, X: ArrayLike, coverage: float = 0.95) -> Floats:
-        """(n, 2): the limits within which that share of new observations should fall, with equal shares beyond each."""
+        """(n, 2): the lower and upper limits for a new observation at each row of the (n, d) X.
+
+        The share `coverage` should fall within them, and equal shares beyond each. They follow a skewed target's tail.
+        """
         _check_coverage(coverage)
         inputs = self._checked_inputs(X)
         return _joined([target.band(target.moments(inputs), coverage) for target in self.targets_])
 
     def slopes(self, X: ArrayLike) -> Floats:
-        """(n, d): how fast the prediction changes with each input."""
+        """(n, d): how fast the prediction changes with each input, at each row of the (n, d) X."""
         inputs = self._checked_inputs(X)
         return _joined([target.slopes(inputs) for target in self.targets_])
 
     def local_fits(self, X: ArrayLike, coverage: float = 0.95) -> LocalFits:
-        """The prediction, its uncertainty, band and slopes, and the bandwidths at each row of X, in one pass."""
+        """The prediction, its uncertainty, band and slopes, and the bandwidths, at each row of the (n, d) X.
+
+        `coverage` is the band's, as in `predict_interval`.
+        """
         _check_coverage(coverage)
         inputs = self._checked_inputs(X)
         fits = [target.local_fits(inputs, coverage) for target in self.targets_]
-        return LocalFits(*(_joined([getattr(each, field.name) for each in fits]) for field in fields(LocalFits)))
+        joined = {field.name: _joined([getattr(each, field.name) for each in fits]) for field in fields(LocalFits)}
+        return LocalFits(**joined)
 
     def explain(self, query: ArrayLike, target: int = 0) -> Explanation:
-        """The local model at one point, which has a value for each input. `target` is a column of y."""
+        """The local model at one (d,) query: its kernel, its line, and each row's weight, iteration by iteration.
+
+        `target` is the column of y to explain.
+        """
         check_is_fitted(self)
         if target not in range(len(self.targets_)):
             raise ValueError(f"target must be a column of y, from 0 to {len(self.targets_) - 1}, not {target!r}.")
@@ -169,7 +190,9 @@ class BKSRegressor(RegressorMixin, BaseEstimator):
     def _prior(self, sample: Sample) -> Prior:
         n0 = self.n0 or (PUBLISHED_N0 if self.method == "published" else USUAL_N0)
         b0 = self.a0 * (self.width * sample.pilot) ** (2 * self.r)
-        return Prior(float(self.a0), float(b0), float(n0), int(self.r), float(self.noise), em.RECIPE)
+        return Prior(
+            a0=float(self.a0), b0=float(b0), n0=float(n0), r=int(self.r), noise=float(self.noise), recipe=em.RECIPE
+        )
 
     def _checked_inputs(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)

@@ -1,4 +1,8 @@
-"""Everything that is learned from the data before any prior is chosen: units, a pilot width, the noise."""
+"""Everything that is learned from the data before any prior is chosen: units, a pilot width, the noise.
+
+In unit-free coordinates, inputs are *points* and values of y are *levels*. Both are centred and scaled, and the inputs
+are sorted and stretched so that one width, the *pilot*, suits them all. The *given* rows are the user's own.
+"""
 
 from typing import NamedTuple, Self
 
@@ -10,11 +14,11 @@ from model.bks.local.em import Data
 from model.bks.pilot import PILOT_POINTS, Pilot
 
 FEWEST_ROWS = 5
-MAD_TO_SD = 1.4826
+MAD_TO_SD = 1.4826  # a normal variable's SD, over its median absolute deviation
 TRIMMED_VARIANCE = 0.973  # of a normal variable, cut at three SDs
 PILOT_ROWS = 20_000  # the most that the pilot predicts from
-ABSENT = -1
-SLIGHT_WEIGHT = 0.05
+ABSENT = -1  # the place in the sample of a given row that has no weight
+SLIGHT_WEIGHT = 0.05  # a lighter row is nobody's neighbour
 MOST_WEIGHT = 20.0  # times the fifth largest. A heavier row would pass for proof that there is no noise.
 LEAST_NOISE = 1e-6  # a variance
 DECIMALS = 10  # rounding to so many makes the coordinates the same in any units, so that ties break the same way
@@ -23,9 +27,9 @@ DECIMALS = 10  # rounding to so many makes the coordinates the same in any units
 class Units(NamedTuple):
     """Between the data's own units and columns, and unit-free coordinates."""
 
-    x_centre: Floats
-    x_scale: Floats
-    columns: Ints  # the inputs, from the one that matters most locally
+    x_centre: Floats  # (d,)
+    x_scale: Floats  # (d,)
+    columns: Ints  # (d,): the order of the inputs, from the one that matters most locally
     y_centre: float
     y_scale: float
 
@@ -35,9 +39,11 @@ class Units(NamedTuple):
         return float(self.levels(np.zeros(1))[0])
 
     def points(self, X: Floats) -> Floats:
+        """(n, d) unit-free points, from (n, d) inputs."""
         return np.ascontiguousarray(((X - self.x_centre) / self.x_scale)[:, self.columns].round(DECIMALS))
 
     def levels(self, y: Floats) -> Floats:
+        """Unit-free levels, from values of y."""
         return ((y - self.y_centre) / self.y_scale).round(DECIMALS)
 
     def targets(self, levels: Floats) -> Floats:
@@ -45,9 +51,11 @@ class Units(NamedTuple):
         return self.y_centre + self.y_scale * levels
 
     def slopes(self, slopes: Floats) -> Floats:
+        """(n, d) slopes in the data's own units and columns, from unit-free ones."""
         return self.y_scale * slopes[:, np.argsort(self.columns)] / self.x_scale
 
     def widths(self, h: Floats, r: int) -> Floats:
+        """(n, d) widths in the data's own units and columns, from unit-free bandwidths h."""
         return h[:, np.argsort(self.columns)] ** (-0.5 / r) * self.x_scale
 
 
@@ -93,14 +101,21 @@ class Sample:
 
     @classmethod
     def of(cls, X: Floats, y: Floats, weights: Floats | None = None, has_tail: bool = False) -> Self:
-        """With `has_tail`, the pilot aims at the mean of y, and otherwise at its median."""
+        """From (N, d) X, (N,) y and (N,) weights. With `has_tail`, the pilot aims at y's mean, and not its median."""
         given = Table(X, y, np.ones(len(y)) if weights is None else weights)
-        (X, y, weights), sources = _observations(given)
+        observations, sources = _observations(given)
+        X, y, weights = observations
         # An order that ignores how the rows came, yet is shuffled: tied x sorted by y would hide the noise.
-        order = np.lexsort((weights, y, *X.T))[np.random.default_rng(0).permutation(len(y))]
+        shuffle = np.random.default_rng(0).permutation(len(y))
+        order = np.lexsort((weights, y, *X.T))[shuffle]
         trimmed = lightly_trimmed(y) if has_tail else np.clip(y, *np.percentile(y, [3, 97]))
-        y_scale = float(next((v.std() for v in (trimmed, y) if np.ptp(v)), abs(y[0]) or 1.0))
-        units = Units(np.median(X, axis=0), _spread(X), np.arange(X.shape[1]), float(np.median(y)), y_scale)
+        units = Units(
+            x_centre=np.median(X, axis=0),
+            x_scale=_spread(X),
+            columns=np.arange(X.shape[1]),
+            y_centre=float(np.median(y)),
+            y_scale=_y_scale(y, trimmed),
+        )
 
         some = order[:PILOT_ROWS]
         pilot = Pilot(units.points(X[some]).T.copy(), units.levels(trimmed[some]), weights[some], squared=has_tail)
@@ -111,13 +126,22 @@ class Sample:
         points = units.points(X)
         order = order[np.argsort(points[order, 0], kind="stable")]
         places = np.where(sources == ABSENT, ABSENT, np.argsort(order)[sources])
-        steps = np.diff(np.unique(units.levels(trimmed[np.isin(trimmed, y)])))
-        quantum = float(steps.min()) if len(steps) else 0.0
-        levels = units.levels(y)[order]
-        return cls(units, points[order].T, levels, weights[order], places, float(widths.min()), quantum, has_tail)
+        untrimmed = trimmed[np.isin(trimmed, y)]
+        steps = np.diff(np.unique(units.levels(untrimmed)))
+        return cls(
+            units,
+            inputs=points[order].T,
+            y=units.levels(y)[order],
+            weights=weights[order],
+            places=places,
+            pilot=float(widths.min()),
+            quantum=float(steps.min()) if len(steps) else 0.0,
+            has_tail=has_tail,
+        )
 
     @property
     def data(self) -> Data:
+        """The rows, in the form that the EM's numba code takes."""
         return Data(self.inputs, self.y, self.weights)
 
     def for_given_rows(self, values: np.ndarray) -> np.ndarray:
@@ -139,20 +163,24 @@ class Sample:
         return Table(X[self.places], y[self.places], self.for_given_rows(self.weights / copies))
 
     def noise_variance(self, neighbours: Ints) -> Floats:
-        """Near each row of `neighbours`, from `tree`: the geometric mean of a local and a global robust estimate."""
+        """(n,): the noise near n points, from the (n, k) indices of their `neighbours` in `tree`.
+
+        It is the geometric mean of a local and a global robust estimate.
+        """
         scatter = self._scatter[neighbours]
         kept = self.has_tail | (scatter <= 3 * MAD_TO_SD * np.median(scatter, axis=1, keepdims=True))
         local = (scatter**2).mean(1, where=kept) / TRIMMED_VARIANCE
         return np.maximum(np.sqrt(local) * self._overall_sd, np.maximum(local / 4, self._least_noise))
 
     def misses(self, residuals: Floats, variances: Floats) -> Floats:
-        """In SDs. One step of a rounded y is never a miss."""
+        """The size of each residual in SDs. One step of a rounded y is never a miss."""
         return np.maximum(abs(residuals) - self.quantum, 0) / np.sqrt(variances)
 
     def beats_pilot(self, left_out: Floats) -> bool:
         """Whether these leave-one-out residuals are smaller than those of a plain kernel average."""
         plain = Pilot(self.inputs, self.y, self.weights).error(np.full(len(self.inputs), self.pilot))
-        return bool((self.weights * abs(left_out))[:: max(1, len(left_out) // PILOT_POINTS)].sum() < plain)
+        stride = max(1, len(left_out) // PILOT_POINTS)  # the rows that the pilot leaves out
+        return bool((self.weights * abs(left_out))[::stride].sum() < plain)
 
 
 def lightly_trimmed(y: Floats) -> Floats:
@@ -199,14 +227,24 @@ def typical_weight(weights: Floats) -> float:
 
 
 def _is_rounded(y: Floats) -> bool:
+    """Whether y's values lie on a coarse scale: there are very few, or no gap between them is far below the usual."""
     gaps = np.diff(np.unique(y))
     return len(gaps) + 1 < FEWEST_ROWS or bool(gaps.min() >= np.median(gaps) / 4.5)
+
+
+def _y_scale(y: Floats, trimmed: Floats) -> float:
+    """The SD of the trimmed values or, if those are all equal, of y. A constant y is scaled by its own size."""
+    for values in (trimmed, y):
+        if np.ptp(values):
+            return float(values.std())
+    return float(abs(y[0]) or 1.0)
 
 
 def _spread(X: Floats) -> Floats:
     """Each column's SD, or its interquartile range where far-off values have inflated the SD past that."""
     sd = np.where(np.ptp(X, axis=0) > 0, X.std(0), 1.0)
-    quartiles = np.subtract(*np.percentile(X, [75, 25], axis=0))
+    upper, lower = np.percentile(X, [75, 25], axis=0)
+    quartiles = upper - lower
     return np.where(quartiles > 0, np.minimum(sd, quartiles), sd)
 
 
@@ -229,7 +267,7 @@ def _scatter_about_planes(tree: KDTree, y: Floats, rows: Ints) -> Floats:
     n_rows = len(rows)
     n_inputs = tree.m
     count = min(len(y) - 1, 2 * n_inputs + 2)
-    nearest = tree.query(X[rows], count + 1)[1]
+    _, nearest = tree.query(X[rows], count + 1)
     itself_last = np.argsort(nearest == rows[:, None], axis=1, kind="stable")
     nearest = np.take_along_axis(nearest, itself_last[:, :count], axis=1)
     offsets = X[nearest] - X[rows, None]
@@ -237,5 +275,6 @@ def _scatter_about_planes(tree: KDTree, y: Floats, rows: Ints) -> Floats:
     gram = basis.mT @ basis
     slopes = np.arange(1, n_inputs + 1)
     gram[:, slopes, slopes] += 0.02 * count * (offsets**2).mean((1, 2))[:, None] + 1e-9
-    shares = (basis @ np.linalg.inv(gram)[:, :, :1])[..., 0]
-    return abs(y[rows] - (shares * y[nearest]).sum(1)) / np.sqrt(1 + (shares**2).sum(1))
+    shares = (basis @ np.linalg.inv(gram)[:, :, :1])[..., 0]  # each neighbour's, in the plane's height at the row
+    expected = (shares * y[nearest]).sum(1)
+    return abs(y[rows] - expected) / np.sqrt(1 + (shares**2).sum(1))

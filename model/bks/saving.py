@@ -41,7 +41,10 @@ FORMAT = Format("regressor", migrations=(_with_tails_weights_and_targets,))
 
 
 def save_regressor(regressor: BKSRegressor, path: str | os.PathLike[str]) -> None:
-    """The file holds the training rows, since the local models are fitted to them."""
+    """Write a fitted regressor to `path` as JSON.
+
+    The file holds the training rows, since the local models are fitted to them.
+    """
     check_is_fitted(regressor)
     content = {
         "settings": {name: regressor.settings_[name] for name in SETTINGS},
@@ -52,7 +55,10 @@ def save_regressor(regressor: BKSRegressor, path: str | os.PathLike[str]) -> Non
 
 
 def load_regressor(source: files.Source) -> BKSRegressor:
-    """A regressor that predicts what it did when it was saved, by this release or an earlier one."""
+    """The regressor that `save_regressor` wrote, in this release or an earlier one. It predicts what it did then.
+
+    `source` is a path, a file's content or an open file.
+    """
     with FORMAT.decoded(source) as saved:
         regressor = BKSRegressor(**{name: saved["settings"][name] for name in SETTINGS})
         regressor._check_settings()

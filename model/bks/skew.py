@@ -12,25 +12,20 @@ from model.bks.gp.survey import OUTLYING, Survey
 from model.bks.sample import MAD_TO_SD, Sample
 
 BULK = 3.0  # in SDs
-# of the bulk: its skewness, and the same in standard errors
-LEAST_SKEW = 0.25
-LEAST_EVIDENCE = 2.2
-# of that evidence, which the core or the growth of the noise must also show
-CORE_SHARE = 0.35
-GROWTH_SHARE = 0.7
-# in standard errors
-CLEAR_GROWTH = 2.8
-EVIDENCE_OF_AMOUNTS = 1.5
+LEAST_SKEW = 0.25  # the bulk's skewness must be this much to show a tail
+LEAST_EVIDENCE = 2.2  # and so must its *evidence*, which is that skewness in standard errors
+CORE_SHARE = 0.35  # the bulk's core confirms a tail if it shows this share of the evidence
+GROWTH_SHARE = 0.7  # so does noise that grows towards the tail, if it shows this share
+CLEAR_GROWTH = 2.8  # in standard errors: noise that grows so clearly marks amounts or counts
+EVIDENCE_OF_AMOUNTS = 1.5  # the evidence that is enough for those
 SKEW_PER_FAR = 9.0  # a lognormal bulk gains more skewness than this for each share of its rows that lies far out
-# shares of the rows
-MANY_ZEROS = 0.1
-STRAYS = 0.05
+MANY_ZEROS = 0.1  # the share of the rows that makes a pile at 0
+STRAYS = 0.05  # the largest share of the rows that can be dismissed as strays
 MARKED = 0.1  # a residual, in SDs of y, that is more than a smooth fit's error
 FEWEST_TO_JUDGE = 20  # rows, for a gap
-GAP = 6.0  # in mean gaps between the logarithms of the two most extreme values
-# that mean gap, on the side of the tail and on the other
-LEAST_LONG_GAP = 0.4
-LEAST_SHORT_GAP = 0.1
+GAP = 6.0  # a wide gap is so many times the one expected between the logarithms of the two most extreme values
+LEAST_LONG_GAP = 0.4  # the least gap to expect on the side of the tail
+LEAST_SHORT_GAP = 0.1  # the least gap to expect on the other side
 
 
 def long_side(sample: Sample, found: Survey) -> int:
@@ -43,7 +38,7 @@ def long_side(sample: Sample, found: Survey) -> int:
 
 
 def beyond_the_tail(sample: Sample, found: Survey, side: int) -> Bools:
-    """Rows that even skewed data cannot explain, such as a code for a missing value: a wide gap sets them apart."""
+    """(N,): the rows that a wide gap parts even from the tail on `side`, such as codes for a missing value."""
     pile = _pile(sample.y, sample.units.zero)
     values = sample.y[sample.y != pile]
     beyond = np.zeros(len(sample.y), bool)
@@ -86,7 +81,8 @@ def _lean(y: Floats, residuals: Floats, variances: Floats, zero: float) -> int:
 
     # Amounts and counts vary more where they are larger. Skew is then the rule, so less evidence will do.
     growth = side * _rank_correlation(abs(residuals), y - residuals) * np.sqrt(len(y))
-    if (side * (y - zero) >= 0).all() and growth > max(CLEAR_GROWTH, GROWTH_SHARE * evidence):
+    is_an_amount = (side * (y - zero) >= 0).all()
+    if is_an_amount and growth > max(CLEAR_GROWTH, GROWTH_SHARE * evidence):
         with_shoulder = side * scores[abs(scores) < OUTLYING]
         if _skewness(with_shoulder) > LEAST_SKEW and _evidence(with_shoulder) > EVIDENCE_OF_AMOUNTS:
             return side

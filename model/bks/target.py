@@ -39,12 +39,12 @@ class LocalFits:
 
     @property
     def std(self) -> Floats:
-        """Of a new observation."""
+        """(n,): the SD of a new observation, from both the prediction's uncertainty and the noise."""
         return np.hypot(self.mean_std, self.noise_std)
 
 
 class Moments(NamedTuple):
-    """At each query, in the data's own units."""
+    """The prediction, its SD and the noise's SD, each (n,) and in the data's own units."""
 
     mean: Floats
     mean_std: Floats
@@ -52,12 +52,13 @@ class Moments(NamedTuple):
 
     @property
     def std(self) -> Floats:
+        """(n,): the SD of a new observation."""
         return np.hypot(self.mean_std, self.noise_std)
 
 
 @dataclass(frozen=True, eq=False)
 class Target:
-    """Its methods take (n, d) inputs, and answer in the data's own units."""
+    """One column of y, fitted. Its methods take (n, d) inputs, and answer in the data's own units."""
 
     prepared: Preparation
     prior: Prior
@@ -67,21 +68,24 @@ class Target:
 
     @classmethod
     def fitted(cls, prepared: Preparation, prior: Prior, method: str) -> Self:
+        """Train the GP, if `method` is "gp". The other methods fit nothing until they have a query."""
         if method != "gp":
             if prepared.tail is None:  # the scores of the rows come from this survey
                 prepared = prepared._replace(usual_survey=prepared.survey(usual_prior(prepared.sample)))
-            return cls(prepared, prior, method, None, prepared.tail)
+            return cls(prepared, prior, method, process=None, tail=prepared.tail)
         found = prepared.survey(prior)
         if prepared.tail is None:
-            return cls(prepared, prior, method, shaped_process(prepared.sample, found), None)
+            return cls(prepared, prior, method, process=shaped_process(prepared.sample, found), tail=None)
         tail = shaped_tail(prepared.sample, prepared.tail, found.log_widths, prepared.is_nonnegative)
-        return cls(prepared, prior, method, tail.process, tail)
+        return cls(prepared, prior, method, process=tail.process, tail=tail)
 
     @property
     def sample(self) -> Sample:
+        """The training rows, in unit-free coordinates."""
         return self.prepared.sample
 
     def moments(self, X: Floats, shapes: Shapes | None = None) -> Moments:
+        """The prediction and its SDs. `shapes` are the local models at X, if they are at hand."""
         units = self.sample.units
         points = units.points(X).T
         if self.process is None:
@@ -108,6 +112,7 @@ class Target:
         return np.maximum(np.column_stack(limits), self._floor)
 
     def slopes(self, X: Floats, shapes: Shapes | None = None) -> Floats:
+        """(n, d): the prediction's gradient. `shapes` are the local models at X, if they are at hand."""
         units = self.sample.units
         if self.process is not None:
             slopes = (self.tail or self.process).slopes(units.points(X).T).T
@@ -119,6 +124,7 @@ class Target:
         return units.slopes(slopes)
 
     def local_fits(self, X: Floats, coverage: float) -> LocalFits:
+        """All that is known at X, from one run of the EM at each row."""
         shapes = self._shapes(X)
         moments = self.moments(X, shapes)
         low, high = self.band(moments, coverage).T
@@ -135,10 +141,11 @@ class Target:
         )
 
     def explain(self, query: Floats) -> Explanation:
+        """The EM's iterations at one (d,) query."""
         return Explanation(self.sample, self.prior, query, ENGINES[self.method])
 
     def outlier_scores(self) -> Floats:
-        """For each given row, how many SDs it lies from what is expected of it."""
+        """(N,): how many SDs each given row lies from what is expected of it."""
         scores = self.sample.for_given_rows(self._misses())
         dropped = self.prepared.dropped
         if len(dropped.numbers):
@@ -147,7 +154,7 @@ class Target:
         return scores
 
     def trust(self) -> Floats:
-        """For each given row, the probability that it is no outlier."""
+        """(N,): the probability that each given row is no outlier."""
         if self.tail is None:
             return trust(self.outlier_scores())
         trusted = np.ones(len(self.sample.places))
@@ -172,4 +179,5 @@ class Target:
             widest = max(TAIL_WIDTH * self.sample.pilot, expected_width)
             recipe = prior.recipe._replace(readout_odds=NO_OUTLIERS, readout_passes=1, readout_width=widest)
             prior = prior._replace(recipe=recipe)
-        return shape(self.sample, prior, self.sample.units.points(X), ENGINES[self.method])[0]
+        shapes, _ = shape(self.sample, prior, self.sample.units.points(X), ENGINES[self.method])
+        return shapes

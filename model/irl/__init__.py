@@ -1,4 +1,10 @@
-"""Inverse reinforcement learning on tabular MDPs."""
+"""Inverse reinforcement learning on tabular MDPs.
+
+Make a `Task` and some `Demos` or `Trips`, and give them to `fit` with a reward model: `DGPIRL`, `GPIRL` or `MaxEnt`.
+
+Shapes are written with S states, A actions, F features and T steps of a path. A reward is (S,) or (S, A), or on a
+network (E,), for its E edges.
+"""
 
 from model.irl.dgp import DGPIRL
 from model.irl.fitting.checking import check_fit

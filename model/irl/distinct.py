@@ -16,14 +16,15 @@ class Distinct(NamedTuple):
 
     @classmethod
     def of(cls, table: Floats) -> Self:
+        """Find the rows of `table` that are exactly equal."""
         table = np.ascontiguousarray(table + 0.0)  # adding 0 turns -0.0 into 0.0
         as_bytes = table.view(f"V{table[0].nbytes}").ravel()  # far quicker to sort than rows of numbers
-        _, firsts, ranks = np.unique(as_bytes, return_index=True, return_inverse=True)
-        firsts, which = np.unique(firsts[ranks], return_inverse=True)
-        return cls(table[firsts], which, np.bincount(which))
+        _, first_seen, ranks = np.unique(as_bytes, return_index=True, return_inverse=True)
+        firsts, which = np.unique(first_seen[ranks], return_inverse=True)  # renumbered in order of appearance
+        return cls(rows=table[firsts], which=which, counts=np.bincount(which))
 
     def spread(self, values: Floats) -> Floats:
-        """Each distinct row's entry of `values`, at every row of the table that equals it."""
+        """From (n, ...) values of the distinct rows to (S, ...) values of all the table's rows."""
         return values if len(self.rows) == len(self.which) else values.take(self.which, axis=0)
 
     def totals(self, values: Floats) -> Floats:
@@ -31,6 +32,6 @@ class Distinct(NamedTuple):
         return np.bincount(self.which, values)
 
     def std(self, values: Floats) -> Floats:
-        """Of each column of the (n, K) values, over the whole table."""
+        """(K,): the SD of each column of the (n, K) values, with each row counted as often as it occurs."""
         shares = self.counts / len(self.which)
         return np.sqrt(shares @ (values - shares @ values) ** 2)

@@ -17,11 +17,15 @@ EXPECTED_AXES = (
 
 
 class MDP:
-    """A tabular Markov decision process without a reward, stored sparsely.
+    """A tabular Markov decision process with S states and A actions, and without a reward. It is stored sparsely.
 
-    `transitions` is dense (S, A, S), or SciPy sparse (S * A, S) with row s * A + a. `available` (S, A) marks
-    the actions that can be taken. A `terminal` state pays its reward once and ends the episode. The rows of
-    unavailable actions and of terminal states are ignored.
+    Parameters
+    ----------
+    transitions : The chance of each next state: dense (S, A, S), or SciPy sparse (S * A, S) with row s * A + a.
+        The rows of unavailable actions and of terminal states are ignored.
+    discount : At least 0, and below 1.
+    available : (S, A) booleans: the actions that can be taken. By default, all of them.
+    terminal : (S,) booleans: the states that pay their reward once and end the episode. By default, none.
     """
 
     def __init__(
@@ -46,25 +50,29 @@ class MDP:
 
     @classmethod
     def from_gymnasium(cls, env: Any, discount: float = 0.9) -> Self:
-        """From a toy-text environment, with its state numbers. A state that ends an episode is terminal."""
+        """The MDP of a toy-text `env`, with its state numbers. A state that ends an episode is terminal."""
         table = getattr(getattr(env, "unwrapped", env), "P", None)
         if table is None:
             raise ValueError(f"{env} has no table of transitions, P. FrozenLake, CliffWalking and Taxi do.")
         n_states = len(table)
         n_actions = len(table[0])
-        rows, chances, nexts, _, ends = zip(
-            *((s * n_actions + a, *outcome) for s in table for a in table[s] for outcome in table[s][a]), strict=True
-        )
+        outcomes = [
+            (state * n_actions + action, chance, next_state, ends)
+            for state in table
+            for action in table[state]
+            for chance, next_state, _reward, ends in table[state][action]
+        ]
+        rows, chances, nexts, ends = zip(*outcomes, strict=True)
+        transitions = sparse.csr_array((chances, (rows, nexts)), (n_states * n_actions, n_states))
         terminal = np.isin(np.arange(n_states), np.compress(ends, nexts))
-        return cls(
-            sparse.csr_array((chances, (rows, nexts)), (n_states * n_actions, n_states)), discount, None, terminal
-        )
+        return cls(transitions, discount, terminal=terminal)
 
     def __repr__(self) -> str:
         return f"MDP({self.n_states} states, {self.n_actions} actions, discount={self.discount})"
 
     @cached_property
     def solver(self) -> Solver:
+        """Solves the linear systems that evaluate a policy. It keeps what all policies share."""
         return Solver(self.transitions, self.discount)
 
     def state_mask(self, values: ArrayLike | None, name: str) -> Bools:
@@ -82,10 +90,14 @@ class MDP:
 
 
 class Task:
-    """An MDP with (S, F) features of its states or (S, A, F) features of its actions.
+    """What a reward is learned in: an MDP, and the features that the reward may depend on.
 
-    `spatial` says that the first two features are a position on a map, in the same unit. DGP-IRL then warps
-    the map itself, and each further feature adds to the reward in the same way wherever it occurs.
+    Parameters
+    ----------
+    mdp : It has S states and A actions.
+    features : (S, F) for a reward of states, or (S, A, F) for a reward of actions.
+    spatial : Whether the first two features are a position on a map, in the same unit. DGP-IRL then warps the map
+        itself, and each further feature adds to the reward in the same way wherever it occurs.
     """
 
     def __init__(self, mdp: MDP, features: ArrayLike, spatial: bool = False) -> None:
@@ -105,7 +117,12 @@ class Task:
 
 
 class Demos:
-    """Demonstrations: each is a (T, 2) integer array of (state, action), and T may vary."""
+    """Demonstrations by an agent that follows one policy. For paths that each have a destination, see `Trips`.
+
+    Parameters
+    ----------
+    paths : Each is a (T, 2) integer array of (state, action). T may vary.
+    """
 
     def __init__(self, paths: Iterable[ArrayLike]) -> None:
         self.paths = tuple(_as_path(path, number) for number, path in enumerate(paths))
@@ -114,7 +131,7 @@ class Demos:
 
     @classmethod
     def from_sequences(cls, states: Iterable[ArrayLike], actions: Iterable[ArrayLike]) -> Self:
-        """From separate sequences, each demonstration having T actions and either T or T + 1 states."""
+        """From separate sequences: for each demonstration, (T,) `actions`, and (T,) or (T + 1,) `states`."""
         visited = [np.asarray(each) for each in states]
         taken = [np.asarray(each) for each in actions]
         if len(visited) != len(taken):
@@ -139,7 +156,7 @@ class Demos:
         return counts.reshape(mdp.available.shape).astype(float)
 
     def check(self, mdp: MDP) -> None:
-        """Refuse, by path and step, the first step that `mdp` rules out."""
+        """Raise a ValueError that names the path and the step, at the first step that `mdp` rules out."""
         states, _ = self._steps_in(mdp)
         gaps = self._gaps(mdp)
         if not gaps.any():
@@ -190,12 +207,14 @@ class Demos:
 
 
 def checked_demos(demos: object) -> Demos:
+    """`demos` itself, or a TypeError that says how to make Demos."""
     if not isinstance(demos, Demos):
         raise TypeError(f"demos must be Demos, not {type(demos).__name__}: use Demos(paths) or grid.demos(paths).")
     return demos
 
 
 def checked_discount(discount: float) -> float:
+    """The discount as a float, or a ValueError unless 0 <= discount < 1."""
     if not 0 <= discount < 1:
         raise ValueError(f"discount must be at least 0 and below 1, not {discount}.")
     return float(discount)

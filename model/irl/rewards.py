@@ -1,4 +1,10 @@
-"""What a reward model provides to the fit loop, and the pieces that reward models share."""
+"""What a reward model provides to the fit loop, and the pieces that reward models share.
+
+A model offers *starts*. Each is a reward function, with the parameters from which the optimiser climbs. The parameters
+come in named arrays, the *blocks*. A *pullback* is the chain rule run backwards: it takes the gradient for a
+function's output, and returns the gradient for its inputs. The gradient for x is called `for_x`, and the likelihood's
+gradient for the reward is the `slope`.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
@@ -21,16 +27,18 @@ MOST_EXACT_AXES = 500  # a full SVD takes time as the cube of their number, and 
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """Reward as a function of the latent point: a sum of Gaussian bumps."""
+    """Reward as a function of the latent point: a sum of M Gaussian bumps, in Q dimensions."""
 
-    centres: Floats
-    heights: Floats
-    widths: Floats
+    centres: Floats  # (M, Q)
+    heights: Floats  # (M,)
+    widths: Floats  # (Q,): the SD of every bump along each dimension
     base: float = 0.0  # the reward far from every bump
     is_cost: bool = False  # whether it passes through `as_cost`, as it does for trips
 
     def __call__(self, points: ArrayLike) -> Floats:
-        return self._reward(rbf(np.asarray(points, float) / self.widths, self.centres / self.widths) @ self.heights)
+        """(n,): the reward at (n, Q) points."""
+        bumps = rbf(np.asarray(points, float) / self.widths, self.centres / self.widths)
+        return self._reward(bumps @ self.heights)
 
     def raised(self, amount: float) -> Surface:
         """The same, with `amount` added everywhere."""
@@ -42,11 +50,11 @@ class Surface:
         return replace(self, centres=with_columns(self.centres, dimensions), widths=widths)
 
     def on_grid(self, xs: Floats, ys: Floats) -> Floats:
-        """In two dimensions, the reward at every (y, x), as an image. The bumps factorise, so this is cheap."""
-        along_x, along_y = (
-            rbf(ticks[:, None] / width, centres[:, None] / width)
-            for ticks, centres, width in zip((xs, ys), self.centres.T, self.widths, strict=True)
-        )
+        """(len(ys), len(xs)): in two dimensions, the reward as an image. The bumps factorise, so this is cheap."""
+        x_width, y_width = self.widths
+        x_centres, y_centres = self.centres.T
+        along_x = rbf(xs[:, None] / x_width, x_centres[:, None] / x_width)
+        along_y = rbf(ys[:, None] / y_width, y_centres[:, None] / y_width)
         return self._reward((along_y * self.heights) @ along_x.T)
 
     def _reward(self, bumps: Floats) -> Floats:
@@ -61,16 +69,16 @@ def as_cost(reward: Floats) -> Floats:
 class Evaluation(NamedTuple):
     """A reward model at one setting of its parameters."""
 
-    reward: Floats
+    reward: Floats  # (S,)
     terms: dict[str, float]  # the model's own terms of the objective
     pullback: Callable[[Floats], Blocks]  # d(likelihood)/d(reward) -> d(likelihood + terms)/d(parameters)
-    jacobian: Callable[[], Floats]  # d(reward)/d(weights), (S, K)
-    relevance: Floats | None = None
-    latent: Floats | None = None
-    surface: Surface | None = None
+    jacobian: Callable[[], Floats]  # d(reward)/d(weights), (S, K) for K weights
+    relevance: Floats | None = None  # (F,): how much each feature matters
+    latent: Floats | None = None  # (S, Q): each state's point in the latent layer
+    surface: Surface | None = None  # the reward as a function of that point
 
     def with_prior(self, log_density: float) -> dict[str, float]:
-        """The terms, with that of some more weights."""
+        """The terms, with the log density of some further weights added to the "reward prior"."""
         return self.terms | {"reward prior": self.terms.get("reward prior", 0.0) + log_density}
 
 
@@ -87,20 +95,22 @@ class Start(ABC):
     """A reward function of one task's features, and where its climb begins. The tuples name blocks of `origin`."""
 
     kind: str  # starts of one kind share an objective
-    origin: Blocks
-    free: tuple[str, ...]
-    weights: tuple[str, ...]  # those with a standard normal prior
-    hyperparameters: tuple[str, ...] = ()  # the others that the evidence charges for
-    logarithms: tuple[str, ...] = ()  # those that need bounds
+    origin: Blocks  # every parameter's first value
+    free: tuple[str, ...]  # the blocks that are learned
+    weights: tuple[str, ...]  # the blocks with a standard normal prior
+    hyperparameters: tuple[str, ...] = ()  # other blocks whose uncertainty the evidence charges for
+    logarithms: tuple[str, ...] = ()  # the blocks that are logarithms, which the climb keeps within bounds
     has_prior = True
     tolerance = 1e-5  # the climb ends when steps gain less, relative to the loss
     rounding = 1e-15  # or at once, at a gain as small as the rounding in the loss
 
     @abstractmethod
-    def evaluate(self, parameters: Blocks) -> Evaluation: ...
+    def evaluate(self, parameters: Blocks) -> Evaluation:
+        """The reward of the task's own states, with the model's terms of the objective and their gradients."""
 
     @abstractmethod
-    def reward_for(self, parameters: Blocks, features: Floats) -> Floats: ...
+    def reward_for(self, parameters: Blocks, features: Floats) -> Floats:
+        """(n,): the reward of any states, from their (n, F) features."""
 
 
 class Wrapped(Start):
@@ -127,7 +137,10 @@ def shape_of(start: Start) -> Start:
 
 
 class RewardModel(Protocol):
-    def entrants(self, problem: Problem) -> list[Start]: ...
+    """What `fit` takes as its model."""
+
+    def entrants(self, problem: Problem) -> list[Start]:
+        """The starts that it enters in the fit's race. Those of one kind must be listed together."""
 
 
 class Scaler:
@@ -135,7 +148,8 @@ class Scaler:
 
     def __init__(self, task: Task) -> None:
         features = task.features.reshape(-1, task.features.shape[-1])
-        spread = np.where(np.isin(features, (0, 1)).all(0), 0.5, features.std(0))
+        is_binary = np.isin(features, (0, 1)).all(0)
+        spread = np.where(is_binary, 0.5, features.std(0))
         varies = np.ptp(features, axis=0) > 0
         if task.spatial:
             spread[:2] = spread[:2].max()  # one unit for both axes, so that the map keeps its shape
@@ -148,12 +162,12 @@ class Scaler:
 
 
 def with_columns(points: Floats, count: int) -> Floats:
-    """Filled up with columns of zeros."""
+    """(n, count): the (n, Q) points, filled up with columns of zeros."""
     return np.hstack([points, np.zeros((len(points), count - points.shape[1]))])
 
 
 def graded_columns(features: Floats) -> Bools:
-    """Which features take more than two values."""
+    """(F,): which of the (S, F) features take more than two values."""
     return ((features > features.min(0)) & (features < features.max(0))).any(0)
 
 
@@ -172,7 +186,7 @@ def principal_axes(table: Floats, count: int) -> tuple[Floats, Floats]:
 
 
 def spread_rows(rows: Floats, count: int, rng: np.random.Generator) -> Floats:
-    """Up to `count` distinct rows that cover the rest, by k-means++ seeding."""
+    """Up to `count` distinct rows of an (n, F) table that cover the rest, by k-means++ seeding."""
     distinct = Distinct.of(rows).rows
     distinct = distinct[np.lexsort(distinct.T[::-1])]  # so that the order of the states is immaterial
     if len(distinct) <= count:
@@ -180,6 +194,7 @@ def spread_rows(rows: Floats, count: int, rng: np.random.Generator) -> Floats:
     chosen = [int((distinct**2).sum(1).argmin())]
     distance = np.full(len(distinct), np.inf)
     while len(chosen) < count:
-        distance = np.minimum(distance, ((distinct - distinct[chosen[-1]]) ** 2).sum(1))
+        to_newest = ((distinct - distinct[chosen[-1]]) ** 2).sum(1)
+        distance = np.minimum(distance, to_newest)
         chosen.append(rng.choice(len(distinct), p=distance / distance.sum()))
     return distinct[chosen]

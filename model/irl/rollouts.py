@@ -10,8 +10,16 @@ from model.irl.mdp import MDP, Demos
 def sample_demos(
     mdp: MDP, policy: ArrayLike, count: int, length: int, seed: int = 0, start: int | None = None
 ) -> Demos:
-    """`count` rollouts of `length` steps, from `start` or else from uniform non-terminal starts. A terminal state
-    ends one early.
+    """Simulate an agent that follows `policy`.
+
+    Parameters
+    ----------
+    mdp : Where it acts.
+    policy : (S, A): the chance of each action in each state.
+    count : How many paths.
+    length : The steps in each. A terminal state ends one early.
+    seed : With one seed, a larger count only adds paths.
+    start : The state in which each begins. By default, any that is not terminal is as likely as another.
     """
     policy = _checked(mdp, policy)
     rng = np.random.default_rng(seed)
@@ -37,10 +45,13 @@ def sample_demos(
 
 
 def likeliest_path(mdp: MDP, policy: ArrayLike, start: int) -> list[int]:
-    """The states reached by the likeliest action and its likeliest outcome, until one ends or repeats."""
+    """The states from `start` on, by the (S, A) policy's likeliest action and that action's likeliest outcome.
+
+    The path ends in a terminal state, or just before it would repeat a state.
+    """
     actions = _checked(mdp, policy).argmax(1)
     matrix = mdp.transitions
-    path = dict.fromkeys([start])
+    path = dict.fromkeys([start])  # a set that keeps its order
     state = _checked_start(mdp, start)
     while not mdp.terminal[state]:
         outcomes = _outcomes(mdp, state, actions[state])
@@ -58,8 +69,10 @@ def _checked_start(mdp: MDP, start: int) -> int:
 
 
 def _outcomes(mdp: MDP, state: int, action: int) -> slice:
+    """Where the action's next states and their chances lie in the sparse matrix's arrays."""
     row = state * mdp.n_actions + action
-    return slice(*mdp.transitions.indptr[row : row + 2])
+    starts = mdp.transitions.indptr
+    return slice(starts[row], starts[row + 1])
 
 
 def _checked(mdp: MDP, policy: ArrayLike) -> Floats:

@@ -52,7 +52,10 @@ FORMAT = Format("reward model", (_name_the_model,))
 
 
 def save_fit(fit: Fit, path: str | os.PathLike[str]) -> None:
-    """With its model, task and demonstrations, and each member's last step. One too large to load is refused."""
+    """Write `fit` to `path` as JSON, with its model, task and demonstrations, and each member's last step.
+
+    A fit that would be too large to load is refused, as is one of any model but DGPIRL, GPIRL and MaxEnt.
+    """
     if isinstance(fit.task, NetworkTask):
         task: Content = {"features": fit.task.features}  # its edges are saved with the trips
     else:
@@ -71,7 +74,10 @@ def save_fit(fit: Fit, path: str | os.PathLike[str]) -> None:
 
 
 def load_fit(source: files.Source) -> Fit:
-    """From a path, a file's content or an open file. Each member's history holds only its last step."""
+    """The fit that `save_fit` wrote, in this release or an earlier one. Each history holds only its last step.
+
+    `source` is a path, a file's content or an open file.
+    """
     with FORMAT.decoded(source) as saved, single_threaded_blas():
         if not saved["members"]:
             raise ValueError("It has no members.")
@@ -123,7 +129,8 @@ def rebuild_task(saved: dict[str, Any]) -> Task:
         raise ValueError(f"{n_states} states with {n_actions} actions need more transitions than the file has.")
     matrix = sparse.csr_array((entries["chance"], (entries["row"], entries["next"])), (n_rows, n_states))
     available = ~np.isin(np.arange(n_rows), saved["unavailable"]).reshape(n_states, n_actions)
-    mdp = MDP(matrix, saved["discount"], available, np.isin(np.arange(n_states), saved["terminal"]))
+    terminal = np.isin(np.arange(n_states), saved["terminal"])
+    mdp = MDP(matrix, saved["discount"], available, terminal)
     return Task(mdp, saved["features"], bool(saved["spatial"]))
 
 
@@ -202,8 +209,15 @@ def _rebuild_member(saved: Content, task: Task, likelihood: AnyLikelihood) -> Me
     start = wrapped(_rebuild_start(saved, by_row(task), parameters), task, likelihood)
     if isinstance(start, Levelled) and "level" not in parameters:  # version 1 had none
         start = start.shape
-    last = replace(Step.at(start, parameters, likelihood)[0], index=int(saved["steps"]))
-    return Member(start.kind, float(saved["weight"]), (last,), str(saved["stop_reason"]), start)
+    step, _ = Step.at(start, parameters, likelihood)
+    last = replace(step, index=int(saved["steps"]))
+    return Member(
+        kind=start.kind,
+        weight=float(saved["weight"]),
+        history=(last,),
+        stop_reason=str(saved["stop_reason"]),
+        start=start,
+    )
 
 
 def _describe_start(start: Start, n_states: int) -> Content:

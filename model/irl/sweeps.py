@@ -30,18 +30,26 @@ SCORES = ("value_difference", "regret", "transfer_value_difference", "transfer_r
 
 
 def transfer(fit: Fit, worlds: World | Iterable[World]) -> dict[str, float]:
-    """The mean scores of a learned reward in worlds that it was not learned in."""
-    scores = [
-        world.scores(fit.reward_for(world.task.features))
-        for world in ([worlds] if isinstance(worlds, World) else worlds)
-    ]
+    """Score a learned reward in worlds that it was not learned in.
+
+    Parameters
+    ----------
+    fit : Its task must have the same features as the worlds'.
+    worlds : One world, or several.
+
+    Returns
+    -------
+    The mean of each of `World.scores`, by name.
+    """
+    targets = [worlds] if isinstance(worlds, World) else worlds
+    scores = [world.scores(fit.reward_for(world.task.features)) for world in targets]
     if not scores:
         raise ValueError("There are no worlds to transfer to.")
     return {name: float(np.mean([each[name] for each in scores])) for name in scores[0]}
 
 
 class Trial(NamedTuple):
-    """One cell of a sweep."""
+    """One fit of a sweep: its labels in the table, and what it takes to run it."""
 
     world: str
     method: str
@@ -53,6 +61,7 @@ class Trial(NamedTuple):
 
     @single_threaded_blas()
     def run(self, on_step: OnStep | None = None) -> Row:
+        """Fit, and return the row of scores. An error is not raised, but becomes the row's `error`."""
         try:
             world = self.build(seed=self.seed)
             spare = DERIVED_SEEDS + TRANSFER_WORLDS * self.seed
@@ -69,10 +78,12 @@ class Trial(NamedTuple):
         return self._row(**scores, held_out_likelihood=likelihood, seconds=seconds, error=None)
 
     def failed(self, error: Exception) -> Row:
+        """The row of a trial that ended in `error`. Its scores are NaN."""
         return self._row(seconds=np.nan, error=f"{type(error).__name__}: {error}")
 
     def _row(self, **results: Any) -> Row:
-        return dict(zip(KEYS, self, strict=False)) | dict.fromkeys(SCORES, np.nan) | results
+        labels = {key: getattr(self, key) for key in KEYS}
+        return labels | dict.fromkeys(SCORES, np.nan) | results
 
 
 def trials(
@@ -82,7 +93,7 @@ def trials(
     seeds: Iterable[int],
     length: int | None = None,
 ) -> list[Trial]:
-    """Seed by seed, so that a sweep that is cut short still covers every method."""
+    """All that `sweep` would run, seed by seed, so that a sweep that is cut short still covers every method."""
     for name, named in (("worlds", worlds), ("methods", methods)):
         if not isinstance(named, Mapping):
             raise TypeError(f"{name} must be a dict from names to {name}, not a {type(named).__name__}.")
@@ -99,7 +110,8 @@ def trials(
         if not isinstance(numbers, Iterable):
             raise TypeError(f"{name} must be a list of numbers, such as [{numbers}] or range({numbers}).")
     counts = [whole(count, "Each number of demonstrations") for count in demonstrations]
-    cells = product([whole(seed, "Each seed", 0) for seed in seeds], worlds, counts, methods)
+    checked_seeds = [whole(seed, "Each seed", 0) for seed in seeds]
+    cells = product(checked_seeds, worlds, counts, methods)
     return [
         Trial(world, method, count, seed, worlds[world], methods[method], length)
         for seed, world, count, method in cells
@@ -116,10 +128,22 @@ def sweep(
     client: Any = None,
     on_row: Callable[[Row], object] | None = None,
 ) -> pd.DataFrame:
-    """Fit every method in every world, and return a row of scores for each fit.
+    """Fit every method in every world, for each number of demonstrations and each seed.
 
-    The fits run in `n_jobs` processes, or on the cluster of a Dask `client`. One that fails has its cause in the
-    `error` column. `on_row` gets each row as it ends, and can raise StopIteration to keep those so far.
+    Parameters
+    ----------
+    worlds : By name, functions that build a world from `seed=`, such as `partial(irl.object_world, 16)`.
+    methods : By name, reward models.
+    demonstrations : The numbers of paths to fit to.
+    seeds : Each makes its own world, paths and starts.
+    length : Of each path. By default, the world's own.
+    n_jobs : How many processes. By default, one for each core.
+    client : A Dask client, to run on its cluster instead.
+    on_row : It gets each row as it ends, and can raise StopIteration to keep those so far.
+
+    Returns
+    -------
+    A row of scores for each fit. One that failed has its cause in the `error` column.
     """
     cells = trials(worlds, methods, demonstrations, seeds, length)
     rows = {}
@@ -137,6 +161,7 @@ def sweep(
 
 
 def as_table(rows: list[Row]) -> pd.DataFrame:
+    """The trials' rows as one table, with `seconds` and `error` as its last columns."""
     table = pd.DataFrame(rows) if rows else pd.DataFrame(columns=[*KEYS, *SCORES, "seconds", "error"])
     return table[sorted(table, key=lambda column: column in ("seconds", "error"))]
 
@@ -154,7 +179,8 @@ def _in_parallel(cells: dict[int, Trial], n_jobs: int) -> Iterator[tuple[int, Ro
         if len(cells) == 1:
             yield from ((number, cell.failed(error)) for number, cell in left)
             return
-        for half in filter(None, (left[: len(left) // 2], left[len(left) // 2 :])):
+        middle = len(left) // 2
+        for half in filter(None, (left[:middle], left[middle:])):
             yield from _in_parallel(dict(half), n_jobs)
 
 

@@ -33,6 +33,8 @@ SAMPLE_SIZE = 1000
 
 
 class Kind(Enum):
+    """What a cell holds, or seems to if it is text."""
+
     EMPTY = auto()
     WORD = auto()
     NUMBER = auto()
@@ -44,18 +46,21 @@ class Kind(Enum):
 class Style(NamedTuple):
     """How a file writes its values: what the caller said, and then what the file shows."""
 
-    decimal: str | None = None
+    decimal: str | None = None  # the decimal mark, if the caller gave it
     dayfirst: bool | None = None
     yearfirst: bool = False
     separator: str = ""
-    usual_mark: str | None = None
+    usual_mark: str | None = None  # the decimal mark, if the file's columns agree on one
 
 
 class Column(NamedTuple):
+    """An interpreted column. A *stray* is a cell of another type than the rest, such as a word among numbers."""
+
     values: pd.Series  # of one type, and missing where a cell is empty or a stray
     strays: pd.Series  # the cells of any other type, as they were written
 
     def without(self, positions: list[int]) -> Column:
+        """Less the rows at these positions. The others keep their index."""
         if not positions:
             return self
         return Column(self.values.drop(positions), self.strays.drop(positions, errors="ignore"))
@@ -65,7 +70,9 @@ class Column(NamedTuple):
         values = self.values
         if len(self.strays):
             is_whole = values.dtype.kind == "f" and _are_whole(values.dropna().to_numpy())
-            values = (values.astype("Int64") if is_whole else values).astype(object).where(values.notna(), np.nan)
+            if is_whole:
+                values = values.astype("Int64")
+            values = values.astype(object).where(values.notna(), np.nan)
             values[self.strays.index] = self.strays
         elif values.dtype.kind == "f" and _are_whole(values.to_numpy()):
             values = values.astype(np.int64)
@@ -77,6 +84,7 @@ class Column(NamedTuple):
 
 
 def kind_of(cell: Any) -> Kind:
+    """Text goes by how it reads, and any other cell by its type."""
     if isinstance(cell, str):
         if cell in MISSING:
             return Kind.EMPTY
@@ -97,11 +105,13 @@ def kind_of(cell: Any) -> Kind:
 
 
 def tidy(cell: Any) -> Any:
+    """The cell, without white space around it if it is text."""
     return cell.strip() if isinstance(cell, str) else cell
 
 
 def is_filled(piece: np.ndarray) -> np.ndarray:
-    return piece != "" if piece.dtype.kind in "OT" else ~np.isnan(piece)
+    """Whether each cell is not empty. One that says NA counts as filled."""
+    return piece != "" if piece.dtype.kind in "OT" else ~np.isnan(piece)  # O is for objects, and T for text
 
 
 def interpret(pieces: Pieces, style: Style) -> Column:
@@ -110,7 +120,8 @@ def interpret(pieces: Pieces, style: Style) -> Column:
     kinds = Counter(map(kind_of, sample))
     kind = max(kinds, key=lambda each: (kinds[each], each != Kind.WORD), default=Kind.NUMBER)
     texts = [cell for cell in sample if isinstance(cell, str)]
-    if kind == Kind.NUMBER or any(piece.dtype.kind in "iuf" and not pd.isna(piece).all() for piece in pieces):
+    has_parsed_numbers = any(piece.dtype.kind in "iuf" and not pd.isna(piece).all() for piece in pieces)
+    if kind == Kind.NUMBER or has_parsed_numbers:
         marked = islice((text for text in _texts(pieces) if "," in text or "." in text), SAMPLE_SIZE)
         mark = style.decimal or numbers.decimal_mark([*texts, *marked], style.separator, style.usual_mark)
         are_percentages = 2 * sum("%" in text for text in texts) > len(texts)
@@ -122,7 +133,7 @@ def interpret(pieces: Pieces, style: Style) -> Column:
     if kind == Kind.CLOCK:
         return _convert(pieces, dates.as_clocks)
     if kind == Kind.TRUTH:
-        return _convert(pieces, lambda cells: pd.Series([TRUTHS.get(str(c).lower()) for c in cells], dtype="boolean"))
+        return _convert(pieces, _as_truths)
     return as_labels(pieces)
 
 
@@ -149,11 +160,13 @@ def are_codes(pieces: Pieces, may_be_labels: bool) -> bool:
 
 
 def _are_whole(values: np.ndarray) -> bool:
-    return bool((values == np.rint(values)).all() and -(2**53) < values.min(initial=0) <= values.max(initial=0) < 2**53)
+    if not (values == np.rint(values)).all():
+        return False
+    return bool(values.min(initial=0) > -(2**53) and values.max(initial=0) < 2**53)  # beyond, floats skip integers
 
 
 def _distinct(piece: np.ndarray) -> tuple[np.ndarray, list[Any]]:
-    """The distinct cells, and for each row which of them it holds."""
+    """For each row, the index of its cell among the distinct cells, and then those cells."""
     codes, cells = pd.factorize(piece.astype(object))
     return codes, [*map(tidy, cells), ""]  # a missing cell has the code -1
 
@@ -204,6 +217,10 @@ def _as_numbers(cells: list[Any], mark: str, are_percentages: bool) -> pd.Series
         return float(cell) if isinstance(cell, Real) else math.nan
 
     return pd.Series([as_number(cell) for cell in cells], dtype=float)
+
+
+def _as_truths(cells: list[Any]) -> pd.Series:
+    return pd.Series([TRUTHS.get(str(cell).lower()) for cell in cells], dtype="boolean")
 
 
 def _dates(pieces: Pieces, orders: list[str]) -> Column:

@@ -51,8 +51,9 @@ def as_clocks(cells: list[Any]) -> pd.Series:
 
 
 def as_dates(cells: list[Any], order: str) -> pd.Series:
-    """NaT for a cell that is no date in this order. A time with a zone becomes UTC."""
-    texts = pd.Series([cell if isinstance(cell, str) and cell[4:5] == "-" else None for cell in cells], dtype=object)
+    """Dates in this `order`, a key of ORDERS, with NaT for any other cell. A time with a zone becomes UTC."""
+    iso_like = [cell if isinstance(cell, str) and cell[4:5] == "-" else None for cell in cells]
+    texts = pd.Series(iso_like, dtype=object)
     dates = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True).dt.tz_localize(None).dt.as_unit("us")
     others = dates.index[dates.isna()]
     dates[others] = pd.Series([_date(cells[at], order) for at in others], others, dtype="datetime64[us]")
@@ -93,8 +94,10 @@ def _date(cell: Any, order: str) -> dt.datetime | None:
         stamp = pd.Timestamp(cell)
         return stamp.tz_convert(None) if stamp.tz else stamp
     match = DATE.fullmatch(str(cell))
-    day = _day(match["day"], order if match["gap"] else None) if match else None
-    if match is None or day is None:
+    if match is None:
+        return None
+    day = _day(match["day"], order if match["gap"] else None)
+    if day is None:
         return None
     if match["clock"]:
         day += _since_midnight(match)

@@ -28,7 +28,10 @@ def read_delimited(
     as_text: Callable[[str, set[str]], bool],
     progress: Callable[[float], object],
 ) -> Sheet:
-    """`as_text` says, from a column's name and first cells, whether its cells must be kept as they were written."""
+    """The cells below the header. `progress` is called with the share of the file that is read.
+
+    `as_text` says, from a column's name and first cells, whether its cells must be kept as they were written.
+    """
     stream = open_text(content)
     lines = [line.removeprefix("# ") for line in islice(stream, 10 * HEAD_ROWS)]  # as NumPy marks a header
     separator = style.separator or max(SEPARATORS, key=lambda each: _fitness(lines, each))
@@ -42,7 +45,7 @@ def read_delimited(
     samples = [set(cells) - MISSING for cells in zip_longest(*data, fillvalue="")]
     marks = set(map(proven_mark, samples)) - {None}
     style = style._replace(separator=separator, usual_mark=marks.pop() if len(marks) == 1 else None)
-    mark = "." if separator == "," else style.decimal or style.usual_mark or ("," if separator == ";" else ".")
+    mark = _likeliest_mark(style)
     plain = {
         position
         for position, (name, sample) in enumerate(zip(layout.names, samples, strict=False))
@@ -51,7 +54,8 @@ def read_delimited(
 
     # Spare columns catch cells beyond the header's, such as those of a footnote with commas in it.
     last_lines = content[-2000:].splitlines()
-    width = 1 + max(len(layout.names), len(samples), *(line.count(separator.encode()) + 1 for line in last_lines))
+    longest_last_line = max((line.count(separator.encode()) + 1 for line in last_lines), default=0)
+    width = 1 + max(len(layout.names), len(samples), longest_last_line)
     stream.seek(0)
     for _ in range(lines_above):
         stream.readline()
@@ -67,6 +71,14 @@ def read_delimited(
                 column.append(piece[kept] if is_filled(piece).any() else nothing)
         progress(stream.buffer.tell() / len(content))
     return Sheet(layout, np.concatenate(numbers), columns, style)
+
+
+def _likeliest_mark(style: Style) -> str:
+    """The decimal mark for pandas to read with. Columns that it would misread are kept as text."""
+    if style.separator == ",":
+        return "."
+    by_separator = "," if style.separator == ";" else "."
+    return style.decimal or style.usual_mark or by_separator
 
 
 def _blocks(
@@ -135,8 +147,8 @@ def _rows(lines: list[str], separator: str) -> tuple[Rows, dict[int, int]]:
 
 
 def _fitness(lines: list[str], separator: str) -> float:
-    """Whether it splits most rows alike. A space counts only between values, since text holds spaces too."""
-    rows = _rows(lines, separator)[0]
+    """From 0 to 2: how well it splits the rows alike. A space counts only between values, since text has spaces."""
+    rows, _ = _rows(lines, separator)
     if not rows or (width := usual_width(rows)) == 1:
         return 0
     alike = [cells for cells in rows.values() if len(cells) == width]
@@ -146,7 +158,11 @@ def _fitness(lines: list[str], separator: str) -> float:
         is_one_value = kind_of(" ".join(alike[-1])) in (Kind.DATE, Kind.CLOCK)
         is_one_name = len(rows[min(rows)]) == 1 and width == 2
         return 0.5 if share > 0.6 and has_values and not is_one_value and not is_one_name else 0
-    return 2 if share > 0.6 else 1 + share if len(alike) > 1 or len(rows) < 4 else 0.25
+    if share > 0.6:
+        return 2
+    if len(alike) > 1 or len(rows) < 4:
+        return 1 + share
+    return 0.25
 
 
 def _aligned(layout: Layout, rows: Rows, may_split_numbers: bool) -> Layout:
@@ -162,4 +178,5 @@ def _aligned(layout: Layout, rows: Rows, may_split_numbers: bool) -> Layout:
             )
         if len(names) == layout.width - 1 and len(set(row_names)) == len(data):  # R leaves its row names untitled
             names = ["", *names]
-    return layout._replace(names=[*names, *[""] * (layout.width - len(names))])
+    padding = [""] * (layout.width - len(names))
+    return layout._replace(names=[*names, *padding])

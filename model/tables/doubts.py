@@ -7,10 +7,13 @@ MOST_SHOWN = 8  # choices in one message
 
 
 class Doubt(ValueError):
-    """A file can be read in several ways, and a keyword option says which.
+    """A ValueError for a file that can be read in several ways. A keyword option of the reader says which.
 
-    `cause` is a sentence for anyone. `option` names what is asked about. `choices` maps each answer, in words, to the
-    keyword options that give it, all JSON-able. Only `str(doubt)` adds how to answer in Python.
+    Parameters
+    ----------
+    cause : A sentence for anyone. Only `str(doubt)` adds how to answer in Python.
+    option : The name of what is asked about.
+    choices : From each answer, in words, to the keyword options that give it, all JSON-able.
     """
 
     def __init__(self, cause: str, option: str, choices: Mapping[str, Mapping[str, Any]]) -> None:

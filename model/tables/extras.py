@@ -10,7 +10,7 @@ from model.tables.cells import Column, Kind, Pieces, kind_of, tidy
 from model.tables.doubts import Doubt
 from model.tables.layout import Sheet
 
-TAIL_ROWS = 60
+TAIL_ROWS = 60  # the last rows, which are searched for notes
 BLOCK_ROWS = 100_000  # searched at once, to bound the memory
 MOST_TOTALS = 200
 TOTAL = re.compile(r"(?:grand |sub-?)?(?:totals?|totale|totaal|sum|summe|summa|suma|somme|gesamt)\b.*", re.IGNORECASE)
@@ -117,7 +117,8 @@ def _called_total(labels: pd.Series) -> list[int]:
     for start in range(0, len(labels), BLOCK_ROWS):
         block = labels.iloc[start : start + BLOCK_ROWS]
         totals = [label for label in block.unique() if isinstance(label, str) and TOTAL.fullmatch(label)]
-        positions += block.index[block.isin(totals)].tolist() if totals else []
+        if totals:
+            positions += block.index[block.isin(totals)].tolist()
     return sorted(positions)
 
 
@@ -126,8 +127,9 @@ def _sums(numeric: list[np.ndarray], at: int, others: slice, fewest: int = 2) ->
     count = 0
     for values in numeric:
         terms = values[others]
-        if values[at] and np.count_nonzero(np.nan_to_num(terms)) >= fewest:
-            count += bool(np.isclose(np.nansum(terms), values[at], rtol=1e-3, atol=0))
+        is_telling = values[at] and np.count_nonzero(np.nan_to_num(terms)) >= fewest
+        if is_telling and np.isclose(np.nansum(terms), values[at], rtol=1e-3, atol=0):
+            count += 1
     return count
 
 

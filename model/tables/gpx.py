@@ -11,6 +11,7 @@ NAMES = ["track", "name", "time", "longitude", "latitude", "elevation"]
 
 
 def is_gpx(content: bytes) -> bool:
+    """Whether a <gpx> tag comes near the start, in any common encoding."""
     return b"<gpx" in content[:2000].replace(b"\0", b"")
 
 
@@ -35,4 +36,5 @@ def read_gpx(content: bytes) -> Sheet:
     if not rows:
         raise ValueError("The GPX file has no track or route.")
     columns = [[column] for column in np.array(rows, dtype=object).T]
-    return Sheet(Layout(None, NAMES, 1, len(NAMES), {}), 1 + np.arange(len(rows)), columns, Style(decimal="."))
+    layout = Layout(header=None, names=NAMES, first_row=1, width=len(NAMES), left_out={})
+    return Sheet(layout, rows=1 + np.arange(len(rows)), columns=columns, style=Style(decimal="."))

@@ -12,7 +12,7 @@ from model.tables.cells import MISSING, Kind, Pieces, Style, kind_of
 from model.tables.doubts import Doubt
 
 Rows = dict[int, list[Any]]  # those that are not empty, by number
-HEAD_ROWS = 300
+HEAD_ROWS = 300  # the first rows, which are searched for the header
 MOST_COLUMNS = 5000
 CENSORED = re.compile(r"[<>].*|n\.?d\.?|missing", re.IGNORECASE)
 UNIT = re.compile(r"\(.*\)|\[.*\]|%|°.?|\w{1,3}/\w{1,3}|[kcmµn]?[mgsLV]|min|sec|deg")
@@ -20,11 +20,13 @@ YEAR = re.compile(r"(?:18|19|20|21)\d\d(?:\.0)?")
 
 
 class Layout(NamedTuple):
-    header: int | None
+    """Where a file's header and data are."""
+
+    header: int | None  # its row
     names: list[str]
     first_row: int  # of data
     width: int  # of most rows of data
-    left_out: dict[int, str]
+    left_out: dict[int, str]  # by row above the data: why
 
 
 @dataclass
@@ -32,15 +34,15 @@ class Sheet:
     """A file's cells below its header, before they are interpreted."""
 
     layout: Layout
-    rows: Ints
+    rows: Ints  # their numbers in the file
     columns: list[Pieces]  # which may outnumber the names
     style: Style
-    sheets: tuple[str, ...] = ()
-    name: str | None = None
+    sheets: tuple[str, ...] = ()  # the names of all a workbook's sheets
+    name: str | None = None  # of this one
 
 
 def find_layout(rows: Rows, header: int | None = None) -> Layout:
-    """`header` is a row's number, False if there is none, or None to look for it."""
+    """Where the data begin, and the columns' names. `header` is a row's number, False for none, or None to look."""
     if not rows:
         raise ValueError("The file has no rows.")
     head = _Head(rows)
@@ -95,6 +97,7 @@ class _Head:
                 self.value_columns[column] = kinds.most_common(1)[0][0]
 
     def header(self) -> int | None:
+        """The row that names the most columns of values, or None. It raises a Doubt if two rows could be the one."""
         if not self.value_columns:
             return next(number for number in self.rows if self.filled[number] >= self.usually_filled)
         scores = {}
@@ -102,7 +105,9 @@ class _Head:
             names = self._names(number)
             if not names and self.filled[number] >= self.usually_filled and self._starts_data(number):
                 break
-            is_wide = 2 * self.filled[number] >= self.usually_filled + (number + 1 not in self.rows)
+            is_before_a_gap = number + 1 not in self.rows  # as a title is, so it must be wider to pass
+            least_width = self.usually_filled + 1 if is_before_a_gap else self.usually_filled
+            is_wide = 2 * self.filled[number] >= least_width
             is_below_header = number - 1 in scores and self.are_units(number)
             if names and is_wide and not is_below_header:
                 scores[number] = (names, self.filled[number])
@@ -118,6 +123,7 @@ class _Head:
         return header
 
     def are_units(self, number: int) -> bool:
+        """Whether this row gives the columns' units, such as kg or (m/s)."""
         if number not in self.rows or self._has_values(number):
             return False
         cells = {column: str(cell) for column, cell in enumerate(self.rows[number]) if cell not in MISSING}
@@ -127,7 +133,8 @@ class _Head:
         return bool(units & set(self.value_columns)) and set(cells) <= units | set(self.value_columns)
 
     def is_title(self, number: int) -> bool:
-        return self.filled[number] == 1 < self.usually_filled and Kind.WORD in self.kinds[number]
+        """Whether this row has a single cell, of words, where most have several."""
+        return self.filled[number] == 1 and self.usually_filled > 1 and Kind.WORD in self.kinds[number]
 
     @staticmethod
     def _kind(cell: Any) -> Kind:
@@ -138,16 +145,10 @@ class _Head:
         number = next((number for number in self.rows if not self.is_title(number)), min(self.rows))
         label, *cells = self.rows[number]
         texts = [_as_name(cell) for cell in cells if cell != ""]
-        is_own = (
-            self.kinds[number][0] in (Kind.WORD, Kind.EMPTY)
-            and [row[0] for row in self.rows.values()].count(label) == 1
-        )
-        if (
-            is_own
-            and len(texts) > 1
-            and all(map(str.isdecimal, texts))
-            and all(int(a) < int(b) for a, b in pairwise(texts))
-        ):
+        first_cells = [row[0] for row in self.rows.values()]
+        has_own_label = self.kinds[number][0] in (Kind.WORD, Kind.EMPTY) and first_cells.count(label) == 1
+        are_whole = len(texts) > 1 and all(map(str.isdecimal, texts))
+        if has_own_label and are_whole and all(int(a) < int(b) for a, b in pairwise(texts)):
             choices = {f"row {number} is the header": {"header": number}}
             choices["there is no header"] = {"header": False}
             raise Doubt(f"The numbers in row {number} could be data, or the columns' names.", "header", choices)
@@ -156,7 +157,7 @@ class _Head:
         return any(self.kinds[number][column] == kind for column, kind in self.value_columns.items())
 
     def _starts_data(self, number: int) -> bool:
-        """A row such as "Run, 7" does not, if a row of names is next."""
+        """Whether this row has values, and is no preamble such as "Run, 7" above a row of names."""
         following = next((other for other in self.rows if other > number), None)
         names_follow = following and self.kinds[following].count(Kind.WORD) >= max(2, self.usually_filled)
         is_preamble = names_follow and Kind.WORD in self.kinds[number] and self.usually_filled == 2
@@ -173,6 +174,7 @@ class _Head:
         return words + len(values) if all(self._stands_out(number, column) for column in values) else words
 
     def _stands_out(self, number: int, column: int) -> bool:
+        """Whether a cell is unlike those below it: of another kind, or a year above other numbers."""
         if self.kinds[number][column] != self.value_columns[column]:
             return True
         if not YEAR.fullmatch(str(self.rows[number][column])):

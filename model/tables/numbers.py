@@ -25,11 +25,12 @@ PLAIN_DIGITS = {".": str.maketrans("", "", f",{GAPS}"), ",": str.maketrans(",", 
 
 
 def is_number(text: str) -> bool:
+    """Whether it reads as a number with either decimal mark."""
     return any(pattern.fullmatch(text) for pattern in NUMBER.values())
 
 
 def as_number(text: str, mark: str) -> float:
-    """NaN if it is none. Accountants' brackets make it negative."""
+    """The text's value with this decimal `mark`, or NaN if it is no number. Accountants' brackets make it negative."""
     match = NUMBER[mark].fullmatch(text)
     if not match:
         return math.nan

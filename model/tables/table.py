@@ -30,9 +30,20 @@ type Name = str | int  # of a column, or its position counted from 0
 def read_table(
     source: Source, decimal: str | None = None, dayfirst: bool | None = None, **options: Any
 ) -> pd.DataFrame:
-    """A CSV file, a workbook or a GPX file, from a path, its bytes or an open file. `Table.read` lists the options.
+    """Read a CSV file, a workbook or a GPX file as people really save them, with titles, units, totals and notes.
 
-    Raises a `Doubt` if the file is ambiguous. `frame.attrs["left_out"]` says, by row number, what is no data and why.
+    Whatever is not given is worked out from the file. It raises a `Doubt` if the file is ambiguous.
+
+    Parameters
+    ----------
+    source : A path, the file's bytes, or an open file.
+    decimal : The decimal mark, "." or ",".
+    dayfirst : Whether the day leads in dates such as 01/02/2003.
+    options : The others of `Table.read`.
+
+    Returns
+    -------
+    The data alone. Its `attrs["left_out"]` says, by row number in the file, what is no data and why.
     """
     table = Table.read(source, decimal, dayfirst, **options)
     for doubt in table.doubts.values():
@@ -44,6 +55,8 @@ def read_table(
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """A user's table, with how it was understood. `Table.read` makes one, and the readers of `irl` take it."""
+
     frame: pd.DataFrame  # indexed by row in the file, from 1; a DataFrame keeps its own index
     doubts: dict[str, Doubt] = field(default_factory=dict)  # by column: its cells stay text, and using it raises
     left_out: dict[int, str] = field(default_factory=dict)  # by row: why
@@ -70,11 +83,21 @@ class Table:
         labels: Sequence[Name] = (),
         progress: Callable[[float], object] | None = None,
     ) -> Table:
-        """Each option that is left out is worked out from the file. A Table is returned as it is.
+        """Read a table. Each option that is left out is worked out from the file.
 
-        `decimal` is "." or ",". `dayfirst` and `yearfirst` give the order in dates such as 01-02-03. `sheet` is a name
-        or a position. `header` is a row's number from 1, or False for none. `totals` says whether the last row is a
-        total. The columns in `labels` stay as they were written. `progress` is called with the share done, up to 1.
+        Unlike `read_table`, it raises no Doubt about one column until that column is used.
+
+        Parameters
+        ----------
+        source : A path, the file's bytes, an open file or a DataFrame. A Table is returned as it is.
+        decimal : The decimal mark, "." or ",".
+        dayfirst, yearfirst : The order in dates such as 01-02-03.
+        sheet : A workbook's sheet, by name or position.
+        header : The header's row, counted from 1, or False for none.
+        separator : The one character between cells.
+        totals : Whether the last row is a total.
+        labels : The columns that stay as they were written.
+        progress : It is called with the share done, up to 1.
         """
         if isinstance(source, Table):
             if yearfirst or labels or {decimal, dayfirst, sheet, header, separator, totals} != {None}:
@@ -105,10 +128,22 @@ class Table:
         frame, doubts, left_out = _understand(raw, labels, totals, lambda share: report(0.6 + 0.4 * share))
         again = partial(cls.read, origin, decimal, dayfirst, header=header, separator=separator, totals=totals)
         read_again = None if raw.name else again  # a workbook's cells are already as they were typed
-        return cls(frame, doubts, left_out, raw.layout.header, raw.sheets, raw.name, raw.style, read_again)
+        return cls(
+            frame,
+            doubts,
+            left_out,
+            header=raw.layout.header,
+            sheets=raw.sheets,
+            sheet=raw.name,
+            style=raw.style,
+            _read_again=read_again,
+        )
 
     def find(self, names: Name | Iterable[Name] | None, required: bool = False) -> str | None:
-        """The column with the first of these names that there is, in any letter case, or at this position."""
+        """The column with the first of these names that there is, in any letter case, or at this position.
+
+        If there is none, it returns None or, if one is `required`, raises a ValueError.
+        """
         wanted = [names] if isinstance(names, str | int | np.integer) else list(names or ())
         return _find(list(self.frame), wanted, required)
 
@@ -135,16 +170,21 @@ class Table:
             return "M" if doubt.option == "dayfirst" else "f"
 
     def is_missing(self, name: str) -> Bools:
-        """Whether each cell is empty, or says NA or the like."""
+        """(rows,): whether each cell of a column is empty, or says NA or the like."""
         column = self.frame[name]
         is_marked = column.isin(cells.MISSING) if column.dtype.kind == "O" else False
         return (column.isna() | is_marked).to_numpy()
 
     def numbers(self, name: str) -> tuple[Floats, pd.Timestamp | None]:
-        """NaN where a cell is no finite number. Dates become days since the first, which is also returned."""
+        """A column as (rows,) floats, with NaN where a cell is no finite number, and its first date or None.
+
+        Dates become days since that first one, and times become seconds.
+        """
         column = self.values(name)
         if column.dtype.kind == "M":
-            return ((column - column.min()) / pd.Timedelta(days=1)).to_numpy(float), column.min()
+            first = column.min()
+            days = (column - first) / pd.Timedelta(days=1)
+            return days.to_numpy(float), first
         if column.dtype.kind == "m":
             return column.dt.total_seconds().to_numpy(float), None
         values = pd.to_numeric(column, errors="coerce").to_numpy(float, na_value=np.nan)
@@ -159,7 +199,7 @@ class Table:
         return self._labels.get(name, column)
 
     def fault(self, name: str, position: int) -> str:
-        """Why a cell is NaN in `numbers`."""
+        """Why a cell is NaN in `numbers`, in words. `position` counts the frame's rows from 0."""
         cell = self.frame[name].iloc[position]
         return f"{name} is empty" if pd.isna(cell) else f"{name} is {str(cell)!r:.40}, which is no number"
 
@@ -192,7 +232,9 @@ def _understand(
     left_out |= {int(rows[at]): reason for at, reason in reasons.items()}
     index = pd.Index(np.delete(rows, list(reasons)) if reasons else rows, copy=False)
     _check_length(len(index))
-    merged = {name: columns.pop(name).without(list(reasons)).merged().set_axis(index) for name in list(columns)}
+    merged = {}
+    for name in list(columns):  # each is popped, which frees its memory before the next is merged
+        merged[name] = columns.pop(name).without(list(reasons)).merged().set_axis(index)
     return pd.DataFrame(merged, copy=False), doubts, dict(sorted(left_out.items()))
 
 

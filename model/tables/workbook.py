@@ -23,6 +23,7 @@ LAST_CELL = re.compile(rb'<dimension ref="\w+:(?P<column>[A-Z]+)(?P<row>\d+)"')
 
 
 def is_workbook(content: bytes) -> bool:
+    """Whether it begins as an xlsx, ods or xls file does."""
     return content.startswith((ZIP, OLD_EXCEL))
 
 
@@ -46,7 +47,8 @@ def read_workbook(content: bytes, sheet: str | int | None, header: int | None, s
     layout = find_layout(head, header)
     layout = layout._replace(names=layout.names or [""] * layout.width)
     numbers = numbers[numbers >= layout.first_row]
-    return Sheet(layout, numbers, [[column] for column in cells[numbers - 1].T], style, tuple(names), name)
+    columns = [[column] for column in cells[numbers - 1].T]  # each in one piece
+    return Sheet(layout, numbers, columns, style, sheets=tuple(names), name=name)
 
 
 def _check_archive(archive: ZipFile) -> None:

@@ -15,25 +15,28 @@ MOST_STEPS = 30
 MOST_TRIALS = 5  # for each step
 LONGEST_STEP = 0.6  # along any axis
 JUMP = 0.02  # a rise of the loss that may be no more than one of its jumps
-SLIGHT_GAIN = 0.1  # the descent ends when the last step gained less,
-SLIGHT_PROMISE = 0.03  # and the next one promises less than this
+SLIGHT_GAIN = 0.1  # the descent ends once a step gains less than this, if the next one also promises little
+SLIGHT_PROMISE = 0.03  # a predicted gain that counts as little
 
 
 class Evaluation(NamedTuple):
+    """A function at one point."""
+
     value: float
     gradient: Floats
     curvature: Floats  # a guess at the size of the second derivative along each axis
 
 
 def descend(loss: Callable[[Floats], Evaluation], start: Floats) -> Floats:
-    """A point near a local minimum."""
+    """A point near a local minimum of `loss`, downhill from the vector `start`."""
     point = start
     here = loss(point)
     inverse_hessian = np.diag(1 / here.curvature)
     gain = 0.0
     for _ in range(MOST_STEPS):
         step = -inverse_hessian @ here.gradient
-        if gain < SLIGHT_GAIN and -0.5 * here.gradient @ step < SLIGHT_PROMISE:
+        promise = -0.5 * here.gradient @ step
+        if gain < SLIGHT_GAIN and promise < SLIGHT_PROMISE:
             break
         step *= LONGEST_STEP / max(abs(step).max(), LONGEST_STEP)
         for _ in range(MOST_TRIALS):

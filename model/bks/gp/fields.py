@@ -1,4 +1,4 @@
-"""Smooth functions of the inputs, from values at scattered centres."""
+"""Smooth functions of d inputs, from k values at each of A scattered centres."""
 
 from typing import NamedTuple
 
@@ -19,15 +19,19 @@ class Field(NamedTuple):
 
     @classmethod
     def constant(cls, n_inputs: int, value: Floats) -> Field:
-        return cls(np.empty((n_inputs, 0)), np.empty((n_inputs, 0)), np.empty(0), np.empty((len(value), 0)), value)
+        """The field without centres, which is the (k,) `value` everywhere."""
+        nowhere = np.empty((n_inputs, 0))
+        return cls(centres=nowhere, widths=nowhere, masses=np.empty(0), values=np.empty((len(value), 0)), default=value)
 
     def __call__(self, points: Floats) -> Floats:
         """(k, n) at (d, n) points."""
         sums = self.sums(points)
-        return (sums[1:] + self.default[:, None]) / (sums[0] + 1)
+        mass = sums[0]
+        totals = sums[1:]
+        return (totals + self.default[:, None]) / (mass + 1)  # the default has a weight of 1
 
     def sums(self, points: Floats) -> Floats:
-        """The total weight at each point, and below it the weighted sum of each value."""
+        """(1 + k, n): the total weight at each of (d, n) points, and below it the weighted sum of each value."""
         amounts = np.vstack([self.masses, self.masses * self.values])
         return _bump_sums(*map(np.ascontiguousarray, (self.centres, self.widths, amounts, points)))
 

@@ -13,7 +13,7 @@ ROUNDING = 1e-9  # a variance below this is lost in the errors of `decay`
 
 @entry_point
 def covariance(centres: Floats, centre_lengths: Floats, points: Floats, lengths: Floats) -> Floats:
-    """(centres, points)."""
+    """(m, n): the kernel between (d, m) centres and (d, n) points."""
     matrix = np.empty((centres.shape[1], points.shape[1]))
     scratch = np.empty(points.shape[1])
     for j in range(len(matrix)):
@@ -38,7 +38,8 @@ def factorise(points: Floats, lengths: Floats, stakes: Floats, budget: float, ro
             total += scratch[i]
         if rank and total < budget:
             return pivots[:rank]
-        pivot = pivots[rank] = _first_largest(scratch)
+        pivot = _first_largest(scratch)
+        pivots[rank] = pivot
         row = rows[rank]
         new = factor[rank]
         _write_row(points, lengths, pivot, points, lengths, row, scratch)
@@ -54,7 +55,7 @@ def factorise(points: Floats, lengths: Floats, stakes: Floats, budget: float, ro
 
 @entry_point
 def pullback(weighted: Floats, points: Floats, lengths: Floats, pivots: Ints) -> Floats:
-    """The gradient for the log lengths, given `weighted` = dL/dK * K on the pivots' rows."""
+    """(d, n): the gradient for the log lengths, given `weighted` = dL/dK * K on the pivots' rows."""
     gradient = np.zeros(points.shape)
     for j, pivot in enumerate(pivots):
         for m in range(len(points)):
@@ -89,6 +90,7 @@ def _first_largest(values: Floats) -> int:
 def _write_row(
     centres: Floats, centre_lengths: Floats, j: int, points: Floats, lengths: Floats, row: Floats, overlap: Floats
 ) -> None:
+    """Write the kernel between centre j and every point to `row`. `overlap` is scratch space."""
     for i in range(len(row)):
         row[i] = 0.0
         overlap[i] = 1.0

@@ -11,8 +11,14 @@ EVIDENCE = 2.0  # the gain in log likelihood that it takes to believe that the n
 
 
 def noise_field(centres: Floats, cells: Ints, squares: Floats, trust: Floats) -> Field:
-    """Smooths the rows' `squares`, pooled by cell, at the width that best predicts each cell from the others."""
-    rows, sums = (np.bincount(cells, each, centres.shape[1]).astype(float) for each in (trust, trust * squares))
+    """The noise variance, from the rows' (N,) squared residuals, each weighed by its `trust`.
+
+    `cells` says which of the (d, A) `centres` each row is nearest. The cells' mean squares are smoothed, at the width
+    that best predicts each cell from the others.
+    """
+    n_cells = centres.shape[1]
+    rows = np.bincount(cells, trust, n_cells).astype(float)
+    sums = np.bincount(cells, trust * squares, n_cells).astype(float)
     means = np.maximum(sums / np.maximum(rows, 1e-300), LEAST_NOISE)
     overall = np.average(means, weights=rows, keepdims=True)
 
@@ -20,11 +26,13 @@ def noise_field(centres: Floats, cells: Ints, squares: Floats, trust: Floats) ->
         return float(-0.5 * rows @ (np.log(variances) + means / variances))
 
     best = Field.constant(len(centres), overall)
-    highest = log_likelihood(overall + 0 * means) + EVIDENCE
+    highest = log_likelihood(np.full_like(means, overall[0])) + EVIDENCE
     for width in WIDTHS:
-        field = Field(centres, np.full(centres.shape, width), rows, means[None], overall)
-        mass, total = np.maximum(field.sums(centres) - [field.masses, field.masses * means], 0)
-        if (score := log_likelihood((total + overall) / (mass + 1))) > highest:
+        field = Field(centres, np.full(centres.shape, width), masses=rows, values=means[None], default=overall)
+        own_sums = [field.masses, field.masses * means]
+        mass, total = np.maximum(field.sums(centres) - own_sums, 0)  # from the other cells alone
+        score = log_likelihood((total + overall) / (mass + 1))
+        if score > highest:
             best = field
             highest = score
     return best

@@ -13,23 +13,25 @@ from model.pausing import checkpoint
 from model.threads import single_threaded_blas
 
 CHUNK = 4096  # points at a time, which bounds the memory
-NUDGE = 1e-3  # of a length scale
+NUDGE = 1e-3  # the step of a finite difference, as a share of a length scale
 
 
 class Basis(NamedTuple):
     """The functions whose weights have a standard normal prior."""
 
-    log_widths: Field
+    log_widths: Field  # of the local kernels
     typical: Floats  # (d, 1): their mean over the training rows
     tuned: Hyperparameters
-    pivots: Floats
-    pivot_lengths: Floats
-    whitener: Floats
+    pivots: Floats  # (d, m)
+    pivot_lengths: Floats  # (d, m)
+    whitener: Floats  # (m, m): Φ = whitener @ the kernel between the pivots and the points
 
     def stretch(self, points: Floats) -> Floats:
+        """(d, n): how much wider than is typical the local kernels are, as a logarithm."""
         return self.log_widths(points) - self.typical
 
     def chunks(self, points: Floats, stretch: Floats) -> Iterator[tuple[slice, Floats]]:
+        """For a few thousand points at a time: their slice, and the (m + d + 1, points) values of the functions."""
         lengths = self.tuned.lengths(stretch)
         for first in range(0, points.shape[1], CHUNK):
             checkpoint()
@@ -43,17 +45,19 @@ class Basis(NamedTuple):
 
 
 class Process(NamedTuple):
+    """The posterior over the weights of the basis functions, with the noise."""
+
     basis: Basis
     weights: Floats
-    root: Floats  # their covariance is rootᵀ root
+    root: Floats  # the weights' covariance is rootᵀ root
     noise: Field
     caution: float  # a factor on the variances
-    trust: Floats  # the weight that each training row had
-    misses: Floats  # and how many SDs it lies from what the other rows predict
+    trust: Floats  # (N,): the weight that each training row had
+    misses: Floats  # (N,): how many SDs each lies from what the other rows predict
 
     @single_threaded_blas()
     def predict(self, points: Floats) -> tuple[Floats, Floats, Floats]:
-        """The mean, its variance, and the noise's variance."""
+        """The mean, its variance, and the noise's variance, each (n,)."""
         mean, variance, beyond = moments(self.basis, self.weights, self.root, points, self.basis.stretch(points))
         noise = np.exp(self.basis.tuned.noise) * self.noise(points)[0]
         return mean, self.caution * (variance + beyond), self.caution * noise
@@ -70,11 +74,13 @@ class Process(NamedTuple):
 
 
 def moments(basis: Basis, weights: Floats, root: Floats, points: Floats, stretch: Floats) -> Floats:
-    """The mean, its variance, and the part of the prior variance that is beyond the basis."""
+    """(3, n): the mean, its variance, and the part of the prior variance that the basis cannot express."""
     parts = []
     for _, values in basis.chunks(points, stretch):
         spread = root @ values
         curved = values[: len(basis.whitener)]
         beyond = np.maximum(np.exp(2 * basis.tuned.amplitude) - np.einsum("ij,ij->j", curved, curved), 0)
-        parts.append([weights @ values, np.einsum("ij,ij->j", spread, spread), beyond])
+        mean = weights @ values
+        variance = np.einsum("ij,ij->j", spread, spread)
+        parts.append([mean, variance, beyond])
     return np.hstack(parts)

@@ -18,9 +18,9 @@ from model.bks.gp.training import Trained, stationary_training, train
 from model.bks.sample import LEAST_NOISE, Sample
 
 POWERS = np.linspace(-1, 2, 31)  # to try. 0 is constant noise, 1 is that of counts, and 2 is proportional noise.
-USUAL_POWER = 1.2
-POWER_SD = 0.8
-ROUNDS = 2
+USUAL_POWER = 1.2  # the mean of the power's normal prior
+POWER_SD = 0.8  # the SD of that prior
+ROUNDS = 2  # of reweighting
 LEAST_SHARE = 0.05  # of the mean. The link's tangent is taken no lower, since it is level at 0.
 LIFT = 0.25  # of the mean height above the origin. With less, rows where the fit is low can take all the weight.
 
@@ -29,14 +29,16 @@ class Spread(NamedTuple):
     """How the noise variance grows with the mean, in a Sample's coordinates."""
 
     origin: float  # the most extreme y on the short side
-    side: int  # of the tail
-    lift: float
+    side: int  # of the tail: 1 for upwards, -1 for downwards
+    lift: float  # added to every height, so that none is 0
     power: float
 
     def heights(self, mean: Floats) -> Floats:
+        """How far each mean lies from the origin towards the tail, plus the lift."""
         return np.maximum(self.side * (mean - self.origin), 0) + self.lift
 
     def factors(self, mean: Floats) -> Floats:
+        """What the noise variance is multiplied by, at each mean."""
         return self.heights(mean) ** self.power
 
 
@@ -52,14 +54,16 @@ class Link(NamedTuple):
     bend: float = 0.0
 
     def mean(self, values: Floats) -> Floats:
+        """The target's mean, at each of the GP's values."""
         values = np.maximum(values, -1 / self.bend) if self.bend else values
         return self.centre + self.gain * (values + self.bend * values**2 / 2)
 
     def slope(self, values: Floats) -> Floats:
+        """The derivative of `mean`, at each of the GP's values."""
         return self.gain * np.maximum(1 + self.bend * values, 0)
 
     def variance(self, values: Floats, variances: Floats) -> Floats:
-        """Of the mean, given that of f."""
+        """The variance of the mean, given the `variances` of the GP's values."""
         return self.slope(values) ** 2 * variances + (self.gain * self.bend * variances) ** 2 / 2
 
 
@@ -72,14 +76,17 @@ class Tail(NamedTuple):
     band: Band
 
     def predict(self, points: Floats) -> tuple[Floats, Floats]:
-        """The mean and its variance, at (d, n) points."""
+        """The mean and its variance, each (n,), at (d, n) points."""
         values, variances, _ = self.process.predict(points)
         return self.link.mean(values), self.link.variance(values, variances)
 
     def slopes(self, points: Floats) -> Floats:
-        return self.process.slopes(points) * self.link.slope(self.process.predict(points)[0])
+        """(d, n): the mean's gradient."""
+        values, _, _ = self.process.predict(points)
+        return self.process.slopes(points) * self.link.slope(values)
 
     def noise(self, points: Floats, mean: Floats) -> Floats:
+        """(n,): the noise variance at (d, n) points, where the target has this (n,) mean."""
         return self.process.caution * self.process.noise(points)[0] * self.spread.factors(mean)
 
 
@@ -90,11 +97,16 @@ class Round(NamedTuple):
     link: Link
 
     def fitted(self, sample: Sample) -> Floats:
-        return self.link.mean(self.trained.process.predict(sample.inputs)[0])
+        """(N,): the mean at each training row."""
+        values, _, _ = self.trained.process.predict(sample.inputs)
+        return self.link.mean(values)
 
 
 def stationary_tail(sample: Sample, side: int, is_nonnegative: bool) -> Tail:
-    """It depends on no prior. Each round weighs the rows by the noise that the round before it found."""
+    """The first fit to a target with a tail on `side`. It has one length scale for each input, and needs no prior.
+
+    Each round weighs the rows by the noise that the round before it found.
+    """
     last = Round(stationary_training(sample), Link())
     for _ in range(ROUNDS):
         process = last.trained.process
@@ -105,7 +117,7 @@ def stationary_tail(sample: Sample, side: int, is_nonnegative: bool) -> Tail:
 
 def shaped_tail(sample: Sample, first: Tail, log_widths: Field, is_nonnegative: bool) -> Tail:
     """One more round, with length scales that follow the learned widths as far as the evidence favours that."""
-    fitted = first.predict(sample.inputs)[0]
+    fitted, _ = first.predict(sample.inputs)
     basis = first.process.basis._replace(log_widths=log_widths)
     last = _retrained(sample, fitted, basis, first.spread, first.process.noise, is_nonnegative)
     return _finished(sample, last, first.spread.side)
@@ -125,7 +137,8 @@ def _retrained(
     slopes = link.slope(values)
     y = values + (sample.y - link.mean(values)) / slopes
     start = basis.tuned._replace(noise=0.0, power=0.0)
-    trained = train(sample, basis.log_widths, noise, np.ones(len(y)), start, spread.factors(fitted) / slopes**2, y)
+    noise_factors = spread.factors(fitted) / slopes**2
+    trained = train(sample, basis.log_widths, noise, np.ones(len(y)), start, noise_factors, y)
     return Round(trained, link)
 
 
@@ -135,7 +148,7 @@ def _noise_model(sample: Sample, last: Round, side: int) -> tuple[Spread, Field]
     expected = last.link.mean(last.trained.expected)
     origin = side * np.min(side * sample.y)
     lift = max(LIFT * abs(np.average(sample.y, weights=weights) - origin), LEAST_NOISE**0.5)
-    spread = Spread(float(origin), side, float(lift), 0.0)
+    spread = Spread(origin=float(origin), side=side, lift=float(lift), power=0.0)
     log_heights = np.log(spread.heights(expected))
     log_heights -= np.average(log_heights, weights=weights)
     squares = np.maximum((sample.y - expected) ** 2 * last.trained.noise_shares, LEAST_NOISE)
@@ -149,18 +162,20 @@ def _noise_model(sample: Sample, last: Round, side: int) -> tuple[Spread, Field]
 
     picks = np.linspace(0, len(squares) - 1, min(ANCHORS, len(squares))).astype(int)
     centres = np.unique(sample.inputs.T[picks], axis=0)
-    cells = KDTree(centres).query(sample.inputs.T)[1]
+    _, cells = KDTree(centres).query(sample.inputs.T)
     remaining = squares / spread.factors(expected)
     return spread, noise_field(centres.T, cells, remaining, worth * weights)
 
 
 def _finished(sample: Sample, last: Round, side: int) -> Tail:
+    """The tail, from the last round of training: with its bias undone, its noise and its band."""
     spread, noise = _noise_model(sample, last, side)
     trained, link = last
 
     # Rows that fall short by chance lower the fit, and so gain weight. Stretching the fit undoes that bias.
     anchor = sample.units.zero if link.bend else spread.origin
-    wanted, reached = (sample.weights @ (each - anchor) for each in (sample.y, link.mean(trained.expected)))
+    wanted = sample.weights @ (sample.y - anchor)
+    reached = sample.weights @ (link.mean(trained.expected) - anchor)
     gain = float(np.clip(wanted / reached, 0.5, 2)) if reached else 1.0
     link = link._replace(centre=anchor + gain * (link.centre - anchor), gain=gain)
 
@@ -170,5 +185,7 @@ def _finished(sample: Sample, last: Round, side: int) -> Tail:
     variances += process.caution * noise(sample.inputs)[0] * spread.factors(mean)
     process = process._replace(noise=noise, misses=sample.misses(sample.y - mean, variances))
     units = sample.units
-    forecasts = Forecasts(sample.given_y(), units.targets(mean), units.y_scale * np.sqrt(variances), sample.weights)
+    forecasts = Forecasts(
+        y=sample.given_y(), mean=units.targets(mean), std=units.y_scale * np.sqrt(variances), weights=sample.weights
+    )
     return Tail(process, link, spread, Band.of(forecasts, is_nonnegative=bool(link.bend)))

@@ -15,23 +15,26 @@ from model.kernels import whitener
 from model.threads import single_threaded_blas
 
 TUNING_ROWS = 2000  # more are pooled for tuning, but the GP is conditioned on them all
+# The means and the SDs of the hyperparameters' normal priors.
 PRIOR = Hyperparameters(amplitude=0.0, trend=-1.5, noise=0.0, power=0.0, scales=np.zeros(1))
 SPREAD = Hyperparameters(amplitude=1.5, trend=1.0, noise=2.0, power=0.6, scales=np.full(1, 2.0))
 LONGEST_START = 2.0  # a climb from longer scales can settle on a straight line, and miss a gentle curve
-PILOTS_PER_LENGTH = 3.0
-CAUTION = 2.0  # each hyperparameter is an estimate, which widens the variances by so many parts in the rows
+PILOTS_PER_LENGTH = 3.0  # a stationary GP's first length scale, in pilot widths
+CAUTION = 2.0  # each hyperparameter is only an estimate, so it widens the variances by the share CAUTION / N
 
 
 class Trained(NamedTuple):
+    """A GP, and how it predicts each of its N rows from the others."""
+
     process: Process
     left_out: Floats  # each row's residual, had it been left out
-    expected: Floats  # the mean there, likewise
-    uncertainty: Floats  # and its variance
+    expected: Floats  # the mean at each row, had it been left out
+    uncertainty: Floats  # the variance of that mean
     noise_shares: Floats  # the share of the residual's variance that is noise
 
 
 def shaped_process(sample: Sample, found: Survey) -> Process:
-    """For a symmetric bulk, whose outliers are set aside."""
+    """The GP for a target whose bulk is symmetric. Its outliers are set aside."""
     trusted = trust(sample.misses(found.residuals, found.variances))
     first = train(sample, found.log_widths, found.noise, trusted)
     if not sample.beats_pilot(first.left_out):  # the local models may have taken a fast ripple for noise
@@ -48,12 +51,13 @@ def shaped_process(sample: Sample, found: Survey) -> Process:
 
 
 def stationary_training(sample: Sample) -> Trained:
-    """With one length scale for each input, constant noise, and every row trusted."""
+    """A GP with one length scale for each input, constant noise, and every row trusted."""
     noise = Field.constant(len(sample.inputs), np.full(1, sample.typical_noise))
     return train(sample, pilot_widths(sample), noise, np.ones(len(sample.y)))
 
 
 def pilot_widths(sample: Sample) -> Field:
+    """Log widths that are the same everywhere: a multiple of the pilot's."""
     return Field.constant(len(sample.inputs), np.full(len(sample.inputs), np.log(PILOTS_PER_LENGTH * sample.pilot)))
 
 
@@ -67,15 +71,15 @@ def train(
     noise_factors: Floats | float = 1.0,
     y: Floats | None = None,
 ) -> Trained:
-    """Tunes a GP and conditions it on the rows, whose noise variances are `noise` times `noise_factors`.
+    """Tune a GP and condition it on the rows, whose noise variances are `noise` times `noise_factors`.
 
-    `y` stands in for the sample's own.
+    `trust` is (N,): how much each row counts. Tuning begins at `start`, if given. `y` stands in for the sample's own.
     """
     y = sample.y if y is None else y
     at_rows = log_widths(sample.inputs)
     typical = at_rows.mean(1, keepdims=True)
     variances = noise(sample.inputs)[0] * noise_factors
-    rows = Rows(sample.inputs, at_rows - typical, y, variances, trust * sample.weights)
+    rows = Rows(sample.inputs, stretch=at_rows - typical, y=y, noise=variances, trust=trust * sample.weights)
     basis = _tuned_basis(rows, log_widths, typical, start)
     gram = np.zeros(())
     moment = np.zeros(())
@@ -88,13 +92,15 @@ def train(
     weights = root @ moment @ root
 
     mean, variance, _ = moments(basis, weights, root, rows.points, rows.stretch)
-    kept = np.maximum(1 - precision * variance, 1e-9)
+    kept = np.maximum(1 - precision * variance, 1e-9)  # 1 less each row's leverage
     row_noise = np.exp(basis.tuned.noise) * rows.noise
     left_out = (rows.y - mean) / kept
     spread = row_noise + variance / kept
-    caution = 1 + CAUTION * np.hstack(basis.tuned).size / sample.weights.sum()
-    process = Process(basis, weights, root, noise, caution, trust, sample.misses(left_out, spread))
-    return Trained(process, left_out, y - left_out, variance / kept, row_noise / spread)
+    caution = 1 + CAUTION * basis.tuned.as_vector().size / sample.weights.sum()
+    process = Process(basis, weights, root, noise, caution, trust, misses=sample.misses(left_out, spread))
+    return Trained(
+        process, left_out, expected=y - left_out, uncertainty=variance / kept, noise_shares=row_noise / spread
+    )
 
 
 def _tuned_basis(rows: Rows, log_widths: Field, typical: Floats, start: Hyperparameters | None) -> Basis:
@@ -107,4 +113,5 @@ def _tuned_basis(rows: Rows, log_widths: Field, typical: Floats, start: Hyperpar
     pivots = some.take(chosen)
     if some is not rows:  # pooling adds errors that single rows do not have
         tuned = tuned._replace(noise=0.0)
-    return Basis(log_widths, typical, tuned, pivots.points, tuned.lengths(pivots.stretch), inverse)
+    pivot_lengths = tuned.lengths(pivots.stretch)
+    return Basis(log_widths, typical, tuned, pivots=pivots.points, pivot_lengths=pivot_lengths, whitener=inverse)

@@ -1,4 +1,8 @@
-"""The GP's hyperparameters, by Titsias's bound on its evidence."""
+"""The GP's hyperparameters, by Titsias's bound on its evidence.
+
+The bound is the evidence of the low-rank GP, less a charge for the prior variance that its basis has `lost`. The
+package's docstring defines the notation, and `for_x` is the gradient for x.
+"""
 
 from typing import NamedTuple
 
@@ -16,23 +20,30 @@ from model.kernels import whitener, whitener_pullback_of
 from model.pausing import checkpoint
 
 MOST_PIVOTS = 400
-BUDGET = 0.1  # twice what the low rank may cost the bound
+BUDGET = 0.1  # pivots are added until the variance that is lost costs the bound less than half of this
 
 
 class Hyperparameters(NamedTuple):
     """log length = `scales` + `power` * the stretch. All but `power` are logarithms."""
 
-    amplitude: float
+    amplitude: float  # the SD of the curved part
     trend: float  # the SD of a linear part's slopes
     noise: float  # a multiple of the given variances
     power: float  # 0 makes the GP stationary
-    scales: Floats
+    scales: Floats  # (d,)
 
     @classmethod
     def of(cls, vector: Floats) -> Hyperparameters:
-        return cls(vector[0], vector[1], vector[2], vector[3], vector[4:])
+        """The inverse of `as_vector`."""
+        amplitude, trend, noise, power = vector[:4]
+        return cls(amplitude, trend, noise, power, scales=vector[4:])
+
+    def as_vector(self) -> Floats:
+        """(4 + d,): the fields laid end to end, for the optimiser."""
+        return np.hstack(self)
 
     def lengths(self, stretch: Floats) -> Floats:
+        """(d, n): the length scales at points with this (d, n) stretch."""
         return np.exp(self.scales[:, None] + self.power * stretch)
 
     def complete_basis(self, values: Floats, points: Floats) -> Floats:
@@ -56,45 +67,66 @@ class Room(NamedTuple):
 
     @classmethod
     def like(cls, points: Floats) -> Room:
+        """Enough room for the most pivots that these (d, n) points can have."""
         n_inputs, count = points.shape
         most = min(MOST_PIVOTS, count)
-        return cls(np.empty((most, count)), np.empty((most + n_inputs + 1, count)), np.empty((most, count)))
+        return cls(
+            kernel=np.empty((most, count)),
+            basis=np.empty((most + n_inputs + 1, count)),
+            gradient=np.empty((most, count)),
+        )
 
 
 class Rows(NamedTuple):
+    """The n observations that a GP is tuned on."""
+
     points: Floats  # (d, n)
     stretch: Floats  # (d, n): how much wider than is typical the local kernels are, as a logarithm
-    y: Floats
-    noise: Floats
-    trust: Floats  # the power of each row's likelihood
+    y: Floats  # (n,)
+    noise: Floats  # (n,): its variance, before the tuned multiple
+    trust: Floats  # (n,): the power to which each row's likelihood is raised
 
     def take(self, chosen: Ints) -> Rows:
+        """The rows with these indices."""
         return Rows(*(np.ascontiguousarray(each[..., chosen]) for each in self))
 
     def pooled(self, count: int) -> Rows:
         """The means of up to `count` groups of neighbours, each as precise as its rows together."""
-        groups = KDTree(self.points.T[np.linspace(0, len(self.y) - 1, count).astype(int)]).query(self.points.T)[1]
+        picks = np.linspace(0, len(self.y) - 1, count).astype(int)
+        _, groups = KDTree(self.points.T[picks]).query(self.points.T)
         sums = sparse.csr_array((self.trust / self.noise, (groups, np.arange(len(groups)))))
         sums = sums[sums.sum(1) > 0]
         precision = sums.sum(1)
-        points, stretch, y = (np.ascontiguousarray((sums @ each.T).T / precision) for each in self[:3])
-        return Rows(points, stretch, y, 1 / precision, np.ones(len(y)))
+
+        def means(values: Floats) -> Floats:
+            return np.ascontiguousarray((sums @ values.T).T / precision)
+
+        return Rows(
+            points=means(self.points),
+            stretch=means(self.stretch),
+            y=means(self.y),
+            noise=1 / precision,
+            trust=np.ones(len(precision)),
+        )
 
     def precisions(self, at: Hyperparameters) -> Floats:
+        """(n,): each row's trust over its noise variance."""
         return self.trust / (np.exp(at.noise) * self.noise)
 
     def factorised(self, at: Hyperparameters, room: Room) -> tuple[Ints, Floats]:
         """The pivots and their whitener. Their rows of K go in `room.kernel`, and Φ in `room.basis`."""
         stakes = np.exp(2 * at.amplitude) * self.precisions(at)
         pivots = gibbs.factorise(self.points, at.lengths(self.stretch), stakes, BUDGET, room.kernel, room.basis)
-        return pivots, dtrtri(np.tril(room.basis[: len(pivots), pivots].T), lower=True)[0]
+        factor = np.tril(room.basis[: len(pivots), pivots].T)
+        inverse, _ = dtrtri(factor, lower=True)
+        return pivots, inverse
 
 
 def bound(rows: Rows, at: Hyperparameters, room: Room) -> Evaluation:
-    """Its value is up to a constant.
+    """The bound, up to a constant, with its gradient and a rough curvature, both laid out as `at.as_vector()`.
 
-    Only two products run over all the rows: the basis's Gram matrix, and the gradient for K. The rest is in terms of
-    that matrix, G, and the weights' covariance (I + G)⁻¹.
+    Only two products run over all the rows: the basis's Gram matrix G, and the gradient for K. The rest is in terms of
+    G and the weights' covariance (I + G)⁻¹.
     """
     pivots, inverse = rows.factorised(at, room)
     rank = len(pivots)
@@ -115,16 +147,22 @@ def bound(rows: Rows, at: Hyperparameters, room: Room) -> Evaluation:
 
     learned = (np.eye(len(gram)) - covariance)[:rank]
     for_kernel = np.matmul(amplitude * inverse.T @ learned, scaled, out=room.gradient[:rank])
+    # BLAS's dger adds an outer product in place.
     for_kernel = dger(amplitude, residuals, weights[:rank] @ inverse, a=for_kernel.T, overwrite_a=True).T
     for_kernel *= sharpness
     products = np.outer(weights[:rank], weights[:rank]) + gram[:rank, :rank] - learned[:, :rank]
     for_kernel[:, pivots] += whitener_pullback_of(inverse, products)
     for_kernel *= room.kernel[:rank]
     for_lengths = gibbs.pullback(for_kernel, rows.points, at.lengths(rows.stretch), pivots)
-    excess = weights**2 + np.diag(covariance) - 1
-    for_noise = 0.5 * (misfit + len(gram) - np.trace(covariance) - count)
-    scalars = excess[:rank].sum() - lost, excess[rank:-1].sum(), for_noise, np.vdot(for_lengths, rows.stretch)
-    return Evaluation(value, np.hstack([scalars, for_lengths.sum(1)]), _rough_curvature(rows, rank))
+    excess = weights**2 + np.diag(covariance) - 1  # of each weight's expected square over its prior's
+    gradient = Hyperparameters(
+        amplitude=excess[:rank].sum() - lost,
+        trend=excess[rank:-1].sum(),
+        noise=0.5 * (misfit + len(gram) - np.trace(covariance) - count),
+        power=float(np.vdot(for_lengths, rows.stretch)),
+        scales=for_lengths.sum(1),
+    )
+    return Evaluation(value, gradient.as_vector(), _rough_curvature(rows, rank))
 
 
 def _rough_curvature(rows: Rows, rank: int) -> Floats:
@@ -132,18 +170,21 @@ def _rough_curvature(rows: Rows, rank: int) -> Floats:
     n_inputs = len(rows.points)
     for_scales = np.full(n_inputs, 1.5 * rank / n_inputs)
     for_power = for_scales @ (rows.stretch**2).mean(1)
-    return np.hstack(Hyperparameters(0.5 * rank, 1.0, 0.5 * rows.trust.sum(), for_power, for_scales))
+    for_noise = 0.5 * rows.trust.sum()
+    curvature = Hyperparameters(amplitude=0.5 * rank, trend=1.0, noise=for_noise, power=for_power, scales=for_scales)
+    return curvature.as_vector()
 
 
 def tune(
     rows: Rows, start: Hyperparameters, prior: Hyperparameters, spread: Hyperparameters, room: Room
 ) -> Hyperparameters:
-    """The most probable hyperparameters under independent normal priors."""
-    mean = np.hstack(prior)
-    sd = np.hstack(spread)
+    """The most probable hyperparameters near `start`, under normal priors with means `prior` and SDs `spread`."""
+    mean = prior.as_vector()
+    sd = spread.as_vector()
     lowest = Hyperparameters.of(mean - 4 * sd)
     # Below the least noise, the lengths shrink to chase rounding errors, and the fit collapses between rows.
-    floor = np.hstack(lowest._replace(noise=max(lowest.noise, np.log(LEAST_NOISE / np.median(rows.noise)))))
+    least_noise = np.log(LEAST_NOISE / np.median(rows.noise))
+    floor = lowest._replace(noise=max(lowest.noise, least_noise)).as_vector()
 
     def within_limits(vector: Floats) -> Floats:
         return vector.clip(floor, mean + 4 * sd)
@@ -153,7 +194,8 @@ def tune(
         allowed = within_limits(vector)
         evidence = bound(rows, Hyperparameters.of(allowed), room)
         scores = (vector - mean) / sd
+        value = float(0.5 * scores @ scores) - evidence.value
         gradient = scores / sd - np.where(vector == allowed, evidence.gradient, 0.0)
-        return Evaluation(0.5 * scores @ scores - evidence.value, gradient, evidence.curvature + sd**-2)
+        return Evaluation(value, gradient, evidence.curvature + sd**-2)
 
-    return Hyperparameters.of(within_limits(descend(loss, np.hstack(start))))
+    return Hyperparameters.of(within_limits(descend(loss, start.as_vector())))

@@ -1,7 +1,11 @@
 """Kernel shaping at each query, in numba: an EM for a local line and its bandwidths, then a read-out.
 
-Row i belongs to the local model with prior probability K_i = Π_m q_im, where q_im = 1 / (1 + h_m dx_im^2r).
-Everything here is in a Sample's coordinates. Equation numbers are the paper's appendix's.
+Row i lies dx_im from the query along input m, whose bandwidth is h_m. It belongs to the local model with prior
+probability K_i = Π_m q_im, where q_im = 1 / (1 + h_m dx_im^2r), and with posterior probability w_i, its *weight*.
+<·> is a posterior mean, and Σ w_i is the *support*. The *read-out* fits a quadratic within the learned kernel, and
+gives the prediction.
+
+There are N rows, d inputs and n queries, in a Sample's coordinates. Equation numbers are the paper's appendix's.
 """
 
 from collections.abc import Callable
@@ -29,7 +33,7 @@ MAX_ITERATIONS = 100
 CORES = cpu_count()
 MOST_THREADS = 8
 PAIRS_PER_THREAD = 50_000  # of a query and a row. Fewer are not worth a thread.
-PAIRS_PER_SHARE = 1_000_000
+PAIRS_PER_SHARE = 1_000_000  # about the most that a thread takes on between two chances to pause
 
 
 class Recipe(NamedTuple):
@@ -38,12 +42,12 @@ class Recipe(NamedTuple):
     odds: float = 3.0  # for the local model, of a row that lies on its line
     credit: float = 3.0  # taken off a0, so that a kernel with few rows widens
     cutoff: float = 1e-3  # rows with a smaller K are skipped
-    tolerance: float = 0.02
+    tolerance: float = 0.02  # the EM ends when log h, and the level in SDs of the noise, move by less
     settling: int = 2  # iterations before the kernel first moves
     acceleration: float = 1.2  # of the Newton steps, while their direction holds
     ridge: float = 0.1  # over one width, a change or a bend of about 3 SDs of y is plausible
-    readout_passes: int = 4
-    readout_odds: float = 100.0
+    readout_passes: int = 4  # of reweighting the rows by their residuals
+    readout_odds: float = 100.0  # as `odds`, in the read-out
     readout_support: float = 50.0  # kernels that hold more rows are narrowed for the read-out
     readout_width: float = MAX_WIDTH  # and so are kernels wider than this
     level_rows: int = 3  # the first level is the median of so many neighbours
@@ -55,10 +59,12 @@ RECIPE = Recipe()
 
 
 class Prior(NamedTuple):
+    """What is believed of a local model before it sees the rows."""
+
     a0: float  # h ~ Gamma(a0, b0)
     b0: float
     n0: float  # the weight of the prior noise variance, in rows
-    r: int
+    r: int  # half the kernel's power
     noise: float = 1.0  # the prior noise SD, as a multiple of the estimate
     recipe: Recipe = RECIPE
 
@@ -67,17 +73,17 @@ class Data(NamedTuple):
     """The training rows."""
 
     inputs: Floats  # (d, N), sorted along the first input
-    y: Floats
-    counts: Floats  # how much each row counts
+    y: Floats  # (N,)
+    counts: Floats  # (N,): how much each row counts
 
 
 class Starts(NamedTuple):
     """Per query: where it is, and what the EM begins from."""
 
-    queries: Floats
+    queries: Floats  # (n, d)
     noise: Floats  # the prior noise variance
-    width: Floats
-    level: Floats
+    width: Floats  # of the first kernel
+    level: Floats  # of the first line, which is flat
     spread: Floats  # the variance of nearby y around that level
 
 
@@ -88,57 +94,78 @@ class Shapes(NamedTuple):
     line: Floats  # (n, 1 + d): the EM's intercept and slopes
     line_noise: Floats  # the variance around that line
     support: Floats  # Σ w
-    mean: Floats  # from here on, the read-out's
-    slope: Floats  # (n, d)
-    mean_variance: Floats
-    noise: Floats
+    mean: Floats  # the read-out's prediction
+    slope: Floats  # (n, d): the read-out's slopes
+    mean_variance: Floats  # of that prediction
+    noise: Floats  # the variance around the read-out's quadratic
 
     @classmethod
     def empty(cls, n: int, d: int) -> Shapes:
+        """Room for n queries with d inputs, for an EM to fill in."""
         line_noise, support, mean, mean_variance, noise = np.empty((5, n))
         h = np.empty((n, d))
         line = np.empty((n, 1 + d))
         slope = np.empty((n, d))
         return cls(h, line, line_noise, support, mean, slope, mean_variance, noise)
 
+    @classmethod
+    def joined(cls, parts: list[Shapes]) -> Shapes:
+        """The queries of all the parts, in order."""
+        return cls(*(np.concatenate(field) for field in zip(*parts, strict=True)))
+
 
 class Trace(NamedTuple):
     """One query's local model after each iteration, for as many as there is room."""
 
-    length: Ints  # (1,)
-    h: Floats
-    line: Floats
-    weights: Floats
+    length: Ints  # (1,): how many are recorded so far. It is an array so that numba can change it.
+    h: Floats  # (room, d)
+    line: Floats  # (room, 1 + d)
+    weights: Floats  # (room, N)
 
     @classmethod
     def empty(cls, room: int = 0, d: int = 0, n_rows: int = 0) -> Trace:
-        return cls(np.zeros(1, np.int64), np.empty((room, d)), np.empty((room, 1 + d)), np.zeros((room, n_rows)))
+        """With `room` for so many iterations. By default it records nothing."""
+        return cls(
+            length=np.zeros(1, np.int64),
+            h=np.empty((room, d)),
+            line=np.empty((room, 1 + d)),
+            weights=np.zeros((room, n_rows)),
+        )
 
 
 class Workspace(NamedTuple):
     """Scratch arrays. Those with one entry per row hold the rows in the kernel's reach at their front."""
 
     basis: Floats  # 1, then dx for each input, then dx² for each
-    q: Floats
-    factor: Floats
+    q: Floats  # (d, N)
+    factor: Floats  # Cholesky's, of the last regression
     ridge: Floats
     coefficients: Floats
-    kernel: Floats
+    kernel: Floats  # K
     weights: Floats
     surprise: Floats  # (w - K) / (1 - K), so that q_im - <w_im> = -(1 - q_im) * surprise
     residuals: Floats
 
 
 def shape_kernels(data: Data, starts: Starts, prior: Prior, trace: Trace) -> Shapes:
-    """Fit a local model at each query."""
+    """Fit a local model at each query. Give a `trace` with room only if there is one query."""
     shapes = Shapes.empty(*starts.queries.shape)
     size = 1 + 2 * len(data.inputs)
     n_rows = len(data.y)
 
     def take_share(first: int, stride: int) -> None:
-        basis = np.ones((size, n_rows))
-        q = np.empty_like(data.inputs)
-        work = Workspace(basis, q, np.empty((size, size)), np.empty(size), np.empty(size), *np.empty((4, n_rows)))
+        kernel, weights, surprise, residuals = np.empty((4, n_rows))
+        work = Workspace(
+            basis=np.ones((size, n_rows)),
+            q=np.empty_like(data.inputs),
+            factor=np.empty((size, size)),
+            ridge=np.empty(size),
+            coefficients=np.empty(size),
+            kernel=kernel,
+            weights=weights,
+            surprise=surprise,
+            residuals=residuals,
+        )
         _shape_some(data, starts, prior, work, shapes, trace, first, stride)
 
     in_threads(take_share, len(starts.queries), n_rows)
@@ -157,13 +184,15 @@ def in_threads(take_share: Callable[[int, int], None], n_queries: int, n_rows: i
     with ThreadPoolExecutor(n_threads) as pool:
         for first in range(0, n_shares, n_threads):
             checkpoint()
-            others = pool.map(take_share, range(first + 1, min(first + n_threads, n_shares)), repeat(n_shares))
+            other_shares = range(first + 1, min(first + n_threads, n_shares))
+            others = pool.map(take_share, other_shares, repeat(n_shares))
             take_share(first, n_shares)
-            list(others)
+            list(others)  # waits for them, and raises their errors
 
 
 @entry_point
 def odds_of(residuals: Floats, variance: float, peak: float) -> Floats:
+    """Each row's odds of belonging to the local model, going by its residual alone. They are `peak` on the line."""
     odds = np.empty(len(residuals))
     for i in range(len(odds)):
         odds[i] = _inlier_odds(residuals[i], variance, peak)
@@ -172,7 +201,7 @@ def odds_of(residuals: Floats, variance: float, peak: float) -> Floats:
 
 @compiled
 def record(trace: Trace, h: Floats, line: Floats, weights: Floats, first: int, count: int) -> None:
-    """`weights` starts with those of `count` rows, from row `first`."""
+    """Add an iteration to the trace, if it has room. `weights` starts with those of `count` rows, from row `first`."""
     step = trace.length[0]
     if step < len(trace.h):
         for m in range(len(h)):
@@ -203,6 +232,7 @@ def _shape_some(
 def _learn_bandwidths(
     data: Data, starts: Starts, prior: Prior, work: Workspace, shapes: Shapes, trace: Trace, k: int
 ) -> None:
+    """The EM at query k. It writes that query's h, line, line_noise and support, and leaves the line in `work`."""
     h = shapes.h[k]
     line = work.coefficients
     prior_noise = starts.noise[k]
@@ -266,23 +296,23 @@ def _step_bandwidths(h: Floats, pace: Floats, prior: Prior, work: Workspace, cou
             slope -= (1 - q[i]) * surprise[i]
             curvature += (1 - q[i]) * kernel[i] * counts[i]
         # Speed up while the direction holds, and slow down when it flips.
-        speed = (
-            abs(pace[m]) / 2
-            if slope * pace[m] < 0
-            else min(prior.recipe.acceleration * abs(pace[m]), 2.0)
-            if pace[m]
-            else 1.0
-        )
+        if slope * pace[m] < 0:
+            speed = abs(pace[m]) / 2
+        elif pace[m]:
+            speed = min(prior.recipe.acceleration * abs(pace[m]), 2.0)
+        else:
+            speed = 1.0
         pace[m] = speed if slope > 0 else -speed
         step = np.sign(slope) * min(speed * min(abs(slope) / curvature, limit), limit)
         stepped = max(h[m] * np.exp(step), MAX_WIDTH ** (-2.0 * prior.r))
-        h[m], moved = stepped, max(moved, abs(np.log(stepped / h[m])))
+        moved = max(moved, abs(np.log(stepped / h[m])))
+        h[m] = stepped
     return moved
 
 
 @compiled
 def _read_out(data: Data, starts: Starts, prior: Prior, work: Workspace, shapes: Shapes, k: int) -> None:
-    """A robust local quadratic inside the kernel. The EM's line is biased by as much as the noise."""
+    """Predict at query k by a robust quadratic in the kernel. The EM's line is biased by as much as the noise."""
     n_inputs = len(data.inputs)
     curve = work.coefficients
     size = len(work.basis)
@@ -359,6 +389,7 @@ def _place_kernel(data: Data, query: Floats, h: Floats, r: int, cutoff: float, w
 
 @compiled
 def _set_ridge(ridge: Floats, h: Floats, prior: Prior, noise: float) -> None:
+    """Write each basis function's penalty: next to none on the level, and more on slopes and bends in a wide kernel."""
     ridge[0] = 1e-9
     for m in range(len(h)):
         squared_width = min(h[m] ** (-1.0 / prior.r), 4.0)

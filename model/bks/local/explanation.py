@@ -13,27 +13,33 @@ from model.bks.sample import Sample
 
 @dataclass(eq=False)
 class LocalModel:
-    query: Floats
-    r: int
-    width: Floats  # along each input
+    """A kernel and a line around one query, with d inputs and N training rows. All is in the data's own units."""
+
+    query: Floats  # (d,)
+    r: int  # half the kernel's power
+    width: Floats  # (d,): how far away the kernel falls to one half, along each input
     level: float  # the local line at the query
-    slope: Floats
-    weights: Floats = field(repr=False)  # (9): the probability that each training row belongs to the line
+    slope: Floats  # (d,)
+    weights: Floats = field(repr=False)  # (N,): the probability that each training row belongs to the line, by (9)
 
     def kernel(self, X: Floats) -> Floats:
-        """The prior probability that rows at (n, d) inputs belong to the local model."""
-        return (1 / (1 + ((X - self.query) / self.width) ** (2 * self.r))).prod(1)
+        """(n,): the prior probability that rows at (n, d) inputs belong to the local model."""
+        by_input = 1 / (1 + ((X - self.query) / self.width) ** (2 * self.r))
+        return by_input.prod(1)
 
 
 class Explanation(LocalModel):
-    """Where the EM ended. `steps` has the local model after each of its iterations."""
+    """What `BKSRegressor.explain` returns: the local model at which the EM ended, with the fields of `LocalModel`.
+
+    `steps` has the local model after each of its iterations.
+    """
 
     def __init__(self, sample: Sample, prior: Prior, query: Floats, engine: Engine) -> None:
         self._sample = sample
         self._prior = prior
         self._is_published = engine is published.shape_kernels
         centre = sample.units.points(query[None])
-        starts = shape(sample, prior, centre, engine)[1]
+        _, starts = shape(sample, prior, centre, engine)
         room = max(em.MAX_ITERATIONS, published.ITERATIONS)
         trace = Trace.empty(room, *sample.inputs.shape)
         variance = engine(sample.data, starts, prior, trace).line_noise[0]
@@ -41,30 +47,35 @@ class Explanation(LocalModel):
         h = trace.h[:count]
         lines = trace.line[:count]
         weights = trace.weights[:count]
-        models = (
-            sample.units.widths(h, prior.r),
-            sample.units.targets(lines[:, 0]),
-            sample.units.slopes(lines[:, 1:]),
-            sample.for_given_rows(weights / sample.weights),
-        )
-        self.steps = [LocalModel(query, prior.r, *each) for each in zip(*models, strict=True)]
+        widths = sample.units.widths(h, prior.r)
+        levels = sample.units.targets(lines[:, 0])
+        slopes = sample.units.slopes(lines[:, 1:])
+        memberships = sample.for_given_rows(weights / sample.weights)
+        self.steps = [
+            LocalModel(query, prior.r, width=widths[i], level=levels[i], slope=slopes[i], weights=memberships[i])
+            for i in range(count)
+        ]
         super().__init__(**vars(self.steps[-1]))
 
         offsets = sample.inputs - centre.T
         columns = np.argsort(sample.units.columns)
         peak = prior.recipe.odds * np.sqrt(starts.noise[0] / variance)
-        self._odds = em.odds_of(sample.y - lines[-1, 0] - lines[-1, 1:] @ offsets, variance, peak)
+        residuals = sample.y - lines[-1, 0] - lines[-1, 1:] @ offsets
+        self._odds = em.odds_of(residuals, variance, peak)
         self._h = h[-1, columns]
         self._distances = offsets[columns] ** (2 * prior.r)
         self._q = 1 / (1 + self._h[:, None] * self._distances)
 
     def log_prior(self, widths: Floats, column: int = 0) -> Floats:
-        """The prior log density of log(width) along one input, up to a constant."""
+        """(n,): the prior log density of log(width) at (n,) `widths` along input `column`, up to a constant."""
         h = self._bandwidth(widths, column)
         return self._prior.a0 * np.log(h) - self._prior.b0 * h
 
     def log_posterior(self, widths: Floats, column: int = 0) -> Floats:
-        """Likewise after seeing the data: what our EM climbs, given the line, or the published EM's Gamma (10)."""
+        """(n,): as `log_prior`, but after seeing the data.
+
+        It is what our EM climbs, given the line, or else the published EM's Gamma (10).
+        """
         h = self._bandwidth(widths, column)
         distances = self._distances[column]
         if self._is_published:
@@ -75,7 +86,8 @@ class Explanation(LocalModel):
         likelihoods = (kernel * self._odds + np.maximum(1 - kernel, 1e-12) for kernel in kernels)
         data = np.array([self._sample.weights @ np.log(each) for each in likelihoods])
         density = self.log_prior(widths, column) - self._prior.recipe.credit * np.log(h) + data
-        return np.where(widths <= MAX_WIDTH * self._sample.units.x_scale[column] * (1 + 1e-9), density, -np.inf)
+        widest = MAX_WIDTH * self._sample.units.x_scale[column] * (1 + 1e-9)
+        return np.where(widths <= widest, density, -np.inf)
 
     def _bandwidth(self, widths: Floats, column: int) -> Floats:
         return (widths / self._sample.units.x_scale[column]) ** (-2.0 * self._prior.r)

@@ -1,6 +1,8 @@
 """The EM as its appendix prints it, equations (4) to (12), with only the typos fixed.
 
-Input m explains a hidden share z_im of y_i by a line of its own. Nothing is divided by <w_i>, which can be 0.
+Input m explains a hidden share z_im of y_i by a line of its own, with noise variance ψ_m. y_i is the sum of its shares,
+plus noise of variance σ². w_im says whether row i belongs to the local model along input m, w_i = Π_m w_im, and <·> is
+a posterior mean. `offsets` is (d, N): the rows' inputs less the query's. Nothing is divided by <w_i>, which can be 0.
 """
 
 from typing import NamedTuple
@@ -30,13 +32,20 @@ class State(NamedTuple):
 
 
 def first_state(offsets: Floats, y: Floats, noise: float, r: int, counts: Floats | None = None) -> State:
-    """h = 1, and equal shares of y and of the prior noise."""
+    """Where the EM begins: h = 1, and equal shares of y and of the prior noise."""
     d = len(offsets)
     kernels = 1 / (1 + offsets ** (2 * r))
-    variances = np.full(d, noise / d), np.full(1, noise)
-    shares = np.tile(y / d, (d, 1))
-    counts = np.ones(len(y)) if counts is None else counts
-    return State(np.ones(d), *variances, np.zeros((d, 2)), np.zeros(d), shares, kernels, kernels.prod(0), counts)
+    return State(
+        h=np.ones(d),
+        psi=np.full(d, noise / d),
+        sigma2=np.full(1, noise),
+        lines=np.zeros((d, 2)),
+        intercept_variances=np.zeros(d),
+        z=np.tile(y / d, (d, 1)),
+        memberships=kernels,
+        weights=kernels.prod(0),
+        counts=np.ones(len(y)) if counts is None else counts,
+    )
 
 
 def shape_kernels(data: Data, starts: Starts, prior: Prior, trace: Trace) -> Shapes:
@@ -58,11 +67,12 @@ def shape_kernels(data: Data, starts: Starts, prior: Prior, trace: Trace) -> Sha
             shapes.line[k] = [mean, *slopes]
             shapes.slope[k] = slopes
             shapes.mean[k] = mean
-            shapes.line_noise[k] = shapes.noise[k] = variance
+            shapes.line_noise[k] = variance
+            shapes.noise[k] = variance
             shapes.support[k] = counts @ state.weights
             shapes.mean_variance[k] = np.minimum(state.psi @ state.intercept_variances, 1.0)
 
-    in_threads(take_share, len(starts.queries), 10 * len(y))
+    in_threads(take_share, len(starts.queries), 10 * len(y))  # a row counts as ten, since this EM is slower
     return shapes
 
 
@@ -78,7 +88,7 @@ def iterate(offsets: Floats, y: Floats, noise: float, prior: Prior, state: State
         _update(offsets, distances, y, noise, prior, state)
         line[0] = 0.0
         for m in range(len(offsets)):
-            line[0] = line[0] + state.lines[m, 1]
+            line[0] += state.lines[m, 1]
             line[1 + m] = state.lines[m, 0]
         record(trace, state.h, line, state.counts * state.weights, 0, len(y))
 
@@ -90,17 +100,17 @@ def _fit_lines(offsets: Floats, state: State) -> None:
     for m in range(len(offsets)):
         x = offsets[m]
         z = state.z[m]
-        ww = VAGUE
+        ww = VAGUE  # Σ w. Likewise, wx is Σ w x, and so on.
         wx = 0.0
         wxx = VAGUE
         wz = 0.0
         wxz = 0.0
         for i in range(len(w)):
-            ww = ww + w[i]
-            wx = wx + w[i] * x[i]
-            wxx = wxx + w[i] * x[i] * x[i]
-            wz = wz + w[i] * z[i]
-            wxz = wxz + w[i] * x[i] * z[i]
+            ww += w[i]
+            wx += w[i] * x[i]
+            wxx += w[i] * x[i] * x[i]
+            wz += w[i] * z[i]
+            wxz += w[i] * x[i] * z[i]
         determinant = max(ww * wxx - wx * wx, VAGUE**2)
         state.lines[m, 0] = (ww * wxz - wx * wz) / determinant
         state.lines[m, 1] = (wxx * wz - wx * wxz) / determinant
@@ -119,12 +129,13 @@ def _update(offsets: Floats, distances: Floats, y: Floats, noise: float, prior: 
     total_psi = 0.0
     log_peak = -0.5 * np.log(2 * np.pi * state.sigma2[0])
     for m in range(d):
-        total_psi = total_psi + psi[m]
-        log_peak = log_peak - 0.5 * np.log(2 * np.pi * psi[m])
+        total_psi += psi[m]
+        log_peak -= 0.5 * np.log(2 * np.pi * psi[m])
     z_squares = np.zeros(d)
     rejected = np.zeros(d)
     exposure = np.zeros(d)
-    support = y_squares = 0.0
+    support = 0.0
+    y_squares = 0.0
     for i in range(len(y)):
         w = state.weights[i]
         miss = y[i]
@@ -139,8 +150,7 @@ def _update(offsets: Floats, distances: Floats, y: Floats, noise: float, prior: 
             shift = psi[m] * gain * miss
             state.z[m, i] += shift  # (7)
             z_squares[m] += count * (w * shift * shift + psi[m] * (1 - psi[m] * gain))  # the last is <w_i> times (6)
-            # (12)
-            q = 1 / (1 + distances[m, i] * h[m])
+            q = 1 / (1 + distances[m, i] * h[m])  # (12)
             others = 1.0
             for k in range(d):
                 others *= 1.0 if k == m else memberships[k, i]

@@ -9,7 +9,7 @@ from model.bks.local import em
 from model.bks.local.em import Data, Prior, Shapes, Starts, Trace
 from model.bks.sample import MAD_TO_SD, Sample
 
-NOISE_NEIGHBOURS = 40
+NOISE_NEIGHBOURS = 40  # the rows from which the noise near a query is estimated
 Engine = Callable[[Data, Starts, Prior, Trace], Shapes]
 
 
@@ -22,20 +22,24 @@ def shape(sample: Sample, prior: Prior, queries: Floats, engine: Engine = em.sha
     breadth = min(len(sample.inputs), 2)  # two or more inputs need more neighbours
 
     def run(chosen: Ints, extra: int) -> tuple[Shapes, Starts]:
-        near = y[neighbours[chosen, : recipe.level_rows + 2 * (breadth - 1 + extra)]]
+        """The EM at the chosen queries, from a start that takes in more neighbours the larger `extra` is."""
+        n_level_rows = recipe.level_rows + 2 * (breadth - 1 + extra)
+        n_width_rows = (recipe.width_rows + extra) * breadth
+        near = y[neighbours[chosen, :n_level_rows]]
         level = np.median(near, axis=1)
         spread = (MAD_TO_SD * np.median(abs(near - level[:, None]), axis=1)) ** 2
-        reach = distances[chosen, : (recipe.width_rows + extra) * breadth][:, -1]
-        starts = Starts(queries[chosen], noise[chosen], np.maximum(reach / np.sqrt(breadth), 1e-3), level, spread)
+        reach = distances[chosen, :n_width_rows][:, -1]
+        width = np.maximum(reach / np.sqrt(breadth), 1e-3)
+        starts = Starts(queries=queries[chosen], noise=noise[chosen], width=width, level=level, spread=spread)
         return engine(sample.data, starts, prior, Trace.empty()), starts
 
     # Start narrow: a wide kernel would reject a peak as outliers.
-    shapes, starts = run(np.arange(len(queries)), 0)
+    shapes, starts = run(np.arange(len(queries)), extra=0)
     # A model that rests on a handful of rows may have locked on to outliers: try those again, wider.
     doubtful = np.flatnonzero(shapes.support < recipe.restart_support * (1 + breadth))
     if len(doubtful) and engine is em.shape_kernels:
-        again, restarts = run(doubtful, 2)
+        again, restarts = run(doubtful, extra=2)
         better = again.support > shapes.support[doubtful] + 1e-6
-        for first, second in zip((*shapes, *starts), (*again, *restarts), strict=True):
-            first[doubtful[better]] = second[better]
+        for kept, retried in zip((*shapes, *starts), (*again, *restarts), strict=True):  # field by field
+            kept[doubtful[better]] = retried[better]
     return shapes, starts

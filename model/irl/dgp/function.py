@@ -1,4 +1,7 @@
-"""The two layers put together: a reward, the terms of bound (18) or (26), and every gradient."""
+"""The two layers put together: a reward, the terms of bound (18) or (26), and every gradient.
+
+The package's docstring defines the notation.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,8 +18,8 @@ from model.irl.rewards import Blocks, Evaluation, Scaler, Start, log_normal, wit
 lazy from model.irl.dgp.settings import DGPIRL
 
 SWITCHED_OFF = 0.02  # the sparsity prior barely charges for a relevance below this
-FIRST_LAYER = frozenset({"relevance", "centre", "slope", "warp_sd", "lambda"})
-SECOND_LAYER = frozenset({"Z", "reward_sd", "reward_length"})
+FIRST_LAYER = frozenset({"relevance", "centre", "slope", "warp_sd", "lambda"})  # the blocks that its kernel depends on
+SECOND_LAYER = frozenset({"Z", "reward_sd", "reward_length"})  # likewise
 
 
 class Inputs(NamedTuple):
@@ -33,9 +36,9 @@ class Encoder:
     """Prepares any states' features in the way that the task's were."""
 
     scale: Scaler
-    enters: Bools  # which features enter layer 1
+    enters: Bools  # (F,): which features enter layer 1
     graded: Bools  # which of those are squashed
-    inducing: Floats
+    inducing: Floats  # W
     bare_ground: Floats | None = None  # on a map, the terrain at which the reward is the surface alone
 
     def __call__(self, features: Floats) -> Inputs:
@@ -43,13 +46,13 @@ class Encoder:
         distinct = Distinct.of(scaled[:, self.enters])
         warped = np.vstack([distinct.rows, self.inducing])
         if self.bare_ground is None:
-            return Inputs(distinct, warped, 0.0, np.empty((len(scaled), 0)))
-        return Inputs(distinct, warped, distinct.rows, scaled[:, ~self.enters] - self.bare_ground)
+            return Inputs(distinct, warped, mean=0.0, terrain=np.empty((len(scaled), 0)))
+        return Inputs(distinct, warped, mean=distinct.rows, terrain=scaled[:, ~self.enters] - self.bare_ground)
 
 
 @dataclass(frozen=True, eq=False)
 class DeepReward(Start):
-    """f, E and G are held whitened. λ, the kernels' scales and the squashing's slopes are held as logarithms."""
+    """One start of DGP-IRL. f, E and G are held whitened, and the blocks in `logarithms` as their logarithms."""
 
     settings: DGPIRL
     encoder: Encoder
@@ -66,14 +69,17 @@ class DeepReward(Start):
         fixed = self._first_layer_at_origin if FIRST_LAYER.isdisjoint(self.free) else None
         layer, squashed = fixed or self.first_layer(parameters, self.inputs)
         distinct = self.inputs.distinct
-        means, outputs, relevance, weights = (parameters[name] for name in ("E", "f", "relevance", "terrain"))
+        means = parameters["E"]
+        outputs = parameters["f"]
+        relevance = parameters["relevance"]
+        weights = parameters["terrain"]
         bound = layer.bound(means, parameters.get("G"), collapsed=self.settings.bound == 26)
         latent = self.inputs.mean + layer.basis @ means
         top = self._second_layer(parameters)
         output = top(latent, outputs)
         terrain = self.settings.reward_sd * self.inputs.terrain
         terms = {"reward prior": top.log_prior(outputs) + log_normal(weights), **bound.terms}
-        sparsity = self.settings.sparsity * ("relevance" in self.free)
+        sparsity = self.settings.sparsity if "relevance" in self.free else 0.0
         if sparsity or self.encoder.graded.any():
             switched_on = np.log1p((relevance / SWITCHED_OFF) ** 2).sum()
             terms["relevance prior"] = squash_prior(parameters) - sparsity * switched_on
@@ -90,7 +96,8 @@ class DeepReward(Start):
             return {**gradients, **squashed.pullback(for_inputs, relevance)}
 
         def jacobian() -> Floats:
-            by_means = layer.basis[:, :, None] * output.pullback(np.ones(len(latent)))[0][:, None]
+            surface_slopes, _ = output.pullback(np.ones(len(latent)))
+            by_means = layer.basis[:, :, None] * surface_slopes[:, None]
             by_row = np.hstack([output.basis(), by_means.reshape(len(latent), -1)])
             return np.hstack([distinct.spread(by_row), terrain])
 
@@ -98,19 +105,25 @@ class DeepReward(Start):
         by_feature = np.zeros(len(self.encoder.enters))
         by_feature[self.encoder.enters] = abs(relevance)
         return Evaluation(
-            distinct.spread(output.reward) + terrain @ weights, terms, pullback, jacobian,
-            by_feature if "relevance" in self.free else None,
-            distinct.spread(with_columns(latent, shown)),
-            output.surface.widened(shown),
-        )  # fmt: skip
+            reward=distinct.spread(output.reward) + terrain @ weights,
+            terms=terms,
+            pullback=pullback,
+            jacobian=jacobian,
+            relevance=by_feature if "relevance" in self.free else None,
+            latent=distinct.spread(with_columns(latent, shown)),
+            surface=output.surface.widened(shown),
+        )
 
     def reward_for(self, parameters: Blocks, features: Floats) -> Floats:
         inputs = self.encoder(features)
-        latent = inputs.mean + self.first_layer(parameters, inputs)[0].basis @ parameters["E"]
-        surface = self._second_layer(parameters)(latent, parameters["f"]).reward
+        layer, _ = self.first_layer(parameters, inputs)
+        latent = inputs.mean + layer.basis @ parameters["E"]
+        top = self._second_layer(parameters)
+        surface = top(latent, parameters["f"]).reward
         return inputs.distinct.spread(surface) + self.settings.reward_sd * inputs.terrain @ parameters["terrain"]
 
     def first_layer(self, parameters: Blocks, inputs: Inputs) -> tuple[LatentLayer, Squashed]:
+        """The first GP at these inputs, and the squashed features that it was built on."""
         squashed = Squashed(parameters, inputs.warped, self.encoder.graded)
         sd, precision = np.exp([parameters["warp_sd"], parameters["lambda"]])
         points = squashed.values * parameters["relevance"]
@@ -119,7 +132,9 @@ class DeepReward(Start):
         return layer, squashed
 
     def _second_layer(self, parameters: Blocks) -> RewardLayer:
-        return self._second_layer_at_origin if SECOND_LAYER.isdisjoint(self.free) else RewardLayer(parameters, True)
+        if SECOND_LAYER.isdisjoint(self.free):
+            return self._second_layer_at_origin
+        return RewardLayer(parameters, learns=True)
 
     @cached_property
     def _first_layer_at_origin(self) -> tuple[LatentLayer, Squashed]:

@@ -1,4 +1,8 @@
-"""The first GP layer, whitened: K_WW = L Lᵀ, Φ = K_XW L⁻ᵀ and E = L A, so that the latent layer is D = Φ A."""
+"""The first GP layer, whitened: K_WW = L Lᵀ, Φ = K_XW L⁻ᵀ and E = L A, so that the latent layer is D = Φ A.
+
+Φ is the `basis`, and A the `means`. Σ_B = K_XX - Φ Φᵀ is the prior covariance that the inducing inputs leave
+unexplained. The package's docstring defines the rest.
+"""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -14,7 +18,7 @@ class Bound(NamedTuple):
 
     terms: dict[str, float]
     gradients: dict[str, Floats]
-    misfit: Floats  # Σ E[(a - v)(a - v)ᵀ] under q(V), whitened: all that the terms know of Φ's gradient
+    misfit: Floats  # Σ E[(a - v)(a - v)ᵀ] under q(V), whitened. The terms' gradient for Φ needs only this.
 
 
 class LatentLayer:
@@ -29,13 +33,14 @@ class LatentLayer:
         self._precision = precision
         self._counts = counts[:, None].astype(float)
         self._n_states = int(counts.sum())
-        self._inputs = points[: len(counts)] / length
-        self._inducing = points[len(counts) :] / length
+        states, inducing = np.split(points, [len(counts)])
+        self._inputs = states / length
+        self._inducing = inducing / length
         self._k_ww = rbf(self._inducing, self._inducing)
         self._k_xw = rbf(self._inputs, self._inducing)
         self._whitener = whitener(self._k_ww, JITTER)
         self._curved = self._k_xw @ (sd * self._whitener.T)
-        self.basis = np.hstack([points[: len(counts)], self._curved]) if linear else self._curved
+        self.basis = np.hstack([states, self._curved]) if linear else self._curved
 
     @cached_property
     def _gram(self) -> Floats:
@@ -55,15 +60,19 @@ class LatentLayer:
         return factor.T @ factor, 2 * np.log(np.diag(factor)).sum()
 
     def bound(self, means: Floats, factors: Floats | None = None, collapsed: bool = False) -> Bound:
-        """Each latent dimension's whitened G is FᵀF for its triangular F in `factors`, or else the best there is.
+        """The bound's terms at the (K, Q) `means`, where the basis has K columns.
 
-        The two bounds differ only in the mean of q(V): (18) ties it to E, and (26) moves it to ṽ*.
+        Each latent dimension's whitened G is FᵀF, for its triangular F in the (Q, K, K) `factors`. Without those, it is
+        the best there is. The bounds differ only in the mean of q(V): (18) ties it to E, and the `collapsed` (26) moves
+        it to its best value, ṽ*.
         """
         size, dimensions = means.shape
         precision = self._precision
         gradients = {}
         if factors is None:
-            covariance, log_determinant = (dimensions * each for each in self._best_covariance)
+            best_covariance, best_log_determinant = self._best_covariance
+            covariance = dimensions * best_covariance  # summed over the latent dimensions
+            log_determinant = dimensions * best_log_determinant
         else:
             factors = np.tril(factors)
             diagonals = np.diagonal(factors, axis1=1, axis2=2)
@@ -77,10 +86,11 @@ class LatentLayer:
         divergence = 0.5 * (np.trace(covariance) + np.vdot(centres, centres) - means.size - log_determinant)  # (23)
         noise = 0.5 * precision * (dimensions * self._unexplained + np.vdot(self._gram, misfit))  # -(24)
         terms = {"latent KL": -divergence, "latent noise": 0.5 * count * np.log(precision / (2 * np.pi)) - noise}
-        return Bound(terms, gradients | {"E": -centres, "lambda": 0.5 * count - noise}, misfit)
+        gradients |= {"E": -centres, "lambda": 0.5 * count - noise}
+        return Bound(terms, gradients, misfit)
 
     def pullback(self, means: Floats, bound: Bound, for_latent: Floats) -> tuple[Floats, Floats]:
-        """The gradients for the points and log sd, through D and through the bound."""
+        """The gradients for the points and for log sd: through the bound, and through D, given `for_latent`."""
         weight = self._precision * means.shape[1]
         curved = slice(-len(self._inducing), None)
         shrinkage = self._precision * bound.misfit
@@ -97,4 +107,5 @@ class LatentLayer:
         for_inducing += own_rbf_pullback(for_k_ww, self._inducing)
         for_points = np.vstack([for_inputs, for_inducing]) / self._length
         for_points[: len(for_inputs), :n_linear] += columns @ mixing[:, :n_linear]
-        return for_points, for_k_xw.sum() - weight * self._n_states * self._sd**2
+        for_log_sd = for_k_xw.sum() - weight * self._n_states * self._sd**2
+        return for_points, for_log_sd

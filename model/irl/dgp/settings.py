@@ -19,24 +19,45 @@ COMPANIONS = ("ridge", "one layer", "linear")
 
 @dataclass(frozen=True)
 class DGPIRL:
-    """Deep Gaussian process inverse reinforcement learning. `DGPIRL.published()` has none of our changes."""
+    """A reward model for `fit`: a Gaussian process maps the features to a latent layer, and a second one that to the
+    reward (Jin, Damianou, Abbeel and Spanos, 2017).
 
-    warp_sd: float = 0.4  # how far layer 1 bends the features, in their SDs
-    warp_length: float = 0.5  # over what distance it does so
-    reward_sd: float = 2.5  # the prior SD of the reward
-    inducing: int = 32  # the number of inducing inputs W
-    starts: int = 4  # a map needs only one, and ignores this
+    The settings from `linear` on are our departures from the paper. `DGPIRL.published()` has none of them.
+
+    Parameters
+    ----------
+    warp_sd : How far layer 1 bends the features, in their SDs.
+    warp_length : Over what distance it does so.
+    reward_sd : The prior SD of the reward.
+    inducing : The number of inducing inputs W.
+    starts : How many starts of each kind with a latent layer. A map needs only one, and ignores this.
+    latent_dimensions : The number of columns in the latent layer.
+    bound : The objective, by its equation number: 18, or the collapsed 26.
+    free : The parameters that are learned, from `LEARNABLE`. The rest stay at their starts, and G at its best.
+    linear : Whether layer 1 has a linear part. On a map, that is the position itself.
+    lattice : Whether Z starts on a lattice, if there are at most two latent dimensions.
+    squash : Whether each feature with more than two values passes through a learned step.
+    sparsity : The weight of a prior that switches features off.
+    informed_starts : Whether the starts look at the demonstrations.
+    companions : Simpler models to blend in by their evidence: "ridge" has one latent dimension, "one layer" is
+        GPIRL, and "linear" is MaxEnt.
+    """
+
+    warp_sd: float = 0.4
+    warp_length: float = 0.5
+    reward_sd: float = 2.5
+    inducing: int = 32
+    starts: int = 4
     _: KW_ONLY
     latent_dimensions: int = 2
-    bound: int = 18  # or 26, the collapsed one
-    free: Collection[str] = ("f", "E", "relevance")  # the rest stay at their starts, and G at its best
-    # The departures from the paper:
-    linear: bool = True  # layer 1 has a linear part. On a map, that is the position itself.
-    lattice: bool = True  # Z starts on a lattice, if there are at most two latent dimensions
-    squash: bool = True  # each graded feature passes through a learned step
-    sparsity: float = 1.0  # the weight of a prior that switches features off
-    informed_starts: bool = True  # the starts look at the demonstrations
-    companions: Collection[str] = COMPANIONS  # simpler models, blended in by their evidence
+    bound: int = 18
+    free: Collection[str] = ("f", "E", "relevance")
+    linear: bool = True
+    lattice: bool = True
+    squash: bool = True
+    sparsity: float = 1.0
+    informed_starts: bool = True
+    companions: Collection[str] = COMPANIONS
 
     def __post_init__(self) -> None:
         for name in ("warp_sd", "warp_length", "reward_sd"):
@@ -60,7 +81,10 @@ class DGPIRL:
 
     @classmethod
     def published(cls, bound: int = 18, **changes: Any) -> Self:
-        """Two ARD RBF layers from one start, with everything free. Its objective has no maximum."""
+        """The paper's model: two ARD RBF layers from one start, with everything free. Its objective has no maximum.
+
+        `bound` is 18 or 26, and `changes` overrides any other setting.
+        """
         free = [name for name in LEARNABLE if name != "G" or bound == 18]
         paper = cls(
             warp_sd=1.0, warp_length=1.0, starts=1, bound=bound, free=free,
@@ -70,7 +94,8 @@ class DGPIRL:
 
     def entrants(self, problem: Problem) -> list[Start]:
         task = problem.task
-        if self.linear and self.latent_dimensions == 2 and (task.spatial or task.features.shape[1] == 2):
+        is_planar = task.spatial or task.features.shape[1] == 2
+        if self.linear and self.latent_dimensions == 2 and is_planar:
             return [map_start(self, problem)]
         as_alone = problem._replace(rng=deepcopy(problem.rng))  # so that GPIRL starts as it would by itself
         starts: list[Start] = [*feature_starts(self, problem, "deep", self.latent_dimensions)]

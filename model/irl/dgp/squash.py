@@ -1,4 +1,7 @@
-"""tanh(k (x - c)) / tanh k for each graded feature: a line at small k, and a step at c when k is large."""
+"""tanh(k (x - c)) / tanh k for each graded feature x: a line at a small slope k, and a step at c when k is large.
+
+A feature is *graded* if it has more than two values. The block "centre" holds c, and "slope" holds log k.
+"""
 
 import numpy as np
 
@@ -6,21 +9,22 @@ from model.arrays import Bools, Floats
 from model.irl.rewards import Blocks, log_normal
 
 FIRST_SLOPE = 8.0  # gentle enough for c to feel a gradient
-# the prior on log k expects a step. That on c is standard normal.
-LOG_SLOPE_MEAN = 4.5
-LOG_SLOPE_SD = 2.0
+LOG_SLOPE_MEAN = 4.5  # of the normal prior on log k, which expects a sharp step
+LOG_SLOPE_SD = 2.0  # of the same prior
 
 
 def squash_origin(graded: Bools) -> Blocks:
+    """The first c and log k of each feature that the (F,) mask marks as graded."""
     return {"centre": np.zeros(graded.sum()), "slope": np.full(graded.sum(), np.log(FIRST_SLOPE))}
 
 
 def squash_prior(parameters: Blocks) -> float:
+    """The log prior density of every c, which is standard normal, and of every log k."""
     return log_normal(parameters["centre"]) + log_normal(parameters["slope"] - LOG_SLOPE_MEAN, LOG_SLOPE_SD)
 
 
 class Squashed:
-    """`features` are (n, F), and the result is `values`."""
+    """`values` is the (n, F) `features`, with the `graded` columns squashed."""
 
     def __init__(self, parameters: Blocks, features: Floats, graded: Bools) -> None:
         self._centre = parameters["centre"]
@@ -36,7 +40,7 @@ class Squashed:
             self.values[:, graded] = self._step / self._top
 
     def pullback(self, for_scaled: Floats, scales: Floats) -> Blocks:
-        """To c and log k, from their prior and from the gradient for `values * scales`."""
+        """The gradients for c and log k: from their prior, and from the (n, F) gradient for `values * scales`."""
         if not self._graded.any():
             return {}
         for_graded = for_scaled[:, self._graded]

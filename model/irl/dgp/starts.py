@@ -22,31 +22,34 @@ PRINCIPAL_AXES = 12  # of the features, among which to look for a narrow one
 def map_start(settings: DGPIRL, problem: Problem) -> DeepReward:
     """D = position + ΦA from A = 0. Terrain stays out of layer 1, which keeps the mesh in one piece."""
     scale = Scaler(problem.task)
+    is_position = np.arange(len(scale.varies)) < 2
     position, terrain = np.hsplit(scale(problem.task.features), [2])
     inducing = spread_rows(position, settings.inducing, problem.rng)
-    encoder = Encoder(scale, np.arange(len(scale.varies)) < 2, np.zeros(2, bool), inducing, terrain.min(0))
+    encoder = Encoder(scale, is_position, graded=np.zeros(2, bool), inducing=inducing, bare_ground=terrain.min(0))
     fixed_axes = replace(settings, free=set(settings.free) - {"relevance"})
     blank = _blank(fixed_axes, problem, encoder, "deep", dimensions=2)
     return _placed(blank, np.zeros((len(encoder.inducing), 2)), position, problem.rng)
 
 
 def feature_starts(settings: DGPIRL, problem: Problem, kind: str, dimensions: int) -> Iterator[DeepReward]:
+    """`settings.starts` starts for features that are no map, each with its own latent layer of so many dimensions."""
     scale = Scaler(problem.task)
     rng = problem.rng
     enters = scale.varies if scale.varies.any() else ~scale.varies  # constant features would only cost time
     scaled = scale(problem.task.features)[:, enters]
-    encoder = Encoder(
-        scale, enters, graded_columns(scaled) & settings.squash, spread_rows(scaled, settings.inducing, rng)
-    )
+    graded = graded_columns(scaled) if settings.squash else np.zeros(scaled.shape[1], bool)
+    encoder = Encoder(scale, enters, graded, inducing=spread_rows(scaled, settings.inducing, rng))
     blank = _blank(settings, problem, encoder, kind, dimensions)
     layer, squashed = blank.first_layer(blank.origin, blank.inputs)
     basis = blank.inputs.distinct.spread(layer.basis)
     features = squashed.values[blank.inputs.distinct.which]
     features -= features.mean(0)
     root = whitener(basis.T @ basis, 1.0)  # for the ridge regression of a latent layer on the basis
-    leads = chain(_leads(settings, problem, features, basis), repeat(features[:, :0]))
+    no_lead = features[:, :0]
+    leads = chain(_leads(settings, problem, features, basis), repeat(no_lead))
     for lead in islice(leads, settings.starts):
-        latent = np.hstack([lead, features @ rng.normal(size=(features.shape[1], dimensions))])[:, :dimensions]
+        at_random = features @ rng.normal(size=(features.shape[1], dimensions))
+        latent = np.hstack([lead, at_random])[:, :dimensions]
         spread = START_SD * min(1, np.sqrt(2 / dimensions))
         target = spread * (latent - latent.mean(0)) / (latent.std(0) + 1e-9)
         means = root.T @ (root @ (basis.T @ target))
@@ -56,10 +59,12 @@ def feature_starts(settings: DGPIRL, problem: Problem, kind: str, dimensions: in
 def _leads(settings: DGPIRL, problem: Problem, features: Floats, basis: Floats) -> Iterator[Floats]:
     """Each start's first latent columns. The other columns, and all of any further start's, are random."""
     axes, spreads = principal_axes(features, PRINCIPAL_AXES)
-    axes = axes[:, : max((spreads > 1e-6 * spreads[0]).sum(), 1)]
+    rank = (spreads > 1e-6 * spreads[0]).sum()
+    axes = axes[:, : max(rank, 1)]
     if settings.informed_starts:
         visited = axes - np.average(axes, 0, problem.visits)
-        narrow = axes @ np.linalg.eigh(visited.T @ (problem.visits[:, None] * visited))[1]
+        covariance = visited.T @ (problem.visits[:, None] * visited)
+        narrow = axes @ np.linalg.eigh(covariance).eigenvectors
         yield narrow  # first the direction in which the expert varies least: it may be keeping to a band
         yield problem.fit_linear(settings.reward_sd * basis)[:, None]
         yield problem.fit_linear(features)[:, None]
@@ -82,11 +87,12 @@ def _blank(settings: DGPIRL, problem: Problem, encoder: Encoder, kind: str, dime
         "terrain": np.zeros(inputs.terrain.shape[1]),
         **squash_origin(encoder.graded),
     }
-    free = (*settings.free, *(name for name in ("terrain", "centre", "slope") if origin[name].size))
-    return DeepReward(settings, encoder, inputs, kind, origin, free)
+    present = [name for name in ("terrain", "centre", "slope") if origin[name].size]
+    return DeepReward(settings, encoder, inputs, kind, origin, free=(*settings.free, *present))
 
 
 def _placed(blank: DeepReward, means: Floats, latent: Floats, rng: np.random.Generator) -> DeepReward:
+    """The blank start, completed with the first layer's `means`, and with a flat reward over their `latent` layer."""
     settings = blank.settings
     size, dimensions = means.shape
     on_lattice = settings.lattice and dimensions <= 2

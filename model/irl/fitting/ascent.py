@@ -1,17 +1,20 @@
-"""One start's climb: L-BFGS on the likelihood plus the model's own terms."""
+"""One start's climb: L-BFGS on the likelihood plus the model's own terms.
+
+That sum is the *objective*, or the climb's *height*. SciPy minimises, so its *loss* is a constant less the objective.
+"""
 
 import numpy as np
 from scipy.optimize import Bounds, minimize
 
 from model.arrays import Floats
 from model.irl.fitting.evidence import HEAD_STARTS, log_evidence
-from model.irl.fitting.steps import History, OnStep, Step
+from model.irl.fitting.steps import ALONE, History, OnStep, Place, Step
 from model.irl.likelihood import AnyLikelihood
 from model.irl.rewards import Blocks, Start
 
 STOP_REASONS = {0: "converged", 1: "step limit", 2: "line search stalled", 99: "converged"}  # by SciPy's status
 SLOW_STEPS = 2  # a single slow step is often followed by quicker ones
-LARGEST_LOGARITHM = 15.0
+LARGEST_LOGARITHM = 15.0  # in size, of a parameter that is held as one
 
 
 class Cancelled(Exception):
@@ -19,10 +22,10 @@ class Cancelled(Exception):
 
 
 class Ascent:
-    """A start's climb, which can be resumed. `place` is its number, and how many starts there are."""
+    """A start's climb, which can be resumed. `steps` is its history, and `on_step` gets each step as it is taken."""
 
     def __init__(
-        self, start: Start, likelihood: AnyLikelihood, on_step: OnStep | None = None, place: tuple[int, int] = (0, 1)
+        self, start: Start, likelihood: AnyLikelihood, on_step: OnStep | None = None, place: Place = ALONE
     ) -> None:
         self.start = start
         self._likelihood = likelihood
@@ -31,14 +34,16 @@ class Ascent:
         self.steps = History(start, likelihood, place)
         self.stop_reason = ""
         self._offset = 0.0
-        self._trial: Step | None = None
-        self._ends = np.cumsum([np.size(start.origin[name]) for name in start.free])
+        self._trial: Step | None = None  # the point that was evaluated last, which may yet be rejected
+        self._ends = np.cumsum([np.size(start.origin[name]) for name in start.free])  # of each block in SciPy's vector
 
     def height(self) -> float:
+        """The objective at the last step, or -inf before the first."""
         return self.steps.outlines[-1].objective if self.steps else -np.inf
 
     @property
     def has_latent(self) -> bool:
+        """Whether its model has a latent layer. It must have begun."""
         return self.steps[-1].latent is not None
 
     @property
@@ -47,14 +52,18 @@ class Ascent:
         return self.stop_reason in ("", "step limit")
 
     def best_case(self) -> float:
-        """The evidence, if the present fit cost nothing."""
+        """An upper bound on `evidence` that is cheap: what that would be if the parameters cost nothing."""
         return self.steps[-1].terms["likelihood"] + HEAD_STARTS.get(self.start.kind, 0)
 
     def evidence(self) -> float:
+        """The log evidence at the last step, by which starts of different kinds are compared."""
         return log_evidence(self.start, self.steps[-1].parameters, self._likelihood)
 
     def run(self, last_step: int, tolerance: float | None = None) -> None:
-        """A rough climb has a `tolerance`, and ends at the first step that gains less, relative to the loss."""
+        """Climb until it levels off or reaches step number `last_step`.
+
+        With a `tolerance` the climb is rough, and ends at the first step that gains less, relative to the loss.
+        """
         start = self.start
         if not self.steps:
             self._loss(self._joined(start.origin))
@@ -72,9 +81,14 @@ class Ascent:
                 raise StopIteration
 
         result = minimize(
-            self._loss, self._joined(last.parameters), jac=True, method="L-BFGS-B", bounds=Bounds(-limit, limit),
-            callback=accept, options={"maxiter": last_step - last.index, "ftol": tolerance or start.rounding},
-        )  # fmt: skip
+            self._loss,
+            self._joined(last.parameters),
+            jac=True,
+            method="L-BFGS-B",
+            bounds=Bounds(-limit, limit),
+            callback=accept,
+            options={"maxiter": last_step - last.index, "ftol": tolerance or start.rounding},
+        )
         self.stop_reason = STOP_REASONS[result.status]
 
     def _has_levelled_off(self) -> bool:

@@ -23,18 +23,16 @@ lazy from model.irl.fitting.fit import Fit, Member
 
 SLIGHT = 1e-4  # a mode with less weight is left out
 PLANNING_TOLERANCE = 1e-9  # on the values, relative to the largest
-# Tuning flatters the members' evidence. They are trusted by half when they lead the rival by EVEN_LEAD, plus
-# EVEN_SHARE of its cost, and a further lead counts for TEMPERATURE times less.
-EVEN_LEAD = 3.0
-EVEN_SHARE = 0.1
-TEMPERATURE = 4.0
+EVEN_LEAD = 3.0  # tuning flatters the members' evidence, so they must lead the rival by this to be trusted by half
+EVEN_SHARE = 0.1  # the share of the rival's cost that is added to EVEN_LEAD
+TEMPERATURE = 4.0  # any further lead counts for this many times less
 OUTSIZED = 8.0  # a scale of reward that no model's prior allows for
 WIDENING = 1.6  # the rival's scale is too small by this: paths show that a state is avoided, but not how badly
 SCATTER = 0.6  # every state shares in a mode's mean SD by this much, since the mode may misplace its errors
 
 
 def calibrated_posterior(fit: Fit) -> Posterior:
-    """Its mean is `fit.reward`."""
+    """The rewards that remain plausible after `fit`. Their mean is `fit.reward`."""
     members = [member for member in fit.members if member.weight > SLIGHT]
     is_rigid = all(set(member.start.free) <= set(member.start.weights) for member in fit.members)
     if isinstance(fit.demos, Trips):
@@ -60,15 +58,18 @@ def calibrated_posterior(fit: Fit) -> Posterior:
         modes = [_widened(mode, likelihood, spread.prior.sd) for mode in modes]
 
     # The rival is no better a guess than the fit, so where they disagree the truth may lie on either side.
-    rival_mode = _scattered(Mode(doubt, fit.reward, np.array([rival.reward - fit.reward]), spread=spread))
-    return Posterior([*(mode._replace(weight=(1 - doubt) * mode.weight) for mode in modes), rival_mode], can_end)
+    disagreement = np.array([rival.reward - fit.reward])
+    rival_mode = _scattered(Mode(weight=doubt, reward=fit.reward, deviations=disagreement, spread=spread))
+    trusted = [mode._replace(weight=(1 - doubt) * mode.weight) for mode in modes]
+    return Posterior([*trusted, rival_mode], can_end)
 
 
 def _on_trips(fit: Fit, trips: Trips, members: list[Member]) -> Posterior:
     """In place of a rival, every entry of the reward scatters by as much as the trips say that the fit has missed."""
     likelihood = TripLikelihood(fit.task, trips)
     scatter = WIDENING * unexplained_sd(fit.task, trips, fit.reward, fit.turn_costs)
-    return Posterior([_laplace(member, likelihood)._replace(scatter=scatter) for member in members], level_matters=True)
+    modes = [_laplace(member, likelihood)._replace(scatter=scatter) for member in members]
+    return Posterior(modes, level_matters=True)
 
 
 def _laplace(member: Member, likelihood: AnyLikelihood) -> Mode:
@@ -87,7 +88,9 @@ def _rival(reward: Floats, sample: Likelihood) -> Rival:
 
 def _misfit(reward: Floats, sample: Likelihood) -> float:
     """0 unless the evidence favours adding a free amount to each state's reward, and towards 1 the more it does."""
-    log_bayes_factor = Rival(sample, reward).log_evidence - sample(reward)[0]
+    rival = Rival(sample, reward)
+    log_likelihood, _ = sample(reward)
+    log_bayes_factor = rival.log_evidence - log_likelihood
     return float(-np.expm1(-max(log_bayes_factor, 0)))
 
 
@@ -99,7 +102,8 @@ def _lack_of_lead(members: list[Member], likelihood: Likelihood, rival: Rival, s
         last = member.history[-1]
         evidence = log_evidence(member.start, last.parameters, likelihood) - HEAD_STARTS.get(member.kind, 0)
         cost = last.terms["likelihood"] - evidence
-        evidences.append(sample(last.reward)[0] - share * cost)
+        log_likelihood, _ = sample(last.reward)
+        evidences.append(log_likelihood - share * cost)
     lead = np.average(evidences, weights=[member.weight for member in members]) - rival.log_evidence
     return float(expit((EVEN_LEAD + EVEN_SHARE * rival.cost - lead) / TEMPERATURE))
 
@@ -110,8 +114,9 @@ def _widened(mode: Mode, likelihood: Likelihood, largest_sd: float) -> Mode:
     A learned step that no path has placed is linearised into a spike, which is cut down to `largest_sd`.
     """
     ndim = mode.reward.ndim
-    slope = likelihood(mode.reward)[1]
-    held_back = np.tensordot(np.tensordot(mode.deviations, slope, ndim), mode.deviations, 1)
+    _, slope = likelihood(mode.reward)
+    pulls = np.tensordot(mode.deviations, slope, ndim)  # the likelihood's gradient along each deviation
+    held_back = np.tensordot(pulls, mode.deviations, 1)
     each = np.array([*mode.deviations, held_back])
     if not likelihood.mdp.terminal.any():
         each = less_mean(each, ndim)

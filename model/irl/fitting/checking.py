@@ -37,23 +37,27 @@ class Steps(NamedTuple):
 
     @classmethod
     def of(cls, demos: Demos, n_actions: int) -> Self:
+        """All the steps of `demos`, in order."""
         path = np.repeat(np.arange(len(demos)), [len(each) for each in demos.paths])
         state, action = np.concatenate(demos.paths).T
         is_first = np.diff(path, prepend=-1) > 0
-        return cls(path, state, action, np.where(is_first, n_actions, np.roll(action, 1)))
+        previous = np.where(is_first, n_actions, np.roll(action, 1))
+        return cls(path, state, action, previous)
 
     def where(self, kept: Bools) -> Steps:
+        """Only the steps that the mask keeps."""
         return Steps(*(column[kept] for column in self))
 
     def demos(self, kept: Bools) -> Demos:
         """Each unbroken run of the kept steps is a path."""
         rows = np.flatnonzero(kept)
         is_break = (np.diff(rows) > 1) | (np.diff(self.path[rows]) > 0)
-        return Demos(np.split(np.column_stack([self.state, self.action])[rows], np.flatnonzero(is_break) + 1))
+        pairs = np.column_stack([self.state, self.action])[rows]
+        return Demos(np.split(pairs, np.flatnonzero(is_break) + 1))
 
 
 class Judge:
-    """Decides which steps count, and scores them."""
+    """Decides which steps count, and scores them. With `moves_only`, staying on a grid is no option."""
 
     def __init__(self, mdp: MDP, moves_only: bool) -> None:
         self._mdp = mdp
@@ -63,6 +67,7 @@ class Judge:
             self._options[:, STAY] = False
 
     def counts(self, steps: Steps) -> Bools:
+        """Which steps are scored: those that take one of the options, in a state that is not terminal."""
         return self._options[steps.state, steps.action] & ~self._mdp.terminal[steps.state]
 
     def is_choice(self, steps: Steps) -> Bools:
@@ -70,7 +75,7 @@ class Judge:
         return self.counts(steps) & (self._options.sum(1)[steps.state] > 1)
 
     def totals(self, reward: Floats, seen: Steps, unseen: Steps) -> Floats:
-        """The log probability of `unseen` under the reward and each rule, in the order of Check's fields."""
+        """(4,): the log probability of `unseen` under the reward, by guessing, by state, and by the previous move."""
         n_states, n_actions = self._options.shape
         seen = seen.where(self.counts(seen))
         unseen = unseen.where(self.counts(unseen))
@@ -83,17 +88,27 @@ class Judge:
         q = soft_value_iteration(self._mdp, reward).q
         by_state = _habits(seen.state, seen.action, (n_states, n_actions))
         by_previous = _habits(seen.previous, seen.action, (n_actions + 1, n_actions))
-        predictions = (q[unseen.state], 0.0, by_state[unseen.state], by_previous[unseen.previous])
-        return np.array([total(each) for each in predictions])
+        return np.array(
+            [total(q[unseen.state]), total(0.0), total(by_state[unseen.state]), total(by_previous[unseen.previous])]
+        )
 
 
 def check_fit(
     fit: Fit, held_out: Demos | Trips | None = None, folds: int = 3, seed: int = 0, on_step: OnStep | None = None
 ) -> Check:
-    """Score `fit` on `held_out` paths or, without any, by fitting its model again to all but each of `folds` parts.
+    """Find out whether a fit predicts paths that it has not seen better than simple rules do.
 
-    The parts are whole paths, dealt out by `seed`, or stretches if one path has nearly all the steps. `on_step` gets
-    the steps of those fits, and can raise StopIteration to end the check without a score.
+    Parameters
+    ----------
+    fit : What `irl.fit` or `irl.load_fit` returned.
+    held_out : Other paths to score it on. Without any, its model is fitted again to all but each part of its own.
+    folds : How many parts. They are whole paths, or stretches if one path has nearly all the steps.
+    seed : For dealing out the paths, and for the new fits.
+    on_step : It gets the steps of those fits, and can raise StopIteration to end the check without a score.
+
+    Returns
+    -------
+    The scores. Print them for a verdict in words.
     """
     if not isinstance(fit, Fit):
         raise TypeError(f"fit must be what irl.fit or irl.load_fit returns, not a {type(fit).__name__}.")
@@ -140,7 +155,16 @@ def _check_trips(original: Fit, trips: Trips, held_out: object, folds: int, seed
                 return Check(obstacle=CANCELLED)
             totals += _trip_totals(refit, seen, trips[part])
     known, unknown, flat, uniform, frequencies, previous_move = (totals / n_moves).tolist()
-    return TripCheck(known, uniform, frequencies, previous_move, n_moves, True, end_unknown=unknown, flat=flat)
+    return TripCheck(
+        reward=known,
+        uniform=uniform,
+        frequencies=frequencies,
+        previous_move=previous_move,
+        n_steps=n_moves,
+        moves_only=True,
+        end_unknown=unknown,
+        flat=flat,
+    )
 
 
 @single_threaded_blas()
@@ -156,10 +180,9 @@ def _trip_totals(fitted: Fit, seen: Trips, unseen: Trips) -> Floats:
     featureless.features = np.zeros((*fitted.reward.shape, 1))
     no_turns = Positions(seen.graph)
     flat = fit(MaxEnt(), featureless, Trips(no_turns, seen.paths), on_step=quietly)
+    known = with_ends_known(fitted, seen.positions)
     unknown = log_chances_without_ends(fitted.forecaster, unseen)
-    return np.array(
-        [with_ends_known(fitted, seen.positions), unknown, with_ends_known(flat, no_turns), *rule_scores(seen, unseen)]
-    )
+    return np.array([known, unknown, with_ends_known(flat, no_turns), *rule_scores(seen, unseen)])
 
 
 def _cross_validate(

@@ -10,7 +10,7 @@ from typing import Self
 from tqdm import tqdm
 
 from model.irl.fitting.ascent import Ascent, Cancelled
-from model.irl.fitting.steps import OnStep, Step, room_for
+from model.irl.fitting.steps import OnStep, Place, Step, room_for
 from model.irl.likelihood import AnyLikelihood
 from model.irl.rewards import Start
 
@@ -24,15 +24,16 @@ class Climbers:
         self, starts: Sequence[Start], likelihood: AnyLikelihood, on_step: OnStep | None, threads: int
     ) -> None:
         self.ascents = [
-            Ascent(start, copy(likelihood), self._report, (number, len(starts))) for number, start in enumerate(starts)
+            Ascent(start, copy(likelihood), self._report, Place(number, n_starts=len(starts)))
+            for number, start in enumerate(starts)
         ]
         self._on_step = on_step
         self._threads = threads
         self._is_threaded = False
         self._is_over = False
         self._unseen = {ascent: SimpleQueue[Step | None]() for ascent in self.ascents}  # None ends a climb
-        self._n_seen = [0] * len(starts)
-        self._turn = Condition()
+        self._steps_shown = [0] * len(starts)
+        self._turn = Condition()  # held during a callback, and waited on by a thread that has run too far ahead
         self._progress = tqdm(unit=" steps", delay=QUIET_SECONDS, leave=False, disable=on_step is not None)
 
     def __enter__(self) -> Self:
@@ -45,7 +46,10 @@ class Climbers:
         self._unseen = {}
 
     def climb(self, ascents: Sequence[Ascent], last_step: int) -> None:
-        """Raises Cancelled if `on_step` ends the fit. No ascent then holds a step that it has not seen."""
+        """Take each of `ascents` up to step number `last_step`.
+
+        It raises Cancelled if `on_step` ends the fit. The ascents then keep only the steps that `on_step` has seen.
+        """
         ascents = [ascent for ascent in ascents if ascent.can_go_on]
         stage = f"Fitting {len(ascents)} of {len(self.ascents)} starts, up to step {last_step}"
         self._progress.set_description_str(stage, refresh=False)
@@ -57,7 +61,7 @@ class Climbers:
                 for ascent in ascents:
                     ascent.run(last_step)
         except Cancelled:
-            for ascent, count in zip(self.ascents, self._n_seen, strict=True):
+            for ascent, count in zip(self.ascents, self._steps_shown, strict=True):
                 ascent.steps.cut(count)
             raise
 
@@ -82,7 +86,7 @@ class Climbers:
             pool.shutdown(cancel_futures=True)
 
     def _report(self, step: Step) -> None:
-        """On the thread that took the step."""
+        """Show a step at once, or queue it for the caller's thread. This runs on the thread that took the step."""
         if not self._is_threaded:
             self._progress.update()
             self._show(step)
@@ -97,8 +101,8 @@ class Climbers:
                 unseen.put(step)
 
     def _show(self, step: Step) -> None:
-        """On the caller's thread."""
-        self._n_seen[step.start] += 1
+        """Pass a step to `on_step`. This runs on the caller's thread."""
+        self._steps_shown[step.start] += 1
         if self._on_step:
             with self._turn:
                 self._turn.notify_all()  # a thread may be waiting for room

@@ -9,7 +9,7 @@ from model.irl.rewards import Blocks, Start, shape_of
 
 
 class Coefficients:
-    """Of a fitted linear start. `features` are the task's."""
+    """The coefficients of a fitted linear start, with their standard errors. `features` are the task's."""
 
     def __init__(self, start: Start, parameters: Blocks, features: Floats) -> None:
         linear = shape_of(start)
@@ -18,7 +18,7 @@ class Coefficients:
         self._has_prior = start.has_prior
         self._weights = np.hstack([parameters[name] for name in start.weights])
         self._basis = start.evaluate(parameters).jacobian()
-        self._from_weights = linear.gain[:, None] * np.eye(len(linear.gain), len(self._weights))
+        self._from_weights = linear.gain[:, None] * np.eye(len(linear.gain), len(self._weights))  # (F, weights)
         if "level" in start.weights and not linear.gain.all():
             self._give_level_to_a_constant(linear.gain == 0, features)
 
@@ -27,10 +27,11 @@ class Coefficients:
         return self._from_weights @ self._weights
 
     def standard_errors(self, likelihood: AnyLikelihood) -> Floats:
-        """From the observed scores (Berndt, Hall, Hall and Hausman, 1974; for trips, a sandwich), and the prior."""
+        """(F,): from observed scores (Berndt, Hall, Hall and Hausman, 1974; for trips, a sandwich) and the prior."""
         directions = np.moveaxis(self._basis, -1, 0)
         information = likelihood.information(self._basis @ self._weights, directions, observed=True)
-        covariance = np.linalg.inv(information + max(self._has_prior, 1e-12) * np.eye(len(information)))
+        prior_precision = 1.0 if self._has_prior else 1e-12
+        covariance = np.linalg.inv(information + prior_precision * np.eye(len(information)))
         return np.sqrt(abs(np.diag(self._from_weights @ covariance @ self._from_weights.T)))
 
     def _give_level_to_a_constant(self, is_constant: np.ndarray, features: Floats) -> None:

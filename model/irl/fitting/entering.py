@@ -33,7 +33,7 @@ def entrants(model: RewardModel, task: Task, likelihood: AnyLikelihood, seed: in
     level = 0.0
     if isinstance(likelihood, Likelihood) and task.mdp.terminal.any():
         flat = LinearReward(np.zeros((len(rows.features), 1)))
-        level = climb(wrapped(flat, task, likelihood), FINAL_STEPS)[0]
+        level = climb(wrapped(flat, task, likelihood), FINAL_STEPS)[0]  # every entry is the same
     problem = Problem(rows, _visits(task, likelihood).ravel(), fit_linear, np.random.default_rng(seed))
     return [wrapped(start, task, likelihood, level) for start in model.entrants(problem)]
 
@@ -46,7 +46,10 @@ def by_row(task: Task) -> Task:
 
 
 def wrapped(start: Start, task: Task, likelihood: AnyLikelihood, level: float = 0.0) -> Start:
-    """A start without a prior gets no level, since its user has said exactly what to estimate."""
+    """`start`, fitted out with what the task needs: a reward for each action, the costs of trips, or a level.
+
+    A start without a prior gets no level, since its user has said exactly what to estimate.
+    """
     if task.features.ndim == 3:
         start = ByAction(start, task.mdp.n_actions)
     if isinstance(likelihood, TripLikelihood):
@@ -84,5 +87,6 @@ def _visits(task: Task, likelihood: AnyLikelihood) -> Floats:
     counts = likelihood.counts
     if isinstance(likelihood, TripLikelihood) or task.features.ndim == 3:
         return counts
-    endings = task.mdp.terminal * (task.mdp.transitions.T @ counts.ravel())  # no step is taken in a terminal state
+    arrivals = task.mdp.transitions.T @ counts.ravel()
+    endings = np.where(task.mdp.terminal, arrivals, 0.0)  # no step is taken in a terminal state, so count arrivals
     return counts.sum(1) + endings

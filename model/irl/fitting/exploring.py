@@ -13,7 +13,7 @@ from model.irl.mdp import MDP, Demos
 NEAR = 2  # moves: a state this close to a path counts as explored
 FAR = 32  # moves: greater distances, and states that are cut off, count as this
 MOST_TARGETS = 256  # a sample of states stands for all, which keeps the cost linear
-NEARLY_BEST = 0.9
+NEARLY_BEST = 0.9  # a start qualifies if it saves this share of the distance that the best one saves
 
 
 def exploring_starts(mdp: MDP, demos: Demos, allowed: Bools) -> Bools:
@@ -32,4 +32,5 @@ def _distances_from_targets(mdp: MDP) -> Floats:
     moves = mdp.transitions.tocoo()
     graph = sparse.csr_array((moves.data, (moves.row // mdp.n_actions, moves.col)), (mdp.n_states, mdp.n_states))
     targets = np.random.default_rng(0).permutation(mdp.n_states)[:MOST_TARGETS]
-    return dijkstra(graph, directed=False, indices=targets, unweighted=True, limit=FAR).clip(NEAR, FAR)
+    distances = dijkstra(graph, directed=False, indices=targets, unweighted=True, limit=FAR)
+    return distances.clip(NEAR, FAR)

@@ -26,10 +26,9 @@ from model.irl.trips.pricing import Pricing
 from model.irl.trips.trips import Trips
 from model.threads import single_threaded_blas
 
-# With fewer states or more threads, the threads mostly wait for the interpreter's lock.
-FEWEST_THREADED_STATES = 700
-MOST_THREADS = 4
-WORKING_BYTES = 30_000_000  # about the largest block that glibc learns from
+FEWEST_THREADED_STATES = 700  # with fewer, the threads mostly wait for the interpreter's lock
+MOST_THREADS = 4  # with more, they do so too
+WORKING_BYTES = 30_000_000  # about the largest freed block that makes glibc's allocator keep more memory at hand
 PLANNING_TOLERANCE = 1e-8  # on the values, relative to the largest
 
 
@@ -37,8 +36,8 @@ PLANNING_TOLERANCE = 1e-8  # on the values, relative to the largest
 class Member:
     """A start that has a share in the result."""
 
-    kind: str
-    weight: float
+    kind: str  # of model, as in `Step`
+    weight: float  # its share. The members' weights sum to 1.
     history: Sequence[Step] = field(repr=False)
     stop_reason: str
     start: Start = field(repr=False)
@@ -46,7 +45,11 @@ class Member:
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """The reward is the weighted mean of the members' last rewards. Most models have one member."""
+    """A learned reward, as `fit` returns it. Whatever is costly is worked out when it is first read.
+
+    The reward is a weighted mean over the `members`, the starts that have a share in it. Most models have one member.
+    `task`, `demos` and `model` are what `fit` was given.
+    """
 
     members: tuple[Member, ...]  # heaviest first
     task: Task
@@ -68,18 +71,22 @@ class Fit:
 
     @property
     def history(self) -> Sequence[Step]:
+        """The winner's steps, from its starting point to its last."""
         return self.winner.history
 
     @property
     def stop_reason(self) -> str:
+        """Why the winner stopped: "converged", "step limit", "line search stalled", "overtaken" or "cancelled"."""
         return self.winner.stop_reason
 
     @property
     def latent(self) -> Floats | None:
+        """(S, Q): each state's point in the winner's latent layer, or None if it has none. (S, A, Q) for actions."""
         return self.history[-1].latent
 
     @cached_property
     def reward(self) -> Floats:
+        """(S,), or (S, A) if the features are the actions', or (E,) on a network."""
         return self._blend(lambda member: member.history[-1].reward)
 
     @cached_property
@@ -94,32 +101,39 @@ class Fit:
         return dict(zip(self.history[-1].turn_costs, costs.tolist(), strict=True))
 
     def forecast(self, states: Iterable[Hashable], destination: Hashable | None = None) -> Forecast:
-        """Where a trip that has passed through `states` goes from here. Its `destination` is inferred unless given."""
+        """Where a trip goes from here. Only a fit to trips can tell.
+
+        Parameters
+        ----------
+        states : The path so far, by the states' numbers or, on a network that has them, labels.
+        destination : The state that it is bound for. By default, that is inferred from the path.
+        """
         return self.forecaster(states, destination)
 
     @cached_property
     def forecaster(self) -> Forecaster:
-        """It keeps the factorisations that all forecasts share."""
+        """What `forecast` calls. It keeps the factorisations that all forecasts share."""
         if not isinstance(self.demos, Trips):
             raise ValueError("Only a fit to trips can forecast: fit grid.trips(paths), or use fit.policy.")
         pricing = Pricing(self.task, self.demos.positions)
-        return Forecaster(self.demos, pricing(pricing.pack(self.reward, self.turn_costs))[0])
+        link_rewards, _ = pricing(pricing.pack(self.reward, self.turn_costs))
+        return Forecaster(self.demos, link_rewards)
 
     @cached_property
     def relevance(self) -> Floats | None:
-        """Each feature's share in the reward. None if the model does not weigh features, as on a map."""
+        """(F,): each feature's share in the reward. None if the model does not weigh features, as on a map."""
         if any(member.history[-1].relevance is None for member in self.members):
             return None
         return self._blend(lambda member: shares(member.history[-1].relevance))
 
     @property
     def coefficients(self) -> Floats:
-        """MaxEnt's reward for a unit of each feature."""
+        """(F,): the reward for a unit of each feature. Only a linear fit, such as MaxEnt's, has them."""
         return self._linear.values()
 
     @cached_property
     def standard_errors(self) -> Floats:
-        """Of the coefficients."""
+        """(F,): the standard error of each of the `coefficients`."""
         return self._linear.standard_errors(likelihood_of(self.task, self.demos))
 
     @cached_property
@@ -130,17 +144,17 @@ class Fit:
 
     @cached_property
     def reward_std(self) -> Floats:
-        """How uncertain each state's reward is, beyond a constant that they all share if that is immaterial."""
+        """The posterior SD of each entry of `reward`. Where adding a constant changes nothing, that is left out."""
         return self.posterior.std()
 
     @cached_property
     def expected_loss(self) -> Floats:
-        """The value that acting on the reward stands to lose from each state, since the truth may differ."""
+        """(S,): the value that acting on the reward stands to lose from each state, since the truth may differ."""
         with single_threaded_blas():
             return self.posterior.expected_loss(self._mdp, self.reward)
 
     def suggest_start(self, among: ArrayLike | None = None) -> int:
-        """Where to start one more demonstration. `among` is (S,) booleans.
+        """The state from which to start one more demonstration, `among` those marked by (S,) booleans.
 
         It is the state with the most to lose. Off a map, it is chosen from those that explore the most.
         """
@@ -153,7 +167,7 @@ class Fit:
         return int(np.where(allowed, self.expected_loss, -np.inf).argmax())
 
     def reward_for(self, features: ArrayLike) -> Floats:
-        """The learned reward of other states, from their (n, F) features."""
+        """(n,): the learned reward of other states, from their (n, F) features. (n, A, F) features give (n, A)."""
         rows = finite(features, "features")
         shape = self.task.features.shape[1:]
         if rows.shape[1:] != shape or not len(rows):
@@ -185,6 +199,7 @@ class Fit:
 
 
 def shares(amounts: ArrayLike | None) -> Floats:
+    """Each amount as a share of their total, or all 0 if that is 0."""
     return np.divide(amounts, np.sum(amounts) or 1)  # type: ignore
 
 
@@ -196,12 +211,23 @@ def fit(
     on_step: OnStep | None = None,
     threads: int | None = None,
 ) -> Fit:
-    """Learn a reward that explains `demos`, which share one policy, or trips, which each have their own destination.
+    """Learn a reward that explains some behaviour.
 
-    A step that the MDP rules out is refused. With terminal states, the reward's level is learned too.
-    `on_step` gets every accepted step of every start, and can raise StopIteration to keep the best so far.
-    Without it, a long fit shows its progress on stderr.
-    The starts of a large task climb on several `threads`, which changes neither those steps nor the result.
+    Parameters
+    ----------
+    model : `DGPIRL()`, `GPIRL()`, `MaxEnt()`, or a reward model of your own.
+    task : The MDP and the features. If it has terminal states, the reward's level is learned too.
+    demos : `Demos`, which share one policy, or `Trips`, which each have their own destination. A step that the MDP
+        rules out is refused.
+    seed : For the model's random starts.
+    on_step : It gets every accepted `Step` of every start, and can raise StopIteration to keep the best so far.
+        Without it, a long fit shows its progress on stderr.
+    threads : How many starts climb at once, which changes neither those steps nor the result. By default one, or up to
+        four on a large task.
+
+    Returns
+    -------
+    The `Fit`, with the reward, its uncertainty and its history.
     """
     check_model(model)
     if not isinstance(task, Task):
@@ -215,10 +241,17 @@ def fit(
         starts = entrants(model, task, likelihood, seed)
         weights = race(starts, likelihood, on_step, threads)
     members = [
-        Member(ascent.start.kind, float(weight), ascent.steps, ascent.stop_reason, ascent.start)
+        Member(
+            kind=ascent.start.kind,
+            weight=float(weight),
+            history=ascent.steps,
+            stop_reason=ascent.stop_reason,
+            start=ascent.start,
+        )
         for ascent, weight in weights.items()
     ]
-    return Fit(tuple(sorted(members, key=lambda member: -member.weight)), task, demos, model)
+    members.sort(key=lambda member: -member.weight)
+    return Fit(tuple(members), task, demos, model)
 
 
 def _usual_threads(task: Task) -> int:
@@ -228,6 +261,7 @@ def _usual_threads(task: Task) -> int:
 
 
 def check_model(model: RewardModel) -> None:
+    """Raise a TypeError that says what to write, unless `model` is an instance of a reward model."""
     if isinstance(model, type):
         raise TypeError(f"model must be an instance: write {model.__name__}(), with the brackets.")
     if not hasattr(model, "entrants"):

@@ -10,7 +10,7 @@ from model.irl.fitting.rival import Spread
 from model.irl.mdp import MDP
 from model.irl.metrics import optimal_policy, policy_value
 
-SAMPLES = 48
+SAMPLES = 48  # plausible rewards, over which an expected loss is averaged
 
 
 class Mode(NamedTuple):
@@ -18,17 +18,21 @@ class Mode(NamedTuple):
 
     weight: float
     reward: Floats
-    deviations: Floats  # each is added to the reward, times a standard normal
+    deviations: Floats  # (K, *reward.shape): each is added to the reward, times a standard normal
     scatter: float = 0.0  # the SD of a part that is independent from state to state
-    spread: Spread | None = None
+    spread: Spread | None = None  # a part that is as uncertain as the rival
 
     def variance(self, centred: bool) -> Floats:
-        """Of each entry of the reward or, if `centred`, of the entry less their mean."""
+        """The variance of each entry of the reward or, if `centred`, of the entry less the entries' mean."""
         deviations = less_mean(self.deviations, self.reward.ndim) if centred else self.deviations
-        total = (deviations**2).sum(0) + self.scatter**2 * (1 - 1 / self.reward.size if centred else 1)
-        return total + self.spread.variance(centred).reshape(total.shape) if self.spread else total
+        scatter_share = 1 - 1 / self.reward.size if centred else 1
+        total = (deviations**2).sum(0) + self.scatter**2 * scatter_share
+        if self.spread:
+            total = total + self.spread.variance(centred).reshape(total.shape)
+        return total
 
     def draw(self, rng: np.random.Generator) -> Floats:
+        """One random reward from this Gaussian."""
         reward = self.reward + np.tensordot(rng.normal(size=len(self.deviations)), self.deviations, 1)
         if self.scatter:
             reward += self.scatter * rng.normal(size=reward.shape)
@@ -51,7 +55,7 @@ class Posterior:
         self._modes = [mode._replace(weight=mode.weight / total) for mode in modes]
 
     def std(self) -> Floats:
-        """Of the reward or, if its level changes no behaviour, of the reward less its mean."""
+        """The SD of each entry of the reward or, if its level changes no behaviour, of the entry less their mean."""
         centred = not self._level_matters
         mean = sum(mode.weight * mode.reward for mode in self._modes)
         variances = []
@@ -61,7 +65,7 @@ class Posterior:
         return np.sqrt(np.sum(variances, axis=0))
 
     def expected_loss(self, mdp: MDP, reward: Floats) -> Floats:
-        """The value that acting on `reward` can expect to lose from each state, over rewards that still fit."""
+        """(S,): the value that acting on `reward` can expect to lose from each state, over rewards that still fit."""
         policy = optimal_policy(mdp, reward)
         system = mdp.solver.system(policy, exact=True)
         losses = []
@@ -71,7 +75,7 @@ class Posterior:
         return np.mean(losses, axis=0)
 
     def sample(self, count: int, seed: int = 0) -> Floats:
-        """`count` plausible rewards, along the first axis."""
+        """(count, *reward.shape): rewards drawn at random from the mixture."""
         rng = np.random.default_rng(seed)
         chosen = rng.choice(len(self._modes), count, p=[mode.weight for mode in self._modes])
         return np.array([self._modes[number].draw(rng) for number in chosen])

@@ -22,7 +22,7 @@ TEMPERATURE = 2.0  # the evidence is approximate, so a lead in it counts for thi
 def race(
     starts: Sequence[Start], likelihood: AnyLikelihood, on_step: OnStep | None, threads: int
 ) -> dict[Ascent, float]:
-    """The members of the result, with their weights."""
+    """Climb the starts, and return those that have a share in the result, with weights that sum to 1."""
     with Climbers(starts, likelihood, on_step, threads) as climbers:
         try:
             return _run(climbers)

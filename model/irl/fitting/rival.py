@@ -20,7 +20,7 @@ from model.irl.mdp import MDP, Demos
 from model.kernels import whitener
 
 SCALES = 2.0 ** np.arange(-3, 8)  # the prior SDs of a state's reward that are tried
-# Student's t on their logarithms. It expects the reward models' own scale, but its tails soon give way to evidence.
+# Student's t on the scales' logarithms. It expects the reward models' own 2.5, but soon gives way to evidence.
 LOG_PRIORS = log_softmax(-2 * np.log1p((np.log(SCALES / 2.5) / 0.4) ** 2 / 3))
 HOPELESS = 5.0  # no larger scale is tried once the log posterior is this far below its best
 MOST_CHOICES = 640  # (state, action) pairs
@@ -36,10 +36,11 @@ class Prior:
 
     @property
     def sd(self) -> float:
+        """The SD of any one entry of the reward, from both parts."""
         return float(np.hypot(self.scale, self.level_sd))
 
     def reward(self, normals: Floats) -> Floats:
-        """A flattened reward, from a standard normal for each entry and then one for the level."""
+        """(n,): a flattened reward, from (n + 1,) standard normals: one for each entry, and the last for the level."""
         return self.scale * normals[:-1] + self.level_sd * normals[-1]
 
     def pullback(self, slopes: Floats) -> Floats:
@@ -60,7 +61,7 @@ class Spread:
         return -float(np.log(np.diag(self._whitener)).sum())
 
     def variance(self, centred: bool) -> Floats:
-        """Of each entry of the flattened reward or, if `centred`, of the entry less their mean."""
+        """(n,): the variance of each entry of the flattened reward or, if `centred`, of the entry less their mean."""
         before = self.prior.sd**2
         explained = self.prior.reward((self._whitener @ self._design).T)
         if centred:
@@ -69,7 +70,7 @@ class Spread:
         return np.maximum(before - (explained**2).sum(1), 0)
 
     def draw(self, rng: np.random.Generator) -> Floats:
-        """By Matheron's rule: a draw from the prior, less what noisy observations of it would reveal."""
+        """(n,): by Matheron's rule, a draw from the prior, less what noisy observations of it would reveal."""
         normals = rng.normal(size=self._design.shape[1])
         observed = self._design @ normals + rng.normal(size=len(self._design))
         return self.prior.reward(normals - self._whitener @ observed @ self._whitener @ self._design)
@@ -101,6 +102,7 @@ class Rival:
         self.cost = float(self._chances @ [trial.log_likelihood for trial in trials]) - self.log_evidence
 
     def chance_of_scale(self, at_least: float) -> float:
+        """The posterior probability that the free amounts' SD is at least so large."""
         return float(self._chances[self._scales >= at_least].sum())
 
     def spread(self, scale: float) -> Spread:
@@ -115,9 +117,10 @@ class Rival:
             prior = Prior(scale, self._level_sd)
             normals = minimize(self._loss, normals, (prior,), jac=True, method="L-BFGS-B", options=CLIMB).x
             reward = self._reward(normals, prior)
-            log_likelihood = self._likelihood(reward)[0]
-            cost = 0.5 * normals @ normals + Spread(prior, self._likelihood.information_root(reward)).occam()
-            trials.append(Trial(reward, log_likelihood, log_prior + log_likelihood - cost))
+            log_likelihood, _ = self._likelihood(reward)
+            spread = Spread(prior, self._likelihood.information_root(reward))
+            cost = 0.5 * normals @ normals + spread.occam()
+            trials.append(Trial(reward, log_likelihood, log_joint=log_prior + log_likelihood - cost))
             if trials[-1].log_joint < max(trial.log_joint for trial in trials) - HOPELESS:
                 break
             normals[:-1] /= 2  # the same reward, at the next scale
@@ -135,5 +138,6 @@ def first_choices(mdp: MDP, demos: Demos) -> Demos:
     """Every step taken in the states that were reached first, up to MOST_CHOICES pairs of state and action."""
     steps = np.concatenate(demos.paths)
     states, arrivals = np.unique(steps[:, 0], return_index=True)
-    kept = states[arrivals.argsort()][: max(MOST_CHOICES // mdp.n_actions, 1)]
+    most_states = max(MOST_CHOICES // mdp.n_actions, 1)
+    kept = states[arrivals.argsort()][:most_states]
     return Demos([steps[np.isin(steps[:, 0], kept)]])

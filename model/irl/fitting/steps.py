@@ -13,45 +13,61 @@ from model.threads import single_threaded_blas
 MOST_KEPT_BYTES = 200_000_000  # of whole steps, between all the starts of a fit
 
 
+class Place(NamedTuple):
+    """Which of a fit's starts this is."""
+
+    number: int  # counted from 0
+    n_starts: int
+
+
+ALONE = Place(number=0, n_starts=1)
+
+
 @dataclass(frozen=True, eq=False)
 class Step:
-    """The model after an accepted optimiser step. Step 0 is the starting point."""
+    """The model after an accepted optimiser step, as `on_step` gets it and `fit.history` holds it."""
 
-    start: int
+    start: int  # which of the fit's starts took it, counted from 0
     n_starts: int
     kind: str  # of model: "deep", "ridge", "one layer" or "linear"
-    index: int
-    terms: dict[str, float]  # they sum to the objective
-    reward: Floats
-    value: Floats  # the soft value of that reward; for trips, of reaching the last trip's destination
-    relevance: Floats | None  # of each feature, in the model's own units
-    latent: Floats | None  # the latent layer D, if the model has one
+    index: int  # the step's number. Step 0 is the starting point.
+    terms: dict[str, float]  # by name. They sum to the objective.
+    reward: Floats  # shaped as `fit.reward`
+    value: Floats  # (S,): the soft value of that reward; for trips, of reaching the last trip's destination
+    relevance: Floats | None  # (F,): of each feature, in the model's own units
+    latent: Floats | None  # (S, Q): the latent layer D, if the model has one
     surface: Surface | None  # reward as a function of D
     parameters: Blocks
     turn_costs: dict[str, float] = field(default_factory=dict)  # by kind, for trips
 
     @classmethod
     def at(
-        cls,
-        start: Start,
-        parameters: Blocks,
-        likelihood: AnyLikelihood,
-        place: tuple[int, int] = (0, 1),
-        index: int = 0,
+        cls, start: Start, parameters: Blocks, likelihood: AnyLikelihood, place: Place = ALONE, index: int = 0
     ) -> tuple[Step, Blocks]:
-        """With the objective's gradient."""
+        """The step at these parameters, and the objective's gradient there."""
         model = start.evaluate(parameters)
         log_probability, slope = likelihood(model.reward)
         terms = {"likelihood": log_probability, **model.terms}
         reward, turn_costs = likelihood.unpack(model.reward)
         step = cls(
-            *place, start.kind, index, terms, reward, likelihood.value,
-            model.relevance, model.latent, model.surface, parameters, turn_costs,
-        )  # fmt: skip
+            start=place.number,
+            n_starts=place.n_starts,
+            kind=start.kind,
+            index=index,
+            terms=terms,
+            reward=reward,
+            value=likelihood.value,
+            relevance=model.relevance,
+            latent=model.latent,
+            surface=model.surface,
+            parameters=parameters,
+            turn_costs=turn_costs,
+        )
         return step, model.pullback(slope)
 
     @property
     def objective(self) -> float:
+        """What the fit maximises: the log likelihood plus the model's own terms."""
         return sum(self.terms.values())
 
     def __repr__(self) -> str:
@@ -74,16 +90,17 @@ class Outline(NamedTuple):
 
     @property
     def objective(self) -> float:
+        """As `Step.objective`."""
         return sum(self.terms.values())
 
 
 class History(Sequence[Step]):
-    """One start's steps, from step 0. `place` is the start's number, and how many starts there are.
+    """One start's steps, from step 0.
 
     It keeps as many whole as it has room for, and the last. Any other is worked out again when it is read.
     """
 
-    def __init__(self, start: Start, likelihood: AnyLikelihood, place: tuple[int, int]) -> None:
+    def __init__(self, start: Start, likelihood: AnyLikelihood, place: Place) -> None:
         self.outlines: list[Outline] = []
         self._whole: dict[int, Step] = {}
         self._start = start
@@ -91,13 +108,14 @@ class History(Sequence[Step]):
         self._place = place
 
     def append(self, step: Step) -> None:
+        """Add the next step. If there is no more room, the one before it is kept only in outline."""
         if step.index > room_for(step):
             del self._whole[step.index - 1]
         self._whole[step.index] = step
         self.outlines.append(Outline(step.terms, step.parameters))
 
     def cut(self, length: int) -> None:
-        """Forget all but the first steps."""
+        """Forget all but the first `length` steps."""
         del self.outlines[length:]
         self._whole = {index: step for index, step in self._whole.items() if index < length}
         if length:
@@ -119,12 +137,12 @@ class History(Sequence[Step]):
         return self._whole.get(chosen) or self._rebuilt(chosen)
 
     def __repr__(self) -> str:
-        return f"History({len(self)} steps of start {self._place[0]})"
+        return f"History({len(self)} steps of start {self._place.number})"
 
     @single_threaded_blas()
     def _rebuilt(self, index: int) -> Step:
         outline = self.outlines[index]
-        step = Step.at(self._start, outline.parameters, copy(self._likelihood), self._place, index)[0]
+        step, _ = Step.at(self._start, outline.parameters, copy(self._likelihood), self._place, index)
         return replace(step, terms=outline.terms)  # planning from another guess would change their last digits
 
 

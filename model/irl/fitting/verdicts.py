@@ -4,17 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-# A reward explains little unless it gains this share of all that a uniform policy leaves unexplained, and this share
-# of what the better rule gains.
-LEAST_GAIN = 0.05
-LEAST_SHARE = 1 / 3
+LEAST_GAIN = 0.05  # a reward explains little unless it gains this share of what a uniform policy leaves unexplained
+LEAST_SHARE = 1 / 3  # it must also gain this share of what the better rule gains
 TIE = 0.02  # scores this close count as equal
-CLEAR_SHAPE = 0.1  # of what one cost everywhere leaves unexplained
+CLEAR_SHAPE = 0.1  # a reward adds clearly to one cost everywhere if it gains this share of what that leaves unexplained
+SLIGHT_SHAPE = 0.01  # and adds a little if it gains this share
 
 
 @dataclass(frozen=True)
 class Check:
-    """Each score is the mean log probability of a held-out action: higher is better, and 0 is certainty.
+    """What `check_fit` found. Each score is the mean log probability of a held-out action, so 0 is certainty.
 
     If nothing could be scored, the scores are NaN and `obstacle` says why.
     """
@@ -23,7 +22,7 @@ class Check:
     uniform: float = np.nan  # with every available action equally likely
     frequencies: float = np.nan  # from how often each action was taken in that state
     previous_move: float = np.nan  # from how often each action followed the one before
-    n_steps: int = 0
+    n_steps: int = 0  # that were scored
     moves_only: bool = False  # whether stays were left out, and each score is given that the agent moves on
     obstacle: str = ""
 
@@ -73,7 +72,12 @@ class TripCheck(Check):
     @property
     def sentence(self) -> str:
         share = 1 - self.reward / self.flat if self.flat else 0
-        worth = "adds clearly" if share > CLEAR_SHAPE else "adds a little" if share > 0.01 else "adds nothing"
+        if share > CLEAR_SHAPE:
+            worth = "adds clearly"
+        elif share > SLIGHT_SHAPE:
+            worth = "adds a little"
+        else:
+            worth = "adds nothing"
         return (
             f"{self._forecast.sentence} Told the destination, it gave {np.exp(self.reward):.0%}, and one cost "
             f"everywhere gave {np.exp(self.flat):.0%}: what it learned about places and turns {worth} to that."
@@ -81,4 +85,10 @@ class TripCheck(Check):
 
     @property
     def _forecast(self) -> Check:
-        return Check(self.end_unknown, self.uniform, self.frequencies, self.previous_move, self.n_steps)
+        return Check(
+            reward=self.end_unknown,
+            uniform=self.uniform,
+            frequencies=self.frequencies,
+            previous_move=self.previous_move,
+            n_steps=self.n_steps,
+        )

@@ -30,10 +30,22 @@ def read_demos(
     split: bool | None = None,
     **options: Any,
 ) -> ReadDemos:
-    """A row for each step. A missing action is taken to be the one most likely to lead to the next row's state.
+    """Read demonstrations from a table with a row for each step.
 
-    `options` are those of `Table.read`, and the columns for episode, time, state, action, x, y, row and column.
-    With `split`, a new episode begins wherever time starts again or no action makes the move.
+    A missing action is taken to be the one most likely to lead to the next row's state. It raises a `Doubt` if the
+    table is ambiguous.
+
+    Parameters
+    ----------
+    source : A path, a file's bytes, an open file, a DataFrame or a `Table`.
+    world : Where the steps were taken. On a grid, row and column, or x and y, can stand for the state.
+    skip_ambiguous : Whether to leave out the steps that several actions explain equally well.
+    split : Whether a new episode begins wherever time starts again or no action makes the move.
+    options : Those of `Table.read`, and the columns for episode, time, state, action, x, y, row and column.
+
+    Returns
+    -------
+    `Demos`, whose `reading` says what was understood and what was left out.
     """
     grid = world if isinstance(world, Grid) else None
     task = world.task if isinstance(world, Grid) else world
@@ -87,7 +99,7 @@ def read_demos(
 
 
 def _given_actions(rows: Rows, mdp: MDP, states: Ints) -> Ints:
-    """-1 where there is none."""
+    """Each row's action, or -1 where the table gives none."""
     if not rows.has("action"):
         return np.full(len(rows), -1)
     given = rows.numbers("action", gaps=True, whole=True)
@@ -113,11 +125,16 @@ class _Moves:
         self.likeliest: Ints = self._is_best.argmax(1)[self._which]
 
     def chance(self, actions: Ints) -> Floats:
+        """The probability of each move, under its entry of `actions`."""
         return self._chances[self._which, actions]
 
     def is_tied(self) -> Bools:
-        """Whether another action is as likely. One with the very same outcomes, such as walking into a wall and
-        staying, does not count as another."""
-        signatures = (self._mdp.transitions @ np.random.default_rng(0).random(self._mdp.n_states))[self._rows]
+        """Whether another action explains each move as well as the likeliest does.
+
+        One with the very same outcomes, such as walking into a wall and staying, does not count as another.
+        """
+        # Two actions have the same mean of random values over their next states only if their outcomes are the same.
+        random_values = np.random.default_rng(0).random(self._mdp.n_states)
+        signatures = (self._mdp.transitions @ random_values)[self._rows]
         likeliest = np.take_along_axis(signatures, self._is_best.argmax(1, keepdims=True), axis=1)
         return (self._is_best & (abs(signatures - likeliest) > 1e-12)).any(1)[self._which]

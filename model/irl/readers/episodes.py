@@ -21,15 +21,15 @@ from model.tables import Doubt
 
 Distance = Callable[[Ints, Ints], Floats]  # between rows, given by their positions in the table
 DAY = 24 * 3600  # seconds
-JUMP = 3  # times a long step
-PAUSE = 10  # times a long interval
-SCRAMBLED = 2  # times the length of the paths in the file's own order
-MINGLED = 1.2  # the same, where nothing says that the rows are of one episode
+JUMP = 3  # a step is a jump if it is so many times as long as a long one
+PAUSE = 10  # an interval is a pause if it is so many times as long as a long one
+SCRAMBLED = 2  # sorting has torn the paths up if it makes them so many times as long as in the file's own order
+MINGLED = 1.2  # the stricter limit, where nothing says that the rows are of one episode
 
 
 @dataclass(frozen=True, eq=False)
 class Episodes:
-    """Episode by episode, as they first appear, and in time within each."""
+    """Rows, episode by episode as those first appear, and in time within each. Masks are in that order too."""
 
     order: Ints  # the rows' positions in the table
     codes: Ints  # the episode of each
@@ -55,14 +55,16 @@ class Episodes:
         return self.order[at], self.order[at + 1]
 
     def only(self, is_kept: Bools) -> Episodes:
+        """Without the rows that the mask leaves out. An episode goes on across them."""
         return Episodes(self.order[is_kept], self.codes[is_kept])
 
     def cut(self, ends: Bools) -> Episodes:
-        """With a new episode after each of these rows."""
+        """With a new episode after each row that the mask marks."""
         is_last = ends | ~self.goes_on
         return Episodes(self.order, np.cumsum(is_last) - is_last)
 
     def split(self, values: np.ndarray) -> list[np.ndarray]:
+        """An array for each episode, from `values` that have an entry for each row of `order`."""
         return split_at(values, np.flatnonzero(~self.goes_on) + 1) if len(values) else []
 
 
@@ -81,12 +83,18 @@ class Sign(Enum):
 
 
 def find_episodes(rows: Rows, kept: Ints, places: np.ndarray, distance: Distance, split: bool | None) -> Episodes:
-    """Of the rows at the positions `kept`. With `split`, an episode also ends where the file's times start again."""
+    """Sort the rows at the positions `kept` into episodes. `places` has each row's state or point.
+
+    With `split`, an episode also ends where the file's times start again.
+    """
     codes = _codes(rows, kept)
     if split:
         as_filed = Episodes.of(kept, codes)
         times = _times(rows, as_filed)
-        return as_filed if times is None else as_filed.cut(np.diff(times[as_filed.order], append=0) < 0)
+        if times is None:
+            return as_filed
+        starts_again = np.diff(times[as_filed.order], append=0) < 0
+        return as_filed.cut(starts_again)
 
     times = _times(rows, Episodes.of(kept, codes))
     if "episode" not in rows.chosen:
@@ -112,7 +120,10 @@ def _codes(rows: Rows, kept: Ints) -> Ints:
 
 
 def _label_codes(rows: Rows, name: str) -> Ints:
-    """-1 where it is empty. Labels that differ only in how Unicode spells them are one, and near twins are queried."""
+    """A code for each row's label, or -1 if it is empty.
+
+    Labels that differ only in how Unicode spells them are one. Those that differ only in case raise a Doubt.
+    """
     codes, labels = pd.factorize(rows.table.labels(name))
     if labels.dtype.kind != "O":
         return codes
@@ -127,7 +138,9 @@ def _label_codes(rows: Rows, name: str) -> Ints:
 
 
 def _combined(codes: Ints, labels: Ints) -> Ints:
-    return pd.factorize(codes * (labels.max() + 2) + labels)[0]
+    """A code for each distinct pair of a code and a label."""
+    pairs, _ = pd.factorize(codes * (labels.max() + 2) + labels)
+    return pairs
 
 
 def _times(rows: Rows, as_filed: Episodes) -> Floats | None:
@@ -135,7 +148,7 @@ def _times(rows: Rows, as_filed: Episodes) -> Floats | None:
     names = rows.roles["time"]
     times = None
     for name in names:
-        values = rows.table.numbers(name)[0]
+        values, _ = rows.table.numbers(name)
         if np.isnan(values[as_filed.order]).any():
             _check_gaps(rows, as_filed, name, values)
             rows.roles["time"] = []
@@ -143,7 +156,7 @@ def _times(rows: Rows, as_filed: Episodes) -> Floats | None:
         if times is None:
             times = values
         else:  # it orders the rows that the earlier columns leave tied
-            ranks = np.unique(times, return_inverse=True)[1]
+            _, ranks = np.unique(times, return_inverse=True)
             times = ranks * (2 * np.ptp(values[as_filed.order]) + 1) + values
     if times is not None and len(names) == 1 and rows.table.kind(names[0]) == "m":
         times = _past_midnight(times, as_filed)
@@ -163,8 +176,8 @@ def _check_gaps(rows: Rows, as_filed: Episodes, name: str, times: Floats) -> Non
 
 
 def _past_midnight(clock: Floats, as_filed: Episodes) -> Floats:
-    """Times of day that fall only at midnight are in order as they stand."""
-    changes = np.diff(clock[as_filed.order]) * as_filed.goes_on[:-1]
+    """Times of day, with a day added at each midnight. If they ever fall at another time, they are left alone."""
+    changes = np.where(as_filed.goes_on[:-1], np.diff(clock[as_filed.order]), 0.0)
     if (changes[changes < 0] >= -DAY / 2).any():
         return clock
     times = clock.copy()
@@ -180,7 +193,8 @@ def _unused_label(rows: Rows, kept: Ints, codes: Ints, times: Floats | None, dis
     counts = {}
     signs = {}
     for name in rows.free():
-        finer = _combined(codes, pd.factorize(rows.table.frame[name])[0])
+        labels, _ = pd.factorize(rows.table.frame[name])
+        finer = _combined(codes, labels)
         counts[name] = np.count_nonzero(np.bincount(finer[kept]))
         if len(present) < counts[name] <= len(kept) / 2:
             signs[name] = _sign(present, finer, kept, times, distance)
@@ -201,16 +215,15 @@ def _sign(present: Episodes, finer: Ints, kept: Ints, times: Floats | None, dist
     """Compares the steps that a column's `finer` codes would remove with those that they would leave."""
     before, after = present.steps()
     changes = finer[before] != finer[after]
-    removed = before[changes], after[changes]
-    left = Episodes.of(kept, finer, times).steps()
+    before_left, after_left = Episodes.of(kept, finer, times).steps()
     lengths = distance(before, after)
-    lengths_left = distance(*left)
+    lengths_left = distance(before_left, after_left)
     has_jumps = np.median(lengths[changes]) > JUMP * np.quantile(lengths_left, 0.9)
     is_simultaneous = False
     has_pauses = False
     if times is not None:
-        intervals = times[removed[1]] - times[removed[0]]
-        usual = times[left[1]] - times[left[0]]
+        intervals = times[after[changes]] - times[before[changes]]
+        usual = times[after_left] - times[before_left]
         is_simultaneous = bool(np.mean(intervals == 0) > 1 / 3 > np.mean(usual == 0))
         has_pauses = bool(np.median(intervals) > PAUSE * np.quantile(usual, 0.9) > 0)
 

@@ -18,15 +18,24 @@ PLACES = ("state", "row", "column", "x", "y")
 def read_features(
     source: TableSource | Table, grid: Grid, *, features: Sequence[Name] | None = None, **options: Any
 ) -> Grid:
-    """The grid, with a further terrain for each other column of a table of cells. Cells that it omits get 0.
+    """Add terrain to a grid, from a table with a row for each cell. Cells that it omits get 0.
 
-    `features` picks some of the columns. `options` are those of `Table.read`, and the columns for state, row,
-    column, x and y.
+    Parameters
+    ----------
+    source : A path, a file's bytes, an open file, a DataFrame or a `Table`.
+    grid : It is left as it is.
+    features : The columns to add. By default, all but those that say which cell a row is.
+    options : Those of `Table.read`, and the columns for state, row, column, x and y.
+
+    Returns
+    -------
+    A new grid, with a further terrain for each of those columns.
     """
     rows = Rows(source, **{**options, "episode": False, "time": False})
     states = rows.states(grid.walls.size, grid)
     rows.refuse(np.bincount(states)[states] > 1, lambda _: "the cell is listed more than once")
-    places = {name for role in PLACES if role in rows.used or rows.has_own_name(role) for name in rows.roles[role]}
+    place_roles = [role for role in PLACES if role in rows.used or rows.has_own_name(role)]
+    places = {name for role in place_roles for name in rows.roles[role]}
     names = [name for name in rows.table.frame if name not in places]
     columns = feature_columns(rows, names, features)
     if not columns:

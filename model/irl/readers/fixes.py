@@ -16,14 +16,16 @@ FLAT = ("x", "y")
 SPHERE = ("longitude", "latitude")
 UNIT_CHOICES = {"degrees of longitude and latitude": {"degrees": True}, "lengths on a flat map": {"degrees": False}}
 MOST_MISFIT = 0.05  # of the variance of x and y, if they are a projection of the longitude and latitude
-FAR = 4  # times as far from the middle as any nearer fix
+FAR = 4  # a fix may be false if it is so many times as far from the middle as any nearer one
 FAR_AMONG_FEW = 50  # the same, where there are too few fixes to show how far apart they usually are
-FEW = 8
+FEW = 8  # fewer fixes than this are too few
 LONGEST_GLITCH = 3  # fixes in a row
 
 
 @dataclass(frozen=True, eq=False)
 class Fixes:
+    """A table's positions, projected onto a plane and sorted into episodes."""
+
     rows: Rows
     projection: Projection
     plane: Floats  # (rows, 2), projected
@@ -32,6 +34,7 @@ class Fixes:
 
 
 def read_fixes(rows: Rows, like: Frame | None, degrees: bool | None, split: bool | None, keep_far: bool) -> Fixes:
+    """The fixes in `rows`, in the projection of the frame that they are `like`, if any. See `read_tracks`."""
     points, degrees = _points(rows, like, degrees)
     reasons = np.full(len(rows), "", object)
     if degrees:
@@ -40,7 +43,12 @@ def read_fixes(rows: Rows, like: Frame | None, degrees: bool | None, split: bool
     kept = np.flatnonzero(reasons == "")
     if not len(kept):
         raise ValueError("No row has a position.")
-    projection = like.projection if like else Projection.around(points[kept]) if degrees else Projection()
+    if like:
+        projection = like.projection
+    elif degrees:
+        projection = Projection.around(points[kept])
+    else:
+        projection = Projection()
     plane = projection.forward(points)
 
     def distance(before: Ints, after: Ints) -> Floats:
@@ -64,14 +72,7 @@ def read_fixes(rows: Rows, like: Frame | None, degrees: bool | None, split: bool
 
 def _points(rows: Rows, like: Frame | None, degrees: bool | None) -> tuple[Floats, bool]:
     """(rows, 2) in the user's units, and whether those are degrees."""
-    if rows.chosen & {*FLAT, *SPHERE}:
-        is_round = not rows.chosen & set(FLAT)
-    elif rows.has(*SPHERE, *FLAT):
-        is_round = bool(degrees or (like and like.in_degrees)) or (
-            degrees is None and not like and _prefer_degrees(rows)
-        )
-    else:
-        is_round = rows.has(*SPHERE)
+    is_round = _uses_longitude_and_latitude(rows, like, degrees)
     roles = SPHERE if is_round else FLAT
     points = np.column_stack([rows.numbers(role, gaps=True) for role in roles])
     seen = points[~np.isnan(points).any(axis=1)]
@@ -92,6 +93,17 @@ def _points(rows: Rows, like: Frame | None, degrees: bool | None) -> tuple[Float
         swapped = {roles[0]: names[1], roles[1]: names[0], "degrees": True}
         raise Doubt(cause, "degrees", {"they are lengths": {"degrees": False}, "they are swapped": swapped})
     return points, degrees
+
+
+def _uses_longitude_and_latitude(rows: Rows, like: Frame | None, degrees: bool | None) -> bool:
+    """Whether the positions come from those columns, and not from x and y."""
+    if rows.chosen & {*FLAT, *SPHERE}:
+        return not rows.chosen & set(FLAT)
+    if not rows.has(*SPHERE, *FLAT):
+        return rows.has(*SPHERE)
+    if degrees or (like and like.in_degrees):
+        return True
+    return degrees is None and not like and _prefer_degrees(rows)
 
 
 def _prefer_degrees(rows: Rows) -> bool:
@@ -156,7 +168,8 @@ def _false_fixes(plane: Floats, episodes: Episodes) -> Bools:
 
 def _jumps(plane: Floats, episodes: Episodes) -> Bools:
     """Whether the step from each fix is far longer than most, and crosses a good part of the whole area."""
-    lengths = np.hypot(*np.diff(plane, axis=0, append=plane[-1:]).T) * episodes.goes_on
+    lengths = np.hypot(*np.diff(plane, axis=0, append=plane[-1:]).T)
+    lengths[~episodes.goes_on] = 0.0
     if not lengths.any():
         return lengths > 0
     usual = np.quantile(lengths[lengths > 0], 0.75, method="lower")

@@ -30,6 +30,7 @@ class Projection:
         return cls(np.array([east, np.cross(up, east), up]))
 
     def forward(self, points: Floats) -> Floats:
+        """(..., 2) places in the plane, from (..., 2) points in the user's units."""
         if self.axes is None:
             return points
         local = _on_sphere(points) @ self.axes.T
@@ -37,6 +38,7 @@ class Projection:
         return EARTH_RADIUS * local[..., :2] / np.sinc(angle / np.pi)[..., None]
 
     def inverse(self, plane: Floats) -> Floats:
+        """(..., 2) points in the user's units, from (..., 2) places in the plane."""
         if self.axes is None:
             return plane
         angle = np.linalg.norm(plane, axis=-1, keepdims=True) / EARTH_RADIUS
@@ -47,37 +49,48 @@ class Projection:
 
 @dataclass(frozen=True, eq=False)
 class Frame:
+    """A grid of square cells, laid over the plane that the user's points are projected onto."""
+
     projection: Projection
     corner: Floats  # the grid's bottom left, in the plane
     cell_size: float
-    shape: tuple[int, int]
+    shape: tuple[int, int]  # rows and columns
 
     @classmethod
     def over(cls, projection: Projection, plane: Floats, cell_size: float | None, side: int) -> Self:
-        """The outermost points are at the centres of cells."""
+        """Just large enough for (N, 2) places in the plane. The outermost are at the centres of cells.
+
+        Without a `cell_size`, it has `side` cells along its longer axis.
+        """
         spans = np.ptp(plane, axis=0)
         if not spans.any():
             raise ValueError("The tracks never move, so there is nothing to lay a grid over.")
-        size = _checked(spans.max() / (whole(side, "side", 2) - 1) if cell_size is None else cell_size, spans)
+        if cell_size is None:
+            cell_size = spans.max() / (whole(side, "side", 2) - 1)
+        size = _checked(cell_size, spans)
         columns, rows = np.floor((spans / size + 0.5).round(9)).astype(int) + 1
         return cls(projection, plane.min(axis=0) - size / 2, size, (int(rows), int(columns)))
 
     @classmethod
     def within(cls, projection: Projection, extent: Extent, cell_size: float | None, side: int) -> Self:
+        """Covering an `extent` in the user's units. Without a `cell_size`, it has `side` cells the longer way."""
         left, right, bottom, top = checked_extent(extent)
         lattice = np.meshgrid(np.linspace(left, right, 9), np.linspace(bottom, top, 9))  # projected edges are curves
         plane = projection.forward(np.stack(lattice, axis=-1).reshape(-1, 2))
         spans = np.ptp(plane, axis=0)
-        size = _checked(spans.max() / whole(side, "side", 2) if cell_size is None else cell_size, spans)
+        if cell_size is None:
+            cell_size = spans.max() / whole(side, "side", 2)
+        size = _checked(cell_size, spans)
         columns, rows = np.ceil((spans / size).round(9)).astype(int)
         return cls(projection, plane.min(axis=0), size, (int(rows), int(columns)))
 
     @property
     def in_degrees(self) -> bool:
+        """Whether the user's units are longitude and latitude."""
         return self.projection.axes is not None
 
     def states(self, plane: Floats) -> Ints:
-        """Of (N, 2) points in the plane, and -1 off the grid. Its edges count as on it."""
+        """(N,): the state at each of (N, 2) places in the plane, or -1 off the grid. Its edges count as on it."""
         rows, columns = self.shape
         scaled = ((plane - self.corner) / self.cell_size).round(9)
         is_inside = ((scaled >= 0) & (scaled <= (columns, rows))).all(axis=1)
@@ -91,6 +104,7 @@ class Frame:
 
 
 def checked_extent(extent: Extent) -> Floats:
+    """(4,): the left, right, bottom and top edges, or a ValueError if they enclose nothing."""
     edges = finite(extent, "extent")
     if edges.shape != (4,) or edges[0] == edges[1] or edges[2] == edges[3]:
         raise ValueError(f"extent must be (left, right, bottom, top), with some width and height, not {extent}.")

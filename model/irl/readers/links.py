@@ -43,10 +43,15 @@ def read_network(
     both_ways: bool = False,
     **options: Any,
 ) -> Network:
-    """A row for each link, which leads from the state in column `tail` to that in `head`. States have any labels.
+    """Read a network from a table with a row for each link. States can have any labels.
 
-    The other columns but ids are its features, unless `features` picks some. With `both_ways`, the links follow once
-    more, turned round. `options` are those of `Table.read`.
+    Parameters
+    ----------
+    source : A path, a file's bytes, an open file, a DataFrame or a `Table`.
+    tail, head : The columns of the states that a link leads from and to. Names such as from and to are recognised.
+    features : The columns that are the links' features. By default, all the others but ids.
+    both_ways : Whether the links follow once more, turned round.
+    options : Those of `Table.read`.
     """
     rows = Rows(source, **options, episode=False, time=False)
     ends = _end_columns(rows.table, tail, head)
@@ -64,18 +69,30 @@ def read_network(
 
 
 def read_places(source: TableSource | Table, network: Network, **options: Any) -> Network:
-    """The network, with coordinates from a table that has a row for each state. Degrees are projected to metres.
+    """Give a network coordinates, from a table with a row for each state. Degrees are projected to metres.
 
-    `options` are those of `Table.read`, and the columns for state, x, y, longitude and latitude.
+    Parameters
+    ----------
+    source : A path, a file's bytes, an open file, a DataFrame or a `Table`.
+    network : It is left as it is. The table must list each of its states.
+    options : Those of `Table.read`, and the columns for state, x, y, longitude and latitude.
+
+    Returns
+    -------
+    A new network, with (S, 2) `coordinates`.
     """
     rows = Rows(source, **options, episode=False, time=False)
     in_degrees = rows.has("longitude", "latitude") and "x" not in rows.chosen
-    places = np.column_stack([rows.numbers(role) for role in (("longitude", "latitude") if in_degrees else "xy")])
-    states = _states(rows, network)[1]
+    roles = ("longitude", "latitude") if in_degrees else ("x", "y")
+    places = np.column_stack([rows.numbers(role) for role in roles])
+    _, states = _states(rows, network)
     is_known = states >= 0
-    rows.refuse(is_known & (np.bincount(states + 1)[states + 1] > 1), lambda _: "the state is listed more than once")
+    is_repeated = np.bincount(states + 1)[states + 1] > 1
+    rows.refuse(is_known & is_repeated, lambda _: "the state is listed more than once")
+    if in_degrees:
+        places = Projection.around(places).forward(places)
     coordinates = np.full((network.n_states, 2), np.nan)
-    coordinates[states[is_known]] = (Projection.around(places).forward(places) if in_degrees else places)[is_known]
+    coordinates[states[is_known]] = places[is_known]
     if len(missing := np.flatnonzero(np.isnan(coordinates[:, 0]))):
         raise ValueError(f"The table lacks {len(missing):,} of the states, such as {network.graph.name(missing[0])!r}.")
     return Network(network.edges, network.features, coordinates, network.labels, network.feature_names)
@@ -89,10 +106,19 @@ def read_trips(
     split: bool | None = None,
     **options: Any,
 ) -> ReadTrips:
-    """A row for each visit to a state. `turns` is as in `Network.trips`.
+    """Read trips from a table with a row for each visit to a state. It raises a `Doubt` if the table is ambiguous.
 
-    `options` are those of `Table.read`, and the columns for episode, time and state. With `split`, a new trip begins
-    wherever time starts again or no link makes the move.
+    Parameters
+    ----------
+    source : A path, a file's bytes, an open file, a DataFrame or a `Table`.
+    network : Where the trips were made.
+    turns : As in `Network.trips`.
+    split : Whether a new trip begins wherever time starts again or no link makes the move.
+    options : Those of `Table.read`, and the columns for episode, time and state.
+
+    Returns
+    -------
+    `Trips`, whose `reading` says what was understood and what was left out.
     """
     if not isinstance(network, Network):
         raise TypeError(f"network must be a Network, not a {type(network).__name__}. On a grid, use read_tracks.")
@@ -102,7 +128,9 @@ def read_trips(
     rows.refuse(states < 0, lambda at: f"the network has no state {labels[at]!r:.60}")
 
     def is_gap(before: Ints, after: Ints) -> Floats:
-        return 1.0 * ((graph.moves(states[before], states[after]) < 0) & (states[before] != states[after]))
+        has_no_link = graph.moves(states[before], states[after]) < 0
+        is_wait = states[before] == states[after]
+        return (has_no_link & ~is_wait).astype(float)
 
     episodes = find_episodes(rows, np.arange(len(rows)), states, is_gap, split)
     if split:
@@ -114,7 +142,8 @@ def read_trips(
         cause = rows.describe(gaps, lambda at: graph.no_link(states[previous[at]], states[at]))
         raise Doubt(cause, "split", {"begin a new trip at each gap": {"split": True}})
 
-    moves_on = np.isin(episodes.codes, episodes.codes[episodes.goes_on][states[before] != states[after]])
+    moving_episodes = episodes.codes[episodes.goes_on][states[before] != states[after]]
+    moves_on = np.isin(episodes.codes, moving_episodes)
     reasons = np.full(len(rows), "", object)
     reasons[episodes.order[~moves_on]] = "its trip never moves"
     kept = episodes.only(moves_on)
@@ -125,7 +154,8 @@ def link_columns(table: Table) -> tuple[str, str] | None:
     """The columns whose names say that a link leads from one to the other."""
     by_name: dict[str, str] = {}
     for name in table.frame:
-        by_name.setdefault("".join(word for word in words(name) if word not in NODE_WORDS).removesuffix("node"), name)
+        bare_name = "".join(word for word in words(name) if word not in NODE_WORDS).removesuffix("node")
+        by_name.setdefault(bare_name, name)
     found = ((by_name[tail], by_name[head]) for tail, head in END_NAMES if tail in by_name and head in by_name)
     return next(found, None)
 

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from model.arrays import Bools, whole
+from model.arrays import Bools, Floats, whole
 from model.files import Source, as_text, read_bytes
 from model.irl.readers.pictures import MOST_BYTES, Picture, is_picture
 from model.irl.worlds.grid import MOST_CELLS, Grid
@@ -25,14 +25,21 @@ MOVING_AI_MARKS = str.maketrans("TOWG", "###.")
 def read_map(
     source: Source, side: int | None = None, slip: float = 0.0, discount: float = 0.9, *, invert: bool | None = None
 ) -> Grid:
-    """A character or a pixel for each cell. A picture shrinks to at most `side` cells, and keeps its thin walls.
+    """Read a grid from a text map, with a character for each cell, or from a picture, with a pixel for each.
 
-    Its dark pixels are walls, or with `invert`, its light ones. If it is mostly dark, `invert` must say which.
+    In text, # is a wall and . is open. Most other characters are each a terrain.
+
+    Parameters
+    ----------
+    source : A path, a file's bytes or an open file.
+    side : A picture shrinks to at most so many cells a side, and keeps its thin walls.
+    slip, discount : As in `Grid`.
+    invert : Whether a picture's light pixels are the walls, and not its dark ones. A mostly dark one needs this.
     """
     content = read_bytes(source, MOST_BYTES)
     if is_picture(content):
         walls = _picture_walls(Picture.read(content), side, invert)
-        return Grid(len(walls), len(walls[0]), walls, None, slip, discount)
+        return Grid(len(walls), len(walls[0]), walls, slip=slip, discount=discount)
     lines = _map_lines(as_text(content))
     width = max(map(len, lines), default=0)
     if not 0 < width * len(lines) <= MOST_CELLS:
@@ -82,9 +89,11 @@ def _picture_walls(picture: Picture, side: int | None, invert: bool | None) -> B
             raise Doubt(cause, "side", {f"{cells} cells a side": {"side": cells} for cells in (64, 256)})
         return picture.wall_pixels(invert)
     n_rows, n_columns = (max(1, round(length * side / max(height, width))) for length in (height, width))
-    return picture.walls(
-        (n_rows, n_columns), lambda rows, columns: ((rows + 0.5) / n_rows, (columns + 0.5) / n_columns), invert
-    )
+
+    def locate(rows: Floats, columns: Floats) -> tuple[Floats, Floats]:
+        return (rows + 0.5) / n_rows, (columns + 0.5) / n_columns
+
+    return picture.walls((n_rows, n_columns), locate, invert)
 
 
 def _map_lines(text: str) -> list[str]:
@@ -105,7 +114,10 @@ def _map_lines(text: str) -> list[str]:
 
 
 def _split_title(lines: list[str]) -> tuple[list[str], list[str]]:
-    """The map begins with the first line that has no word. Capitals are a word if their letters are nowhere else."""
+    """The title's lines, and the map's, which begin with the first line that has no word.
+
+    Capitals make a word if their letters occur nowhere below them.
+    """
     for at, line in enumerate(lines):
         letters = set(filter(str.isalpha, line))
         is_in_capitals = len(letters) > 2 and not set(line) & set("#.") and at + 1 < len(lines)

@@ -22,6 +22,7 @@ MOST_SAMPLES = 1000  # along a cell
 
 
 def is_picture(content: bytes) -> bool:
+    """Whether it is in a format that Pillow reads, even if it is damaged or too large."""
     try:
         return _open(content) is not None
     except ValueError:
@@ -46,10 +47,13 @@ def read_image(source: Source) -> Any:
 
 @dataclass(frozen=True, eq=False)
 class Picture:
+    """A picture in grey, from which to take a grid's walls or a feature."""
+
     shades: np.ndarray  # (height, width), from 0 for black to 255 for white
 
     @classmethod
     def read(cls, source: Source) -> Self:
+        """From a path, a file's bytes or an open file."""
         image = read_image(source)
         shades = np.asarray(image.convert("L"))
         if np.ptp(shades) < LEAST_CONTRAST and np.ptp(opacity := np.asarray(image.getchannel("A"))):
@@ -57,7 +61,7 @@ class Picture:
         return cls(shades)
 
     def walls(self, shape: tuple[int, int], locate: Locate, invert: bool | None) -> Bools:
-        """A cell is a wall if its centre is in one, or if a wall would otherwise be lost between two centres.
+        """(rows, columns): a cell is a wall if its centre is in one, or if a wall between centres would be lost.
 
         So no move crosses a wall, however thin, and walls grow no thicker than they must.
         """
@@ -76,7 +80,7 @@ class Picture:
         return walls
 
     def darkness(self, shape: tuple[int, int], locate: Locate) -> Floats:
-        """The mean over each cell, from 0 to 1."""
+        """(rows, columns): the mean over each cell, from 0 for white to 1 for black."""
         rows, columns = np.indices(shape, float)
         count = min(self._samples(locate), 32)
         offsets = (np.arange(count) + 0.5) / count - 0.5
@@ -87,10 +91,12 @@ class Picture:
         return total / count / 255
 
     def wall_pixels(self, invert: bool | None) -> Bools:
-        """Those nearer the darkest shade than the lightest, or with `invert`, the others."""
+        """(height, width): the pixels nearer the darkest shade than the lightest or, with `invert`, the others."""
         darkest = int(self.shades.min())
         lightest = int(self.shades.max())
-        is_dark = self.shades < ((darkest + lightest) / 2 if lightest - darkest >= LEAST_CONTRAST else 128)
+        has_contrast = lightest - darkest >= LEAST_CONTRAST
+        threshold = (darkest + lightest) / 2 if has_contrast else 128
+        is_dark = self.shades < threshold
         if invert is None:
             border = np.concatenate([is_dark[0], is_dark[-1], is_dark[:, 0], is_dark[:, -1]])
             # Up to two thirds of a maze are walls, but then so is its border.
@@ -108,12 +114,14 @@ class Picture:
 
 
 def _look_up(pixels: np.ndarray, shares: tuple[Floats, Floats]) -> np.ndarray:
-    """0 beyond the picture."""
+    """The pixels at these shares of the picture's height and width, and 0 beyond it."""
     height, width = pixels.shape
-    row = np.floor(shares[0] * height).astype(int)
-    column = np.floor(shares[1] * width).astype(int)
+    down, across = shares
+    row = np.floor(down * height).astype(int)
+    column = np.floor(across * width).astype(int)
     is_inside = (row >= 0) & (row < height) & (column >= 0) & (column < width)
-    return pixels[row.clip(0, height - 1), column.clip(0, width - 1)] * is_inside
+    nearest = pixels[row.clip(0, height - 1), column.clip(0, width - 1)]
+    return np.where(is_inside, nearest, pixels.dtype.type(0))
 
 
 def _open(content: bytes) -> Any:

@@ -86,12 +86,15 @@ def _episode_columns(table: Table, free: list[str]) -> list[str]:
     """All that are named as labels of episodes, such as a subject and a trial, but no id that numbers the rows."""
     owners = {*NAMES["episode"], *MORE_EPISODES} - {"id"}
     found = [column for column in free if plain(column) in owners]
-    ids = [
-        column
-        for column in free
-        if plain(column).removesuffix("id") in {"", *owners}
-        or (owners & set(words(column)[:1]) and words(column)[-1] in ID_WORDS)
-    ]
+
+    def is_id(column: str) -> bool:
+        """Such as "id", "trackid" or "subject no"."""
+        if plain(column).removesuffix("id") in {"", *owners}:
+            return True
+        parts = words(column)
+        return bool(parts) and parts[0] in owners and parts[-1] in ID_WORDS
+
+    ids = [column for column in free if is_id(column)]
     for column in sorted(set(ids) - set(found), key=lambda column: (table.frame[column].nunique(), column)):
         count = table.frame.groupby([*found, column], sort=False, observed=True).ngroups
         if 0 < count < 0.9 * len(table.frame):
@@ -113,8 +116,13 @@ def _time_columns(table: Table, free: list[str]) -> list[str]:
         return []
     if kinds[time] == "M":
         has_hours = time not in table.doubts and (table.values(time).dt.hour > 0).any()
-        return [time] if has_hours else [time, *(_containing(clocks, names) or clocks)[:1]]
+        if has_hours:
+            return [time]
+        times_of_day = _containing(clocks, names) or clocks
+        return [time, *times_of_day[:1]]
     days = _exactly(free, ["date", "day"])
     if kinds[time] == "m":
         days = days or _containing(dates, ["date", "day"]) or dates
-    return [*(day for day in days[:1] if day != time and kinds[day] in "Miuf"), time]
+    if days and days[0] != time and kinds[days[0]] in "Miuf":
+        return [days[0], time]
+    return [time]

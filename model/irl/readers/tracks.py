@@ -120,7 +120,7 @@ class Tracks:
         def locate(rows: Floats, columns: Floats) -> tuple[Floats, Floats]:
             x, y = np.moveaxis(self.frame.place(rows, columns), -1, 0)
             if self.frame.in_degrees:
-                x = middle + (x - middle + 180) % 360 - 180
+                x = middle + (x - middle + 180) % 360 - 180  # the same longitude, within 180° of the picture's
             return (top - y) / (top - bottom), (x - left) / (right - left)
 
         down, across = locate(*self.grid.cells.T.astype(float))
@@ -142,14 +142,27 @@ def read_tracks(
     keep_far: bool = False,
     **options: Any,
 ) -> Tracks:
-    """Square cells of `cell_size`, or else `side` of them along the longer axis. Degrees are projected to metres.
+    """Read recorded positions, such as a GPS log, and lay them on a grid. Degrees are projected to metres.
 
-    The grid covers the tracks, or an `extent` (left, right, bottom, top), or is that of the tracks it is `like`.
     A gap is crossed in a straight line. Like a drawn path, a track keeps its route and its end, but not its pace.
+    It raises a `Doubt` if the table is ambiguous.
 
-    `options` are those of `Table.read`, and the columns for episode, time, x, y, longitude and latitude. `degrees`
-    says whether x and y are degrees. With `split`, a new episode begins at each jump and wherever time starts again.
-    `keep_far` keeps the lone fixes far from all others, which are otherwise left out as false.
+    Parameters
+    ----------
+    source : A path, a file's bytes, an open file, a DataFrame or a `Table`, with a row for each position.
+    cell_size : The side of a cell, in the tracks' unit, or in metres if that is degrees.
+    side : Without a `cell_size`, the number of cells along the longer axis.
+    discount : As in `Grid`.
+    like : Other tracks, whose grid these share.
+    extent : The (left, right, bottom, top) that the grid covers. By default, it just covers the tracks.
+    degrees : Whether x and y are longitude and latitude.
+    split : Whether a new episode begins at each jump, and wherever time starts again.
+    keep_far : Whether to keep the lone positions far from all others, which are otherwise left out as false.
+    options : Those of `Table.read`, and the columns for episode, time, x, y, longitude and latitude.
+
+    Returns
+    -------
+    The `Tracks`. Fit their `grid.task` to their `trips` or their `demos`.
     """
     if like is not None and (cell_size is not None or extent is not None):
         raise ValueError("Tracks that are like others use their cells, so they take no cell_size or extent.")

@@ -16,6 +16,8 @@ ACTIONS[tuple(np.transpose(MOVES))] = range(len(MOVES))
 
 
 class Walk(NamedTuple):
+    """An unbroken stretch of a track, as a path on the grid."""
+
     states: Ints  # each beside the one before
     fixes: Ints  # the positions in the table of the rows that it goes through
     stops: bool  # whether its episode ends here, and it was not cut short
@@ -39,11 +41,12 @@ def walk(grid: Grid, states: Ints, episodes: Episodes) -> list[Walk]:
     lasts = np.flatnonzero(~goes_on)
     paths = split_at(visited, counts.cumsum()[lasts])
     fixes = split_at(episodes.order[positions], lasts + 1)
-    return list(map(Walk, paths, fixes, ~episodes.goes_on[positions[lasts]], strict=False))
+    stops = ~episodes.goes_on[positions[lasts]]
+    return list(map(Walk, paths, fixes, stops, strict=False))
 
 
 def as_demos(grid: Grid, walks: list[Walk]) -> Demos:
-    """A walk that stops stays at its end, and one that was cut short does not."""
+    """The walks as demonstrations. One that stops stays at its end, and one that was cut short does not."""
     states = np.concatenate([each.states for each in walks])
     lasts = np.cumsum([len(each.states) for each in walks]) - 1
     shifts = np.diff(grid.cells[states], axis=0, append=0)
@@ -63,13 +66,15 @@ def _straight_lines(grid: Grid, here: Ints, there: Ints, goes_on: Bools) -> tupl
             f"Filling the gaps takes {counts.sum():,} steps, and the limit is {MOST_STEPS:,}: use larger cells."
         )
     line = np.repeat(np.arange(len(here)), counts)
-    done = np.arange(len(line)) - (counts.cumsum() - counts)[line]
-    vertical = (2 * abs(shifts[line, 0]) * done + counts[line]) // (2 * counts[line])
+    done = np.arange(len(line)) - (counts.cumsum() - counts)[line]  # the steps taken along the line so far
+    vertical = (2 * abs(shifts[line, 0]) * done + counts[line]) // (2 * counts[line])  # how many were up or down
     down, right = np.sign(shifts[line]).T
     return here[line] + down * vertical * grid.shape[1] + right * (done - vertical), counts
 
 
 def _round_walls(grid: Grid, visited: Ints, counts: Ints, there: Ints, goes_on: Bools) -> tuple[Ints, Ints, Bools]:
+    """Replace each straight line that meets a wall by a short way round or, if there is none, end the walk there."""
+
     @cache
     def way_round(start: int, end: int, straight: int) -> list[int] | None:
         try:
@@ -80,7 +85,8 @@ def _round_walls(grid: Grid, visited: Ints, counts: Ints, there: Ints, goes_on: 
 
     lines = split_at(visited, counts.cumsum())
     goes_on = goes_on.copy()
-    for at in np.unique(np.repeat(np.arange(len(counts)), counts)[grid.walls.ravel()[visited]]):
+    line_of_state = np.repeat(np.arange(len(counts)), counts)
+    for at in np.unique(line_of_state[grid.walls.ravel()[visited]]):
         detour = way_round(int(lines[at][0]), int(there[at]), int(counts[at]))
         goes_on[at] = detour is not None
         lines[at] = np.array(detour or lines[at][:1])

@@ -1,4 +1,7 @@
-"""Linear systems in I - discount * P, where P is the state-to-state matrix of a policy."""
+"""Linear systems in I - discount * P, where P (S, S) holds a policy's chances of moving from state to state.
+
+Solving for the policy's rewards gives its values. Solving the transpose for where it starts gives its visits.
+"""
 
 from functools import cached_property
 
@@ -23,7 +26,7 @@ class Solver:
         self._discount = discount
 
     def system(self, policy: Floats, exact: bool = False) -> PolicySystem:
-        """Ask for an `exact` one for full precision, or for many right-hand sides."""
+        """The system of an (S, A) policy. Ask for an `exact` one for full precision, or for many right-hand sides."""
         if exact and self._band.width <= WIDEST_BAND:
             return BandedSystem(self.rows, policy, self._discount, self._band)
         return IterativeSystem(self.rows, policy, self._discount, self._graph)

@@ -1,4 +1,7 @@
-"""LU for states that can be numbered so that the matrix is a narrow band. Its cost does not depend on the discount."""
+"""LU for states that can be numbered so that the matrix is a narrow band. Its cost does not depend on the discount.
+
+The matrix is L U, with L lower triangular with a diagonal of 1, and U upper triangular. One array holds both.
+"""
 
 from typing import NamedTuple
 
@@ -13,6 +16,8 @@ from model.irl.solvers.graph import NEGLIGIBLE, Indices, Rows
 
 
 class Band(NamedTuple):
+    """A numbering of the states that keeps neighbours' numbers close."""
+
     rank: Ints  # each state's new number
     width: int  # the furthest that a successor's number is from its state's
 
@@ -20,21 +25,28 @@ class Band(NamedTuple):
 def narrow_band(links: sparse.csr_array) -> Band:
     """The narrower of the given numbering and reverse Cuthill-McKee's."""
     states, neighbours = links.nonzero()
-    ranks = np.arange(links.shape[0]), np.argsort(reverse_cuthill_mckee(links, symmetric_mode=True))
-    bands = [Band(rank, int((rank[states] - rank[neighbours]).max())) for rank in ranks]
+    given = np.arange(links.shape[0])
+    reordered = np.argsort(reverse_cuthill_mckee(links, symmetric_mode=True))
+    bands = [Band(rank, width=int((rank[states] - rank[neighbours]).max())) for rank in (given, reordered)]
     return min(bands, key=lambda band: band.width)
 
 
 class BandedSystem:
+    """I - discount * P for one policy, factorised once."""
+
     def __init__(self, transitions: Rows, policy: Floats, discount: float, band: Band) -> None:
         self._rank = band.rank
-        self._factors = _assemble(*transitions, policy, discount, *band)
+        self._factors = _assemble(
+            transitions.starts, transitions.columns, transitions.values, policy, discount, band.rank, band.width
+        )
         _factorise(self._factors)
 
     def solve(self, right: Floats, transpose: bool = False, tolerance: float = 0.0) -> Floats:
+        """(S,): the solution for an (S,) right-hand side. It is exact, whatever the `tolerance`."""
         ranked = np.empty_like(right)
         ranked[self._rank] = right
-        (_substitute_transposed if transpose else _substitute)(self._factors, ranked)
+        substitute = _substitute_transposed if transpose else _substitute
+        substitute(self._factors, ranked)
         return ranked[self._rank]
 
 

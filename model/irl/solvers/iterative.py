@@ -1,4 +1,8 @@
-"""BiCGSTAB, preconditioned by an incomplete LU that changes only the diagonal. On a grid that is ILU(0)."""
+"""BiCGSTAB, preconditioned by an incomplete LU that changes only the diagonal. On a grid that is ILU(0).
+
+The matrix is A = L + diag A + U, with L and U strictly triangular. D holds the incomplete LU's pivots, and `scales`
+their reciprocals. The names p, v, t, rho, alpha, beta and omega are the usual ones (van der Vorst, 1992).
+"""
 
 from functools import cached_property
 
@@ -22,14 +26,23 @@ inner = njit(fastmath={"contract"}, error_model="numpy", no_cpython_wrapper=True
 
 
 class IterativeSystem:
+    """I - discount * P for one policy, ready to be solved to any tolerance."""
+
     def __init__(self, transitions: Rows, policy: Floats, discount: float, graph: Graph) -> None:
         self._graph = graph
-        self._entries, self._scales = _assemble(*transitions, policy, discount, *graph[1:])
+        self._entries, self._scales = _assemble(
+            transitions.starts, transitions.columns, transitions.values, policy, discount,
+            graph.starts, graph.columns, graph.diagonal, graph.mirror,
+        )  # fmt: skip
 
     def solve(self, right: Floats, transpose: bool = False, tolerance: float = 0.0) -> Floats:
+        """(S,): the solution for an (S,) right-hand side, to within a relative residual of about `tolerance`."""
         entries = self._mirrored if transpose else self._entries
         tolerance = max(tolerance, FINEST_TOLERANCE)
-        solution, converged = _bicgstab(*self._graph[1:4], entries, self._scales, right, tolerance)
+        graph = self._graph
+        solution, converged = _bicgstab(
+            graph.starts, graph.columns, graph.diagonal, entries, self._scales, right, tolerance
+        )
         return solution if converged else self._solve_stubborn(entries, right, tolerance)
 
     @cached_property
@@ -82,7 +95,7 @@ def _bicgstab(
     starts: Indices, columns: Indices, diagonal: Indices, entries: Floats, scales: Floats,
     right: Floats, tolerance: float,
 ) -> tuple[Floats, bool]:  # fmt: skip
-    """With A = L + diag A + U and pivots D, it iterates on (D + L)⁻¹ A (D + U)⁻¹ D, by Eisenstat's trick."""
+    """The solution, and whether it converged. It iterates on (D + L)⁻¹ A (D + U)⁻¹ D, by Eisenstat's trick."""
     size = len(right)
     x = np.zeros(size)
     residual = np.empty(size)
@@ -98,9 +111,9 @@ def _bicgstab(
     for i in range(size):
         residual[i] = right[i] / unit
     _forward(matrix, residual, residual)
-    left = dot(residual, residual)
+    left = dot(residual, residual)  # the squared error that is left
     goal = tolerance**2 * left
-    worst = 1e10 * left
+    worst = 1e10 * left  # beyond this, it has diverged
     rho = 1.0
     alpha = 0.0
     omega = 1.0
@@ -109,7 +122,8 @@ def _bicgstab(
     for _ in range(MOST_ITERATIONS):
         if not goal < left < worst:
             break
-        rho, previous = dot(shadow, residual), rho
+        previous = rho
+        rho = dot(shadow, residual)
         beta = rho / previous * alpha / omega
         for i in range(size):
             p[i] = residual[i] + beta * (p[i] - omega * v[i])
@@ -135,6 +149,7 @@ def _bicgstab(
 
 @inner
 def _apply(matrix: Matrix, source: Floats, target: Floats, scratch: Floats) -> None:
+    """target = (D + L)⁻¹ A (D + U)⁻¹ D source."""
     _, _, diagonal, entries, scales = matrix
     _backward(matrix, source, scratch)
     for i in range(len(source)):
@@ -146,7 +161,7 @@ def _apply(matrix: Matrix, source: Floats, target: Floats, scratch: Floats) -> N
 
 @inner
 def _forward(matrix: Matrix, source: Floats, target: Floats) -> None:
-    """(D + L)⁻¹."""
+    """target = (D + L)⁻¹ source."""
     starts, columns, diagonal, entries, scales = matrix
     for i in range(len(source)):
         total = source[i] * scales[i]
@@ -157,7 +172,7 @@ def _forward(matrix: Matrix, source: Floats, target: Floats) -> None:
 
 @inner
 def _backward(matrix: Matrix, source: Floats, target: Floats) -> None:
-    """(D + U)⁻¹ D. The nearest neighbour comes last, since it is the value that has to be waited for."""
+    """target = (D + U)⁻¹ D source. Each row takes its newest value last, so the processor seldom waits for it."""
     starts, columns, diagonal, entries, scales = matrix
     for i in range(len(source) - 1, -1, -1):
         total = source[i]

@@ -14,6 +14,8 @@ ANYWHERE = 0.5  # trips' worth of belief that is spread over all the states
 
 
 class Ends:
+    """A prior over destinations, learned from where `trips` began and ended."""
+
     def __init__(self, trips: Trips) -> None:
         self._trips = trips
         adjacency = trips.graph.adjacency
@@ -21,7 +23,7 @@ class Ends:
         self._hop = sparse.diags_array(1 / np.maximum(self._neighbours.sum(1), 1)) @ self._neighbours
 
     def log_prior(self, origin: int) -> Floats:
-        """(S,), up to a constant. No state is ruled out."""
+        """(S,): the log chance that a trip from `origin` ends in each state, up to a constant. None is ruled out."""
         trips = self._trips
         distances = dijkstra(self._neighbours, indices=origin, limit=4 * NEAR_START)[trips.origins]
         likeness = np.exp(-0.5 * (distances / NEAR_START) ** 2) + ANY_START / len(trips)

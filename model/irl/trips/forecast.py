@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from model.arrays import Floats, whole
+from model.arrays import Floats, Ints, whole
 from model.irl.trips.ends import Ends
 from model.irl.trips.positions import Positions
 from model.irl.trips.sums import PathSums
@@ -18,7 +18,7 @@ from model.threads import single_threaded_blas
 
 
 class Forecaster:
-    """For the links' `rewards`. The `trips` say where travellers tend to go."""
+    """Makes forecasts from a reward for each link. The `trips` say where travellers tend to go."""
 
     def __init__(self, trips: Trips, rewards: Floats) -> None:
         self.positions = trips.positions
@@ -32,7 +32,9 @@ class Forecaster:
         if not len(path):
             raise ValueError("The path so far needs at least one state.")
         origin = path[0]
-        here = self.positions.along(origin, graph.path(path, "The path so far")[1])[0][-1]
+        _, moves = graph.path(path, "The path so far")
+        positions, _ = self.positions.along(origin, moves)
+        here = positions[-1]
         end = None if destination is None else graph.state(destination, "destination")
         log_prizes, values = self.values(origin, end)
         if np.isinf(values[here]):
@@ -49,8 +51,9 @@ class Forecaster:
 
     @single_threaded_blas()
     def log_ways(self, position: int) -> Floats:
-        """log G[position, ·]: the summed weight of all paths from there to each position."""
-        return self._backwards.values(np.where(np.arange(self.positions.links.size) == position, 0.0, -np.inf))
+        """(positions,): log G[position, ·], the summed weight of all paths from there to each position."""
+        is_there = np.arange(self.positions.links.size) == position
+        return self._backwards.values(np.where(is_there, 0.0, -np.inf))
 
     def _log_prizes(self, origin: int) -> Floats:
         log_totals = np.full(self.positions.graph.n_states, -np.inf)
@@ -68,7 +71,7 @@ class Forecaster:
 
 
 class Forecast:
-    """What `fit.forecast` returns. Each array is (S,), and is computed when it is first read."""
+    """The rest of a trip, as `fit.forecast` foresees it. Each array is computed when it is first read."""
 
     def __init__(self, forecaster: Forecaster, here: int, log_prizes: Floats, values: Floats) -> None:
         self._forecaster = forecaster
@@ -83,11 +86,8 @@ class Forecast:
 
     @cached_property
     def next_state(self) -> Floats:
-        """The chance of each state being next, given that the traveller moves on. All 0 if it cannot."""
-        links = self._positions.links
-        options = slice(*links.first[self._here : self._here + 2])
-        heads = links.heads[options]
-        log_odds = self._forecaster.rewards[options] + self._values[heads]
+        """(S,): the chance of each state being next, given that the traveller moves on. All 0 if it cannot."""
+        heads, log_odds = self._options(self._here)
         chances = np.zeros(self._positions.graph.n_states)
         if np.isfinite(log_odds).any():
             chances[self._positions.state[heads]] = np.exp(log_odds - np.logaddexp.reduce(log_odds))
@@ -95,27 +95,25 @@ class Forecast:
 
     @cached_property
     def destination(self) -> Floats:
-        """The chance that the trip ends in each state, which may be the present one."""
+        """(S,): the chance that the trip ends in each state, which may be the present one."""
         return self._by_state(self._log_prizes)
 
     @cached_property
     def visits(self) -> Floats:
-        """How often the traveller is expected to be in each state from now on, counting now."""
+        """(S,): how often the traveller is expected to be in each state from now on, counting now."""
         return self._by_state(self._values)
 
     def routes(self, count: int = 1, seed: int = 0) -> list[list[Hashable]]:
         """`count` draws of the rest of the trip, each as its states from the present one to its end."""
         positions = self._positions
-        links = positions.links
         rng = np.random.default_rng(seed)
         routes = []
         for _ in range(whole(count, "count")):
             route = [self._here]
             while True:
-                options = slice(*links.first[route[-1] : route[-1] + 2])
-                heads = links.heads[options]
-                log_odds = self._forecaster.rewards[options] + self._values[heads]
-                choice = np.exp(log_odds - self._values[route[-1]]).cumsum().searchsorted(rng.random(), "right")
+                heads, log_odds = self._options(route[-1])
+                chances = np.exp(log_odds - self._values[route[-1]])
+                choice = chances.cumsum().searchsorted(rng.random(), "right")
                 if choice == len(heads):  # what the moves leave over is the chance of stopping
                     break
                 route.append(heads[choice])
@@ -125,6 +123,13 @@ class Forecast:
     @cached_property
     def _log_ways(self) -> Floats:
         return self._forecaster.log_ways(self._here)
+
+    def _options(self, position: int) -> tuple[Ints, Floats]:
+        """The positions that are one move on, and the log odds of each."""
+        links = self._positions.links
+        leaving = slice(links.first[position], links.first[position + 1])
+        heads = links.heads[leaving]
+        return heads, self._forecaster.rewards[leaving] + self._values[heads]
 
     def _by_state(self, log_worth: Floats) -> Floats:
         by_position = np.exp(self._log_ways + log_worth - self._values[self._here])

@@ -29,14 +29,17 @@ class Graph:
         self.coordinates = coordinates
         self.labels = labels
         self.actions = actions
+        # A move's key is tail * S + head. The moves are sorted by key, and so by tail.
         self._keys, self.move_of_edge = np.unique(edges @ (n_states, 1), return_inverse=True)
-        self.tails, self.heads = np.divmod(self._keys, n_states)  # of the moves, which are sorted by tail
+        self.tails, self.heads = np.divmod(self._keys, n_states)
+        # State s has the moves from first_move[s] up to first_move[s + 1].
         self.first_move: Ints = np.searchsorted(self.tails, np.arange(n_states + 1))
 
     @cached_property
     def adjacency(self) -> sparse.csr_array:
         """(S, S), with 1 for each move."""
-        return sparse.csr_array((np.ones(len(self.heads)), self.heads, self.first_move), (self.n_states,) * 2)
+        shape = (self.n_states, self.n_states)
+        return sparse.csr_array((np.ones(len(self.heads)), self.heads, self.first_move), shape)
 
     def moves(self, tails: Ints, heads: Ints) -> Ints:
         """The move between each pair of states, or -1 if there is none."""

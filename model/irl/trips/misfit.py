@@ -12,11 +12,11 @@ from model.irl.trips.likelihood import TripLikelihood
 from model.irl.trips.trips import Trips
 
 PROBES = 4  # random directions, which estimate the trace
-NUDGE = 1e-5
+NUDGE = 1e-5  # the step of a finite difference
 
 
 def unexplained_sd(task: Task, trips: Trips, reward: Floats, turn_costs: dict[str, float]) -> float:
-    """The estimate of τ."""
+    """The estimate of τ, for a fitted `reward` in the task's shape. It is 0 if the halves do not agree."""
     if len(trips) < 2:
         return 0.0
     probes = np.random.default_rng(0).choice([-1.0, 1.0], (PROBES, *reward.shape))
@@ -24,9 +24,14 @@ def unexplained_sd(task: Task, trips: Trips, reward: Floats, turn_costs: dict[st
     def pulls(half: Trips) -> tuple[Floats, Floats]:
         """The gradient, and the Hessian times each probe."""
         likelihood = TripLikelihood(task, half)
-        rewards = [reward, *(reward + NUDGE * probes)]
-        slopes = [likelihood(likelihood.pricing.pack(each, turn_costs))[1][: reward.size] for each in rewards]
-        return slopes[0], (np.array(slopes[1:]) - slopes[0]) / NUDGE
+
+        def slope_at(nudged: Floats) -> Floats:
+            _, gradient = likelihood(likelihood.pricing.pack(nudged, turn_costs))
+            return gradient[: reward.size]
+
+        slope = slope_at(reward)
+        nudged_slopes = np.array([slope_at(reward + NUDGE * probe) for probe in probes])
+        return slope, (nudged_slopes - slope) / NUDGE
 
     first_slope, first_bends = pulls(trips[::2])
     second_slope, second_bends = pulls(trips[1::2])

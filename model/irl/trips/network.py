@@ -25,6 +25,7 @@ class NetworkTask(Task):
 
     @property
     def mdp(self) -> MDP:  # type: ignore[override]
+        """A network has none, so this raises a TypeError that says what to use instead."""
         raise TypeError("A network has no MDP, and takes only trips: use network.trips(paths).")
 
     def __repr__(self) -> str:
@@ -32,9 +33,15 @@ class NetworkTask(Task):
 
 
 class Network:
-    """`edges` is (E, 2): the states that each leads from and to, one way. `features` is (E, F).
+    """S states joined by E one-way edges, such as roads. Give its `task` and its `trips` to `fit`.
 
-    `coordinates` is (S, 2), as x and y. With S `labels`, paths and forecasts name the states by those.
+    Parameters
+    ----------
+    edges : (E, 2): the numbers of the states that each leads from and to.
+    features : (E, F), or (E,) for one feature. The reward has an entry for each edge.
+    coordinates : (S, 2), as x and y. They tell left turns from right ones.
+    labels : A name for each state. Paths and forecasts then use those instead of numbers.
+    feature_names : A name for each feature.
     """
 
     def __init__(
@@ -79,16 +86,20 @@ class Network:
         values = [[_attribute(edge, name) for name in names] for edge in listed]
         places = [node.get("pos", (node.get("x"), node.get("y"))) for _, node in graph.nodes(data=True)]
         has_places = all(len(place) == 2 and None not in tuple(place) for place in places)
-        return cls(edges, values, places if has_places else None, list(numbers), names)
+        coordinates = places if has_places else None
+        return cls(edges, values, coordinates, labels=list(numbers), feature_names=names)
 
     def __repr__(self) -> str:
         return f"Network({self.n_states} states, {len(self.edges)} edges, features {list(self.feature_names)})"
 
     def trips(self, paths: Iterable[Iterable[Hashable]], turns: bool | NameTurn = False) -> Trips:
-        """Paths of states, each bound for its last. A move that no edge makes is refused, by trip and step.
+        """Trips on this network. A move that no edge makes is refused, by trip and step.
 
-        With `turns`, a fit also learns what U-turns cost and, given coordinates, left and right turns. Or give a
-        function of the previous, the present and the next state, which names the kind of turn or returns None.
+        Parameters
+        ----------
+        paths : Each is a sequence of states, and is bound for its last.
+        turns : Whether a fit also learns what U-turns cost and, given coordinates, left and right turns. Or a function
+            of the previous, the present and the next state, which names the kind of turn or returns None.
         """
         return trips_on(self.graph, paths, turns)
 

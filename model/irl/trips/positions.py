@@ -28,7 +28,7 @@ class Turns(NamedTuple):
         before, here, after = _corners(graph)
         if graph.coordinates is None:
             return cls(("U-turn",), np.where(before == after, 0, -1))
-        places = graph.coordinates @ (1, 1j)
+        places = graph.coordinates @ (1, 1j)  # as complex numbers, x + iy
         bend = np.angle((places[after] - places[here]) * np.conj(places[here] - places[before]))
         kinds = np.select([before == after, bend > STRAIGHT, bend < -STRAIGHT], [2, 0, 1], -1)
         return cls(("left", "right", "U-turn"), kinds)
@@ -37,13 +37,17 @@ class Turns(NamedTuple):
     def named_by(cls, graph: Graph, name_turn: NameTurn) -> Turns:
         """The kinds that a user's function tells apart."""
         numbers: dict[Hashable, int] = {None: -1}
-        corners = zip(*_corners(graph), strict=True)
-        kinds = [numbers.setdefault(name_turn(*map(graph.name, corner)), len(numbers) - 1) for corner in corners]
-        if len(numbers) - 1 > MOST_KINDS:
-            raise ValueError(f"There can be up to {MOST_KINDS:,} kinds of turn, not {len(numbers) - 1:,}.")
-        return cls(tuple(map(str, numbers))[1:], np.array(kinds, int))
+        kinds = []
+        for corner in zip(*_corners(graph), strict=True):
+            kind = name_turn(*map(graph.name, corner))
+            kinds.append(numbers.setdefault(kind, len(numbers) - 1))  # a new kind gets the next number
+        names = tuple(str(kind) for kind in numbers if kind is not None)
+        if len(names) > MOST_KINDS:
+            raise ValueError(f"There can be up to {MOST_KINDS:,} kinds of turn, not {len(names):,}.")
+        return cls(names, np.array(kinds, int))
 
     def is_usual_on(self, graph: Graph) -> bool:
+        """Whether these are the very turns that `usual` gives."""
         usual = Turns.usual(graph)
         return self.names == usual.names and np.array_equal(self.kinds, usual.kinds)
 
@@ -82,6 +86,7 @@ class Positions:
 
     @property
     def turn_names(self) -> tuple[str, ...]:
+        """The kinds of turn that have a cost, if any do."""
         return self.turns.names if self.turns else ()
 
     def along(self, origin: int, moves: Ints) -> tuple[Ints, Ints]:
@@ -103,10 +108,15 @@ class Positions:
 
 
 def spread(first: Ints, groups: Ints) -> tuple[Ints, Ints]:
-    """Group g has the items from first[g] up to first[g + 1]. For each item of `groups`: its owner's index, and it."""
+    """List the items of some `groups`, where group g has those from first[g] up to first[g + 1].
+
+    It returns two arrays of one length: each item's owner, as an index of `groups`, and the item itself.
+    """
     sizes = first[groups + 1] - first[groups]
     owners = np.repeat(np.arange(len(groups)), sizes)
-    return owners, np.arange(len(owners)) + (first[groups] - sizes.cumsum() + sizes)[owners]
+    listed_before = sizes.cumsum() - sizes
+    items = np.arange(len(owners)) + (first[groups] - listed_before)[owners]
+    return owners, items
 
 
 def _corners(graph: Graph) -> tuple[Ints, Ints, Ints]:

@@ -29,10 +29,11 @@ class Pricing:
         graph = positions.graph
         self._entry_of_edge = _entries(task, graph)
         self._is_parallel = len(graph.edges) > len(graph.tails)
-        self._even = self._derivative(1 / np.bincount(graph.move_of_edge)[graph.move_of_edge])
+        n_parallel = np.bincount(graph.move_of_edge)[graph.move_of_edge]
+        self._even = self._derivative(1 / n_parallel)  # as if parallel edges shared their move evenly
 
     def pack(self, reward: Floats, turn_costs: Mapping[str, float]) -> Floats:
-        """A kind of turn that is not named costs nothing."""
+        """The price list of a reward in the task's shape. A kind of turn that is not named costs nothing."""
         names = self.positions.turn_names
         if reward.shape != self.shape:
             raise ValueError(f"reward must have shape {self.shape}, not {reward.shape}.")
@@ -43,7 +44,8 @@ class Pricing:
     def unpack(self, prices: Floats) -> tuple[Floats, dict[str, float]]:
         """The reward in the task's shape, and the turns' costs by name."""
         costs = (-prices[self.n_entries :]).tolist()
-        return prices[: self.n_entries].reshape(self.shape), dict(zip(self.positions.turn_names, costs, strict=True))
+        reward = prices[: self.n_entries].reshape(self.shape)
+        return reward, dict(zip(self.positions.turn_names, costs, strict=True))
 
     def __call__(self, prices: Floats) -> tuple[Floats, sparse.csr_array]:
         """The links' rewards, and their (links, prices) derivative."""
@@ -59,18 +61,18 @@ class Pricing:
 
     def uses(self, link_counts: Floats) -> Floats:
         """How often each entry of the reward is earned, in the task's shape."""
-        return self.unpack(link_counts @ self._even)[0]
+        counts, _ = self.unpack(link_counts @ self._even)
+        return counts
 
     def _derivative(self, shares: Floats) -> sparse.csr_array:
-        """Given each edge's share in its move."""
+        """(links, prices): the derivative of the links' rewards, given each edge's share in its move."""
         positions = self.positions
         graph = positions.graph
         by_move = sparse.csr_array((shares, (graph.move_of_edge, self._entry_of_edge)), (len(graph.tails), self.size))
         turning = np.flatnonzero(positions.turn >= 0)
         places = (turning, self.n_entries + positions.turn[turning])
-        return by_move[positions.move] + sparse.csr_array(
-            (np.ones(len(turning)), places), (len(positions.move), self.size)
-        )
+        by_turn = sparse.csr_array((np.ones(len(turning)), places), (len(positions.move), self.size))
+        return by_move[positions.move] + by_turn
 
 
 def _entries(task: Task, graph: Graph) -> Ints:

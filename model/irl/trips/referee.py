@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import dijkstra
 from model.arrays import Floats, finite
 from model.irl.trips.graph import Graph
 
-ORIGINS = 24
+ORIGINS = 24  # the states that routes are scored from
 LEAST_COST = 1e-3  # a route finder needs every step to cost something
 
 
@@ -29,6 +29,7 @@ class RouteReferee:
         return max(self._best - self._true_value(finite(reward, "reward")), 0.0)
 
     def regrets(self, rewards: Iterable[ArrayLike]) -> Iterator[float]:
+        """The regret of each reward in turn."""
         return (self.as_regret(self.value_difference(reward)) for reward in rewards)
 
     def as_regret(self, value_difference: float) -> float:
@@ -38,9 +39,11 @@ class RouteReferee:
         return value_difference / self._at_stake
 
     def _true_value(self, reward: Floats) -> float:
+        """The mean true reward of the routes that are best for `reward`."""
         graph = self._graph
-        costs = sparse.csr_array((np.maximum(-reward, LEAST_COST)[graph.heads], graph.heads, graph.first_move))
-        before = dijkstra(costs, indices=self._origins, return_predecessors=True)[1]
+        step_costs = np.maximum(-reward, LEAST_COST)
+        costs = sparse.csr_array((step_costs[graph.heads], graph.heads, graph.first_move))
+        _, before = dijkstra(costs, indices=self._origins, return_predecessors=True)
         totals = np.where(before < 0, 0, self._truth)
         before = np.where(before < 0, self._origins[:, None], before)
         for _ in range(graph.n_states.bit_length()):  # each pass doubles how far back the totals reach

@@ -19,6 +19,7 @@ def describe_trips(trips: Trips) -> Content:
 
 
 def rebuild_trips(saved: Content) -> Trips:
+    """The trips that `describe_trips` described."""
     return rebuild_paths(saved, rebuild_graph(saved["graph"]))
 
 
@@ -29,14 +30,17 @@ def describe_paths(trips: Trips) -> Content:
 
 
 def rebuild_paths(saved: Content, graph: Graph) -> Trips:
+    """The trips that `describe_paths` described, on `graph`."""
     turns = None
     if saved["turns"]:
         names = tuple(map(str, saved["turns"]["names"]))
         turns = Turns(names, _indices(saved["turns"]["kinds"], len(names), "A kind of turn", least=-1))
-    return Trips(Positions(graph, turns), (_indices(path, graph.n_states, "A state") for path in saved["paths"]))
+    positions = Positions(graph, turns)
+    return Trips(positions, (_indices(path, graph.n_states, "A state") for path in saved["paths"]))
 
 
 def describe_graph(graph: Graph) -> Content:
+    """What `rebuild_graph` needs, ready for `as_json`."""
     return {
         "states": graph.n_states,
         "edges": graph.edges,
@@ -47,6 +51,7 @@ def describe_graph(graph: Graph) -> Content:
 
 
 def rebuild_graph(saved: Content) -> Graph:
+    """The graph that `describe_graph` described."""
     n_states = int(_indices(saved["states"], MOST_STATES + 1, "The number of states"))
     return Graph(
         n_states,

@@ -10,11 +10,11 @@ from model.irl.trips.trips import Trips
 
 
 def log_chances_without_ends(forecaster: Forecaster, trips: Trips) -> float:
-    """The total over all the moves, each forecast from the path before it. Trips from one origin share their solves."""
+    """The total log chance of the trips' moves, each forecast from the path before it, with no destination given."""
     links = forecaster.positions.links
     total = 0.0
-    for origin in np.unique(trips.origins):
-        values = forecaster.values(origin)[1]
+    for origin in np.unique(trips.origins):  # trips from one origin share their solves
+        _, values = forecaster.values(origin)
         for number in np.flatnonzero(trips.origins == origin):
             positions, taken = forecaster.positions.along(origin, trips.moves[number])
             deciders, options = spread(links.first, positions[:-1])
@@ -39,14 +39,16 @@ def rule_scores(seen: Trips, unseen: Trips) -> tuple[float, float, float]:
         return float(np.log(odds[options == moves[deciders]] / np.bincount(deciders, odds)).sum())
 
     by_state = 1.0 + np.bincount(seen_moves, minlength=len(ways))[options]
-    known = np.sort(_previous(seen, ways) * (ways.max() + 1) + ways[seen_moves])
-    asked = _previous(unseen, ways)[deciders] * (ways.max() + 1) + ways[options]
+    # Each pair of a previous way and a next one becomes one number, so that searching counts how often it was seen.
+    n_ways = ways.max() + 1
+    known = np.sort(_previous(seen, ways) * n_ways + ways[seen_moves])
+    asked = _previous(unseen, ways)[deciders] * n_ways + ways[options]
     by_previous = 1.0 + np.searchsorted(known, asked, "right") - np.searchsorted(known, asked)
     return total(np.ones(len(options))), total(by_state), total(by_previous)
 
 
 def _ways(graph: Graph) -> Ints:
-    """What each move counts as."""
+    """What each move counts as: its direction on a grid, and otherwise itself."""
     ways = np.arange(len(graph.tails))
     if graph.actions is not None:
         ways[graph.move_of_edge] = graph.actions

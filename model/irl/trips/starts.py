@@ -14,19 +14,23 @@ from model.irl.rewards import COST_GAIN, Blocks, Evaluation, Start, Wrapped, as_
 from model.irl.trips.likelihood import TripLikelihood
 from model.irl.trips.sums import Diverges
 
-LEVEL_SD = 2.5  # of the priors on the mean reward of a step and on a turn's cost, which are centred on 0
-TURN_SD = 2.5
+LEVEL_SD = 2.5  # of the prior on the mean reward of a step, which is centred on 0
+TURN_SD = 2.5  # of the prior on a turn's cost, which is centred on 0
 MARGIN = 0.5  # the first reward is this far below one that surely converges
 
 
 def for_trips(start: Start, task: Task, likelihood: TripLikelihood) -> Start:
-    """`start`, giving a price list. A linear reward stays linear, so that its weights are the field's coefficients."""
-    busiest = np.bincount(likelihood.trips.graph.edges[:, 0]).max()
+    """`start`, wrapped so that its reward is a price list at which the sums over paths are finite.
+
+    A linear reward stays linear, so that its weights are the usual coefficients of route choice.
+    """
+    busiest = np.bincount(likelihood.trips.graph.edges[:, 0]).max()  # the most edges that leave one state
     level = -np.log(busiest) - MARGIN
     n_turns = len(likelihood.trips.positions.turn_names)
     if not isinstance(shape_of(start), LinearReward):
-        unbent = -np.log(np.expm1(-level)) / COST_GAIN
-        return Turning(Costly(Levelled(start, likelihood.counts, unbent, LEVEL_SD)), n_turns)
+        unbent = -np.log(np.expm1(-level)) / COST_GAIN  # which `as_cost` takes to `level`
+        levelled = Levelled(start, likelihood.counts, unbent, LEVEL_SD)
+        return Turning(Costly(levelled), n_turns)
     if start.has_prior or _lacks_step_cost(task):
         return Turning(Levelled(start, likelihood.counts, level, LEVEL_SD), n_turns)
     return _well_inside(Turning(start, n_turns), likelihood)
@@ -83,7 +87,9 @@ class Turning(Wrapped):
 def _lacks_step_cost(task: Task) -> bool:
     """A map's features are its position and its terrains, and none of those says what a step costs."""
     rows = task.features.reshape(-1, task.features.shape[-1])
-    return task.spatial and not ((rows == rows[0]).all(0) & (rows[0] != 0)).any()
+    is_constant = (rows == rows[0]).all(0)
+    has_intercept = (is_constant & (rows[0] != 0)).any()
+    return task.spatial and not has_intercept
 
 
 def _well_inside(start: Turning, likelihood: TripLikelihood) -> Start:
@@ -93,7 +99,9 @@ def _well_inside(start: Turning, likelihood: TripLikelihood) -> Start:
 
     def total_weight(weights: Floats, stiffness: float) -> tuple[float, Floats]:
         shares = np.exp(np.minimum(basis @ weights, 50)) / len(basis)
-        return float(shares.sum() + 0.5 * stiffness * weights @ weights), shares @ basis + stiffness * weights
+        total = float(shares.sum() + 0.5 * stiffness * weights @ weights)
+        gradient = shares @ basis + stiffness * weights
+        return total, gradient
 
     for stiffness in np.geomspace(0.1, 1e-7, 7):
         weights = minimize(total_weight, np.zeros(n_weights), (stiffness,), jac=True, method="BFGS", tol=1e-9).x

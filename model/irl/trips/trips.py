@@ -20,7 +20,16 @@ class Decisions(NamedTuple):
 
 
 class Trips:
-    """Made by `grid.trips`, `tracks.trips` and `network.trips`. Each of `paths` is (T + 1,) states, for T moves."""
+    """Paths that are each bound for their own last state, for `fit`. Their reward is the cost of passing through.
+
+    They come from `grid.trips`, `tracks.trips`, `network.trips` or `read_trips`. Index them to pick some.
+
+    Attributes
+    ----------
+    paths : For each trip of T moves, its (T + 1,) states.
+    origins : (trips,): the first state of each.
+    destinations : (trips,): the last state of each.
+    """
 
     def __init__(self, positions: Positions, paths: Iterable[Ints]) -> None:
         self.positions = positions
@@ -42,11 +51,13 @@ class Trips:
 
     def __getitem__(self, chosen: slice | Ints | list[int]) -> Trips:
         """Some of the trips, by a slice, their indices or a mask."""
-        return Trips(self.positions, (self.paths[number] for number in np.atleast_1d(np.arange(len(self))[chosen])))
+        numbers = np.atleast_1d(np.arange(len(self))[chosen])
+        return Trips(self.positions, (self.paths[number] for number in numbers))
 
     @cached_property
     def decisions(self) -> Decisions:
-        followed = [self.positions.along(*each) for each in zip(self.origins, self.moves, strict=True)]
+        """Every move and every stop, trip by trip."""
+        followed = [self.positions.along(origin, moves) for origin, moves in zip(self.origins, self.moves, strict=True)]
         return Decisions(
             trip=np.repeat(np.arange(len(self)), [len(path) for path in self.paths]),
             position=np.concatenate([positions for positions, _ in followed]),
@@ -62,6 +73,6 @@ class Trips:
 
 
 def trips_on(graph: Graph, paths: Iterable[Iterable[Hashable]], turns: bool | NameTurn) -> Trips:
-    """From paths of the states' labels or numbers."""
+    """Trips on `graph`, from paths of the states' labels or numbers. `turns` is as in `Network.trips`."""
     states = (graph.states(path, f"Trip {number}") for number, path in enumerate(paths))
     return Trips(Positions.on(graph, turns), states)

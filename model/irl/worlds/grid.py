@@ -20,15 +20,14 @@ from model.irl.trips.trips import Trips, trips_on
 Cell = tuple[int, int]  # (row, column), from the top left
 MOVES = ((0, 0), (0, 1), (1, 0), (0, -1), (-1, 0))  # the actions
 MOVE_NAMES = ("stay", "right", "down", "left", "up")
-# Stays added to a path's end: without them the likelihood never sees that it stopped. Paths on a large grid have
-# more moves, so they get more stays.
-FEWEST_STAYS = 5
-CELLS_PER_STAY = 3
+FEWEST_STAYS = 5  # added to a path's end: without them, the likelihood never sees that it stopped
+CELLS_PER_STAY = 3  # along the longer side. Paths on a large grid have more moves, so they get more stays.
 MOST_CELLS = 2048**2
 MOST_CELLS_WITH_TURNS = 64**2  # by default, since turns make a fit to trips about ten times slower
 
 
 def as_cells(cells: Iterable[Cell]) -> tuple[Cell, ...]:
+    """The cells as pairs of Python integers, or a ValueError that says what is wrong with them."""
     try:
         checked = tuple((index(row), index(column)) for row, column in cells)
     except TypeError, ValueError:
@@ -46,8 +45,9 @@ def slippery(destinations: Ints, slip: float, discount: float) -> MDP:
     index_type = sparse.get_index_dtype(maxval=n_states * len(moves))  # small indices halve a large grid's memory
     successors = destinations.astype(index_type).take(moves, axis=1).ravel()
     row_starts = np.arange(0, len(successors) + 1, len(moves) // n_moves, dtype=index_type)
-    entries = np.tile(chances[actions, moves], n_states), successors, row_starts
-    return MDP(sparse.csr_array(entries, shape=(n_states * n_moves, n_states)), discount)
+    probabilities = np.tile(chances[actions, moves], n_states)
+    transitions = sparse.csr_array((probabilities, successors, row_starts), shape=(n_states * n_moves, n_states))
+    return MDP(transitions, discount)
 
 
 def _checked_slip(slip: float) -> float:
@@ -57,10 +57,18 @@ def _checked_slip(slip: float) -> float:
 
 
 class Grid:
-    """A rows × columns world in which state = row * columns + column.
+    """A map of square cells. Give its `task`, and its `demos` or `trips`, to `fit`.
 
-    With probability `slip`, one of the four other moves happens instead of the chosen one. A move into a wall
-    or the edge stays put. `walls` and each array in `terrain` have the grid's shape.
+    A cell is (row, column) from the top left, and its state is row * columns + column. The five actions are stay,
+    right, down, left and up. A move into a wall or the edge stays put.
+
+    Parameters
+    ----------
+    rows, columns : The size in cells.
+    walls : (rows, columns): true where a cell cannot be entered.
+    terrain : By name, (rows, columns) amounts, such as of mud. Each becomes a feature.
+    slip : The chance that one of the four other actions happens instead of the chosen one.
+    discount : At least 0, and below 1.
     """
 
     def __init__(
@@ -89,7 +97,7 @@ class Grid:
 
     @cached_property
     def task(self) -> Task:
-        """The features are x (rightwards), y (upwards), and then each terrain."""
+        """The grid's MDP, with (S, F) features: x (rightwards), y (upwards), and then each terrain."""
         if self.walls.all():
             raise ValueError("Every cell is a wall: erase some to make room for a path.")
         row, column = self.cells.T
@@ -97,15 +105,17 @@ class Grid:
         return Task(slippery(self._destinations, self.slip, self.discount), np.column_stack(features), spatial=True)
 
     def is_open(self, cell: Cell) -> bool:
+        """Whether a (row, column) is on the grid, and no wall."""
         return 0 <= cell[0] < self.shape[0] and 0 <= cell[1] < self.shape[1] and not self.walls[tuple(cell)]
 
     def state(self, cell: Cell) -> int:
+        """The state of a (row, column), which must be open."""
         if not self.is_open(cell):
             raise ValueError(f"Cell ({cell[0]}, {cell[1]}) is a wall or lies outside the grid.")
         return int(cell[0] * self.shape[1] + cell[1])
 
     def demos(self, paths: Iterable[Sequence[Cell]]) -> Demos:
-        """Paths of side-by-side cells as demonstrations that stop where they end."""
+        """Paths of side-by-side (row, column) cells, as demonstrations. Each gets some stays at its end."""
         return Demos(self._steps(as_cells(path), number) for number, path in enumerate(paths))
 
     def trips(self, paths: Iterable[Sequence[Cell]], turns: bool | NameTurn | None = None) -> Trips:
@@ -116,7 +126,8 @@ class Grid:
         """
         if turns is None:
             turns = int((~self.walls).sum()) <= MOST_CELLS_WITH_TURNS
-        states = [[state for state, _ in self._steps(as_cells(path), number)] for number, path in enumerate(paths)]
+        steps = [self._steps(as_cells(path), number) for number, path in enumerate(paths)]
+        states = [[state for state, _ in path] for path in steps]
         return trips_on(self.graph, states, turns)
 
     @cached_property
@@ -126,7 +137,7 @@ class Grid:
         if not len(tails):
             raise ValueError("No two open cells are side by side, so no trip can be made.")
         edges = np.column_stack([tails, self._destinations[tails, actions]])
-        return Graph(self.walls.size, edges, self.task.features[:, :2], actions=actions)
+        return Graph(self.walls.size, edges, coordinates=self.task.features[:, :2], actions=actions)
 
     def route(self, *waypoints: Cell) -> list[Cell]:
         """A path through `waypoints`: the shortest that avoids the walls, and of those the straightest."""
@@ -140,16 +151,18 @@ class Grid:
             if np.isinf(distance[origin]):
                 raise ValueError(f"Walls cut {self.cells[origin].tolist()} off from {self.cells[goal].tolist()}.")
             down, right = self.cells[goal] - self.cells[origin]
-            off_line = abs((self.cells - self.cells[origin]) @ (right, -down))
+            off_line = abs((self.cells - self.cells[origin]) @ (right, -down))  # grows with the distance from it
             while path[-1] != goal:
-                path.append(min(self._destinations[path[-1]], key=lambda s: (distance[s], off_line[s])))
+                neighbours = self._destinations[path[-1]]
+                path.append(min(neighbours, key=lambda state: (distance[state], off_line[state])))
         return [divmod(int(state), self.shape[1]) for state in path]
 
     @cached_property
     def _destinations(self) -> Ints:
         """(S, 5): where each move leads."""
         row, column = np.moveaxis(self.cells[:, None] + MOVES, 2, 0)
-        blocked = np.pad(self.walls, 1, constant_values=True)[row + 1, column + 1] | self.walls.reshape(-1, 1)
+        is_wall = np.pad(self.walls, 1, constant_values=True)  # so is all that lies beyond the edge
+        blocked = is_wall[row + 1, column + 1] | self.walls.reshape(-1, 1)
         return np.where(blocked, np.arange(self.walls.size)[:, None], row * self.shape[1] + column)
 
     def _steps(self, path: Sequence[Cell], number: int) -> list[tuple[int, int]]:
@@ -161,7 +174,8 @@ class Grid:
             if move not in MOVES:
                 raise ValueError(f"Path {number} jumps from {here} to {there}: Grid.route fills such gaps.")
             steps.append((self.state(here), MOVES.index(move)))
-        return steps + [(self.state(path[-1]), 0)] * self.stays
+        stay = (self.state(path[-1]), MOVES.index((0, 0)))
+        return steps + [stay] * self.stays
 
     def _layer(self, values: ArrayLike, name: str) -> Floats:
         layer = finite(values, name)

@@ -17,10 +17,10 @@ from model.irl.worlds.grid import Cell, Grid
 from model.irl.worlds.world import World
 
 CELLS_PER_OBJECT = {"fountain": 85, "tree": 28, "bench": 42}  # benches make no difference
-# how far each reaches, in cells
-SPRAY = 2.3
-SHADE = 1.5
-# the reward for entering a cell
+SPRAY = 2.3  # how far a fountain's spray reaches, in cells
+SHADE = 1.5  # how far a tree's shade reaches
+
+# The reward for entering a cell:
 IN_SPRAY = -7.0
 IN_SUN = -3.2
 IN_SHADE = -1.8
@@ -28,7 +28,7 @@ IN_SHADE = -1.8
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Square(World):
-    """Its demonstrations are trips."""
+    """The world that `square` builds. Its demonstrations are trips, and it scores a reward by the routes chosen."""
 
     has_trips: ClassVar[bool] = True
 
@@ -45,7 +45,7 @@ class Square(World):
 
     def _walks(self, count: int, seed: int) -> list[list[Cell]]:
         cells = self.grid.cells
-        anywhere = self.grid.trips([[(0, 0), (0, 1)]], turns=False)  # the walkers know their own ends
+        anywhere = self.grid.trips([[(0, 0), (0, 1)]], turns=False)  # any trip will do: each walker is told its end
         forecast = Forecaster(anywhere, self.reward[self.grid.graph.heads])
         rng = np.random.default_rng([seed, 5])
         walks: list[list[Cell]] = []
@@ -58,9 +58,14 @@ class Square(World):
 
 
 def square(size: int = 16, seed: int = 0) -> Square:
-    """A step costs 3.2 in the sun, 1.8 in a tree's shade, and 7 near a fountain, shaded or not.
+    """A town square for trips. A step costs 3.2 in the sun, 1.8 in a tree's shade, and 7 near a fountain.
 
     The features are the distances to the nearest fountain, tree and bench.
+
+    Parameters
+    ----------
+    size : Cells along each side, 4 or more.
+    seed : For where those stand.
     """
     grid = Grid(whole(size, "size", 4), size)
     rng = np.random.default_rng([whole(seed, "seed", 0), 4])

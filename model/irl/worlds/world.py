@@ -19,14 +19,14 @@ from model.irl.worlds.grid import MOVE_NAMES, MOVES, Cell, Grid
 
 @dataclass(frozen=True, eq=False, repr=False)
 class World:
-    """`grid` lays the states out on a board, and `objects` marks what stands in its cells."""
+    """A task with a known reward and a simulated expert. Fit its `task` to its `demos`, and see its `scores`."""
 
     task: Task
-    reward: Floats  # the true one
+    reward: Floats  # (S,): the true one
     feature_names: tuple[str, ...]
-    grid: Grid
-    objects: Mapping[str, Bools]
-    demo_length: int = 8
+    grid: Grid  # lays the states out on a board
+    objects: Mapping[str, Bools]  # by name, (rows, columns): what stands in the board's cells
+    demo_length: int = 8  # the usual number of steps in a path
 
     action_names: ClassVar[Sequence[str]] = MOVE_NAMES
     arrows: ClassVar[Sequence[Cell]] = MOVES  # which way each action points on the board
@@ -38,16 +38,18 @@ class World:
 
     @cached_property
     def expert(self) -> Floats:
-        """The soft-optimal policy for the true reward."""
+        """(S, A): the soft-optimal policy for the true reward."""
         return soft_value_iteration(self.task.mdp, self.reward).policy
 
     @cached_property
     def referee(self) -> Referee | RouteReferee:
+        """Scores any reward against the true one. It keeps what all scores share."""
         return Referee(self.task.mdp, self.reward)
 
     def demos(self, count: int, length: int | None = None, seed: int = 0) -> Demos | Trips:
-        """The expert's paths from uniform starts. With one seed, a larger count only adds paths."""
-        return sample_demos(self.task.mdp, self.expert, count, self.demo_length if length is None else length, seed)
+        """`count` of the expert's paths of `length` steps, from uniform starts. A larger count only adds paths."""
+        length = self.demo_length if length is None else length
+        return sample_demos(self.task.mdp, self.expert, count, length, seed)
 
     def with_drawn(self, paths: Iterable[Sequence[Cell]], count: int, seed: int = 0) -> Demos | Trips:
         """`count` of the expert's paths, which may be none, and then some that were drawn on the board."""
@@ -55,10 +57,10 @@ class World:
         return Demos([*sampled, *map(self.trace, paths)])
 
     def trace(self, cells: Sequence[Cell]) -> ArrayLike:
-        """A path drawn on the board, as (state, action) pairs."""
+        """(T, 2): a path of cells that was drawn on the board, as (state, action) pairs."""
         return self.grid.demos([cells]).paths[0]
 
     def scores(self, reward: ArrayLike) -> dict[str, float]:
-        """How well an agent does here by acting optimally for `reward`."""
+        """The "value_difference" and the "regret" of an agent that acts optimally here for `reward`. 0 is best."""
         lost = self.referee.value_difference(reward)
         return {"value_difference": lost, "regret": self.referee.as_regret(lost)}
