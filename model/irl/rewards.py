@@ -21,7 +21,7 @@ from model.irl.mdp import Task
 from model.kernels import rbf
 
 Blocks = Mapping[str, Floats]  # parameters, or their gradients, by name
-COST_GAIN = 2.0  # a trip pays for a place once, where a policy that stays there is paid again and again
+COST_GAIN = 1.7  # a trip pays for a place once, where a policy that stays there is paid again and again
 MOST_EXACT_AXES = 500  # a full SVD takes time as the cube of their number, and cannot be interrupted
 
 

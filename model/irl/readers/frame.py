@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from model.arrays import Floats, Ints, finite, whole
-from model.irl.worlds.grid import MOST_CELLS
+from model.irl.worlds.grid import MOST_CELLS, from_xy, to_xy
 
 EARTH_RADIUS = 6_371_008.8  # the mean, in metres
 Extent = Sequence[float]  # left, right, bottom, top
@@ -95,11 +95,11 @@ class Frame:
         scaled = ((plane - self.corner) / self.cell_size).round(9)
         is_inside = ((scaled >= 0) & (scaled <= (columns, rows))).all(axis=1)
         x, y = np.clip(scaled, 0, (columns - 1, rows - 1)).astype(int).T
-        return np.where(is_inside, (rows - 1 - y) * columns + x, -1)
+        return np.where(is_inside, np.ravel_multi_index(from_xy(self.shape, x, y), self.shape), -1)
 
     def place(self, rows: Floats, columns: Floats) -> Floats:
         """(..., 2) in the user's units. Whole rows and columns are the centres of cells."""
-        scaled = np.stack(np.broadcast_arrays(columns + 0.5, self.shape[0] - 0.5 - rows), axis=-1)
+        scaled = to_xy(self.shape, rows, columns) + 0.5
         return self.projection.inverse(self.corner + self.cell_size * scaled)
 
 

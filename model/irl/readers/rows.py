@@ -8,7 +8,7 @@ import numpy as np
 
 from model.arrays import Bools, Floats, Ints
 from model.irl.readers.roles import NAMES, Roles, guess_roles
-from model.irl.worlds.grid import Grid
+from model.irl.worlds.grid import Grid, from_xy
 from model.tables import Doubt, Table, TableSource
 from model.tables.names import plain
 from model.tables.table import TABLE_OPTIONS
@@ -109,8 +109,7 @@ class Rows:
             row = self.numbers("row", whole=True)
             column = self.numbers("column", whole=True)
         else:
-            column = self.numbers("x", whole=True)
-            row = n_rows - 1 - self.numbers("y", whole=True)
+            row, column = from_xy(grid.shape, self.numbers("x", whole=True), self.numbers("y", whole=True))
         outside = (row < 0) | (column < 0) | (row >= n_rows) | (column >= n_columns)
         self.refuse(outside, lambda _: f"the cell is outside the {n_rows} × {n_columns} grid")
         return (row * n_columns + column).astype(int)

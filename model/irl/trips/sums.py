@@ -26,8 +26,10 @@ SWEEPS = (6, 24, 96, 384, 1536)  # towards a potential, between attempts to use 
 
 
 class Diverges(np.linalg.LinAlgError):
-    def __init__(self) -> None:
-        super().__init__("This reward diverges: moves cost so little that a traveller would wander for ever.")
+    """The sums are infinite. It is a ValueError too, and an optimiser steps back from it."""
+
+    def __str__(self) -> str:
+        return "This reward diverges: moves cost so little that a traveller would wander for ever."
 
 
 class Links:
@@ -140,6 +142,7 @@ class Triangle(NamedTuple):
 
     @classmethod
     def of(cls, matrix: sparse.sparray, diagonal: Floats, is_lower: bool) -> Self:
+        """From a matrix that is stored by columns, or its transpose if that is stored by rows."""
         return cls(matrix.indptr, matrix.indices, matrix.data, diagonal, is_lower)
 
 

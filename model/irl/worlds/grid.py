@@ -37,6 +37,17 @@ def as_cells(cells: Iterable[Cell]) -> tuple[Cell, ...]:
     return checked
 
 
+def to_xy(shape: tuple[int, int], rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """(..., 2): x and y on a grid of this shape. Rows count down from the top, and y up from the bottom."""
+    return np.stack(np.broadcast_arrays(columns, shape[0] - 1 - rows), axis=-1)
+
+
+def from_xy(shape: tuple[int, int], x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows and the columns at x and y. Turning a grid upside down is its own inverse."""
+    columns, rows = np.moveaxis(to_xy(shape, y, x), -1, 0)
+    return rows, columns
+
+
 def slippery(destinations: Ints, slip: float, discount: float) -> MDP:
     """Each action leads to its (S, A) destination or, with probability `slip`, to another action's."""
     n_states, n_moves = destinations.shape
@@ -100,8 +111,7 @@ class Grid:
         """The grid's MDP, with (S, F) features: x (rightwards), y (upwards), and then each terrain."""
         if self.walls.all():
             raise ValueError("Every cell is a wall: erase some to make room for a path.")
-        row, column = self.cells.T
-        features = [column, self.shape[0] - 1 - row, *(layer.ravel() for layer in self.terrain.values())]
+        features = [to_xy(self.shape, *self.cells.T), *(layer.ravel() for layer in self.terrain.values())]
         return Task(slippery(self._destinations, self.slip, self.discount), np.column_stack(features), spatial=True)
 
     def is_open(self, cell: Cell) -> bool:
