@@ -18,15 +18,16 @@ from dashboard.runtime.turns import Door, importer
 from dashboard.ui import compat, components
 
 YOUNG_OBJECTS = 10_000  # between collections. Python's 700 would collect hundreds of times in building one page.
-FIRST_PAGE = 5  # seconds, in which the other labs' libraries would only hold that page up
-_kept: list[object] = []
+FIRST_PAGE = 5  # seconds before the other labs are imported, so that they do not hold the first page up
+_kept: list[object] = []  # runs that all visitors share, which would otherwise be collected
 _ended: list[object] = []  # sessions whose garbage is still frozen
 
 
 def on_server_loaded(server: Any) -> None:
+    """Tune the process for many visitors, and do ahead of time what the first of them would wait for."""
     gc.set_threshold(YOUNG_OBJECTS)
-    settings.perform_document_validation.set_value(False)  # it would walk every model of every page
-    settings.perform_error_diagnostics.set_value(False)  # it would inspect every callback's signature
+    settings.perform_document_validation.set_value(False)  # validation walks every model of every page
+    settings.perform_error_diagnostics.set_value(False)  # diagnostics inspect every callback's signature
     compat.speed_up_pages()
     _define_components()
     server.application_context.application.add(Door())
@@ -37,29 +38,32 @@ def on_server_loaded(server: Any) -> None:
 
     gate.keep_links_whole()
     RunSlot.shared = WeakValueDictionary()
-    _kept.append(RewardState().run)  # it compiles the solver ahead of the first visitor, and serves them all
+    _kept.append(RewardState().run)  # the opening example: it compiles the solver, and all visitors share it
     asyncio.get_running_loop().call_later(FIRST_PAGE, _import_labs)
 
 
 def on_session_created(_session: object) -> None:
-    """Bokeh collects garbage whenever a session ends. Over a class's pages, each time would stall them for a second."""
+    """Exempt all that exists from garbage collection.
+
+    Bokeh collects whenever a session ends, and walking a whole class's pages would stall them for a second each time.
+    """
     gc.freeze()
 
 
 def on_session_destroyed(session: Any) -> None:
-    """One full collection, once as many have left as remain."""
+    """Collect all garbage, frozen or not, once as many visitors have left as remain."""
     _ended.append(session.id)
     if len(_ended) >= len(session.server_context.sessions):
         _ended.clear()
         gc.unfreeze()
         gc.collect()
         gc.freeze()
-        if platform.libc_ver()[0] == "glibc":  # it keeps what each thread has freed, and so would grow class by class
+        if platform.libc_ver()[0] == "glibc":  # glibc keeps what each thread has freed, so the process would only grow
             ctypes.CDLL(None).malloc_trim(0)
 
 
 def _define_components() -> None:
-    """A page learns of components only as it opens. One that was defined later would break its first lab."""
+    """Import every component. A page learns of them only as it opens, so one defined later would break its lab."""
     import_module("dashboard.page")
     for module in iter_modules(components.__path__):
         import_module(f"{components.__name__}.{module.name}")

@@ -16,7 +16,7 @@ REFUSAL = "That name and password were not accepted."
 
 
 def keep_links_whole() -> None:
-    """Changes Panel's handlers, since `panel serve dashboard` has no way to name others."""
+    """Replace Panel's handlers for `/` and for signing in, since `panel serve dashboard` has no way to name others."""
     RootHandler.redirect = _redirect_with_query
     if compat.has_stock_sign_in():
         BasicLoginHandler.get = _ask
@@ -33,7 +33,7 @@ def _redirect_with_query(handler: RootHandler, url: str) -> None:
 
 
 def _ask(handler: BasicLoginHandler, name: str = "", problem: str = "") -> None:
-    """The form posts to its own address, so a slip loses nothing."""
+    """Show the sign-in form. It posts to its own address, so a mistyped password does not lose the link."""
     handler.write(Template(read("sign_in.html")).substitute(name=escape(name), problem=problem))
 
 

@@ -8,7 +8,7 @@ GESTURE_PAUSE = 1.0  # seconds of rest, after which the same slider begins a new
 
 
 class History[T]:
-    """With nothing to go to, `undo` and `redo` leave the present as it is."""
+    """The `present` state, with those that can be gone back and forward to."""
 
     def __init__(self, present: T) -> None:
         self.present = present
@@ -18,7 +18,7 @@ class History[T]:
         self._recorded_at = 0.0
 
     def record(self, state: T, gesture: str = "") -> None:
-        """A drag gives many states. Those that name the same `gesture`, with no pause, make one step."""
+        """Make `state` the present. States that name the same `gesture` with no pause, as in a drag, are one step."""
         if state == self.present:
             return
         is_same_drag = gesture and gesture == self._gesture and monotonic() - self._recorded_at < GESTURE_PAUSE
@@ -30,9 +30,11 @@ class History[T]:
         self._recorded_at = monotonic()
 
     def undo(self) -> None:
+        """Go back a step, if there is one."""
         self._move(self.past, self.future)
 
     def redo(self) -> None:
+        """Go forward a step, if there is one."""
         self._move(self.future, self.past)
 
     def _move(self, ahead: deque[T], behind: deque[T]) -> None:

@@ -24,28 +24,34 @@ class Keeper:
 
     @property
     def unread(self) -> dict[str, str]:
+        """The stored entries that could not be read back, by key."""
         return self._storage.unread if self._storage else {}
 
     def lab(self, kind: str) -> Lab:
+        """The visitor's lab of this kind, which is a key of `LABS`."""
         if kind not in self._labs:
-            lab = self._labs[kind] = LABS[kind].load()()
+            lab_class = LABS[kind].load()
+            lab = lab_class()
+            self._labs[kind] = lab
             lab.param.watch(lambda _event: self._note_change(kind), "revision")
             self._restore(lab)
         return self._labs[kind]
 
     def attach(self, storage: Storage) -> None:
-        """Call once the browser has said what it holds."""
+        """Restore the labs from the tab's storage. Call it once the browser has said what that holds."""
         self._storage = storage
         for lab in self._labs.values():
             self._restore(lab)
 
     async def save(self) -> None:
+        """Store the scenes that have changed."""
         while self._storage and self._unsaved:
             lab = self._labs[self._unsaved.pop()]
             entries = await asyncio.to_thread(self._storage.entries_for, lab.codec, lab.scene)
             self.warn_of_full(self._storage.keep(entries))
 
     def warn_of_full(self, keys: Iterable[str]) -> None:
+        """Tell the visitor which labs' entries, given by their `keys`, found no room."""
         kinds = {key.split()[0] for key in keys} & LABS.keys()
         if titles := " and ".join(LABS[kind].tab for kind in sorted(kinds)):
             self._warn(
@@ -60,7 +66,8 @@ class Keeper:
 
     def _restore(self, lab: Lab) -> None:
         def start_from(saved: Saved) -> None:
-            lab.resume(History(lab.settled(lab.scene, scenes.rebuild(lab.codec, saved, lab.scene))))
+            changes = scenes.rebuild(lab.codec, saved, lab.scene)
+            lab.resume(History(lab.settled(lab.scene, changes)))
 
         if self._storage is None or lab.codec.kind not in self._storage:
             return

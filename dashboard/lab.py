@@ -14,21 +14,25 @@ from model import files
 
 
 class Download(NamedTuple):
+    """A file on offer. `make` gives its content, and is called only when it is wanted."""
+
     label: str
     filename: str
     make: Callable[[], bytes]
 
 
 def script_download(filename: str, make: Callable[[], bytes]) -> Download:
+    """The offer of a Python script, under the label that all labs use."""
     return Download("Script that reproduces it (Python)", filename, make)
 
 
 def slides_download(filename: str, make: Callable[[], bytes]) -> Download:
+    """The offer of slides, under the label that all labs use."""
     return Download("The run with its player, for slides (HTML)", filename, make)
 
 
 class Lab(LabState, Displayable):
-    """Each method hands over to the plain functions in a lab's `files` and `exports` modules."""
+    """The base of the public labs. The work is done by the plain functions in each lab's `files` and `exports`."""
 
     codec: ClassVar[Codec]
     readings: ClassVar[tuple[str, ...]] = ()  # the numbers that its pictures carry, for a lesson's equations
@@ -42,7 +46,10 @@ class Lab(LabState, Displayable):
         return notebook.compact(*output_without_material(self, notebook.MATERIAL_STAND_IN))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the whole scene, with the drawings and data that are not on screen. To share it, use `export`."""
+        """Write the whole scene as JSON, for `open`.
+
+        The file includes drawings and data that are not on screen. To share only what is, use `export`.
+        """
         files.write_atomically(path, self.scene_file())
 
     def open(self, source: files.Source, **options: Any) -> str:
@@ -52,11 +59,7 @@ class Lab(LabState, Displayable):
         """
         content = files.read_bytes(source)
         if not scenes.is_json(content):
-            draft = Draft(UserFile(content), options)
-            self.interpreter()(draft)
-            draft.apply()
-            left_out = f" Left out: {counted(len(draft.left_out), 'row')}." if draft.left_out else ""
-            return draft.summary + left_out
+            return self._open_data(content, options)
         with scenes.FORMAT.decoded(content) as saved:
             if saved["lab"] == self.codec.kind:
                 self.restore(saved)
@@ -64,7 +67,10 @@ class Lab(LabState, Displayable):
         raise ValueError(f"This scene is for the {saved['lab']!s:.20} lab, and this is the {self.codec.kind} lab.")
 
     def export(self, path: str | os.PathLike[str]) -> None:
-        """Write the download of this name, or else the first with this suffix."""
+        """Write a result to `path`, whose suffix says which: .json, .csv, .py or .html, as far as the lab has them.
+
+        If several of the lab's `downloads` have that suffix, it is the one with the same file name, or else the first.
+        """
         name = os.path.basename(path).lower()
         suffix = os.path.splitext(name)[1]
         downloads = sorted(self.downloads(), key=lambda download: download.filename != name)
@@ -74,6 +80,7 @@ class Lab(LabState, Displayable):
         files.write_atomically(path, downloads[suffixes.index(suffix)].make())
 
     def scene_file(self, on_screen: bool = False) -> bytes:
+        """The scene as JSON: all of it, or only what is `on_screen`."""
         scene = self.codec.on_screen(self.scene) if on_screen else self.scene
         return scenes.FORMAT.encode(scenes.describe(self.codec, scene))
 
@@ -82,12 +89,24 @@ class Lab(LabState, Displayable):
         self.edit(scenes.rebuild(self.codec, saved, self.scene))
 
     def downloads(self) -> list[Download]:
+        """The files that can be shared: the scene on screen, and the lab's `results`."""
         filename = f"{self.codec.kind}-scene.json"
-        return [Download("Scene, to open later (JSON)", filename, lambda: self.scene_file(True)), *self.results()]
+        scene = Download("Scene, to open later (JSON)", filename, lambda: self.scene_file(on_screen=True))
+        return [scene, *self.results()]
 
     def results(self) -> list[Download]:
+        """The files that this kind of lab offers, besides its scene."""
         return []
 
     def interpreter(self) -> Interpreter:
-        """What makes sense of a file that is no scene."""
+        """The function that makes sense of a user's data file for this lab."""
         raise ValueError("This is no saved scene. Open data in the Reward lab or the Kernel lab.")
+
+    def _open_data(self, content: bytes, options: dict[str, Any]) -> str:
+        draft = Draft(UserFile(content), options)
+        interpret = self.interpreter()
+        interpret(draft)
+        draft.apply()
+        if draft.left_out:
+            return f"{draft.summary} Left out: {counted(len(draft.left_out), 'row')}."
+        return draft.summary

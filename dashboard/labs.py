@@ -7,13 +7,15 @@ lazy from dashboard.lab import Lab
 
 
 class Entry(NamedTuple):
+    """Where a lab's class is, and where the lab is offered."""
+
     class_name: str
     package: str
     tab: str = ""  # its title in the served page, if it has a tab there
     in_lessons: bool = True
 
     def load(self) -> type[Lab]:
-        """A lab is imported when it is first used, so that a page opens without the other labs' libraries."""
+        """Import the lab's class. Doing so on first use lets a page open without the other labs' libraries."""
         return getattr(import_module(f"dashboard.{self.package}.lab"), self.class_name)
 
 

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from html import escape
 from itertools import islice, takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 import panel as pn
 import panel_material_ui as pmui
 
 from dashboard.drafts import Draft, Interpreter, Menu, Options, UserFile, cause_of, counted
-from dashboard.runtime.jobs import Interest, Job, Pause
+from dashboard.runtime.jobs import Interest, Job, Pause, ends_within
 from dashboard.ui import controls, layout
 from dashboard.ui.compat import prompt
 from dashboard.ui.components.caption import Caption
@@ -41,6 +41,17 @@ small { display: block; color: var(--mui-palette-primary-main); }
 """
 
 
+class Answer(NamedTuple):
+    """The entry that a person chose in a menu."""
+
+    menu: Menu
+    words: str
+
+    @property
+    def options(self) -> Options:
+        return self.menu.choices[self.words]
+
+
 class Opening:
     """One file on its way into one lab. The preview goes in `slot`. `on_progress` gets HTML, and `on_opened` text."""
 
@@ -62,8 +73,9 @@ class Opening:
         self._interest = Interest()
         self._draft = Draft(self._file, {})
         self._fault: ValueError | None = None
-        self._answers: dict[str, tuple[Menu, str]] = {}  # by label, oldest first
-        self._applied: tuple[Draft, dict[str, tuple[Menu, str]]] | None = None
+        self._answers: dict[str, Answer] = {}  # by label, oldest first
+        self._applied_draft: Draft | None = None  # the last that was opened
+        self._applied_answers: dict[str, Answer] = {}
         self._is_reading = False  # an answer is being tried, so the draft is not yet what the menus show
         self._is_wanted = False  # Open was clicked meanwhile
 
@@ -80,7 +92,7 @@ class Opening:
         return bool(self._draft.menus or self._questions())
 
     async def begin(self) -> None:
-        """Raises a ValueError if the file is of no use, and no choice would change that."""
+        """Read the file, and open or preview it. Raises a ValueError if no choice could make it of use."""
         if not await self._read():
             return
         if self._fault and not self.has_preview:
@@ -91,9 +103,10 @@ class Opening:
             self._open()
 
     def review(self) -> None:
-        if self._applied:  # choices that were made since, and cancelled, are forgotten
-            self._draft, answers = self._applied
-            self._answers = dict(answers)
+        """Show the preview."""
+        if self._applied_draft:  # choices that were made since, and cancelled, are forgotten
+            self._draft = self._applied_draft
+            self._answers = dict(self._applied_answers)
             self._fault = None
         self._is_reading = False
         self._show()
@@ -101,6 +114,7 @@ class Opening:
         self._slot.objects = [self._dialog]
 
     def close(self) -> None:
+        """Stop reading, and hide the preview."""
         self._interest.withdraw()
         if self._dialog:
             self._dialog.open = False
@@ -112,15 +126,17 @@ class Opening:
 
     def _open(self) -> None:
         self._draft.apply()
-        self._applied = self._draft, dict(self._answers)
+        self._applied_draft = self._draft
+        self._applied_answers = dict(self._answers)
         self.close()
         self._on_opened(self._draft.summary)
 
     async def _read(self) -> bool:
-        """With the answers so far. Returns False if it was overtaken or cancelled."""
+        """Make a draft with the answers so far. Returns False if that was overtaken or cancelled."""
         self._interest.withdraw()
-        interest = self._interest = Interest()
-        options = {name: value for menu, words in self._answers.values() for name, value in menu.choices[words].items()}
+        interest = Interest()
+        self._interest = interest
+        options = {name: value for answer in self._answers.values() for name, value in answer.options.items()}
         draft = Draft(self._file, options)
         share_done = 0.0
 
@@ -138,7 +154,7 @@ class Opening:
             return None
 
         reading = asyncio.wrap_future(Job(interpret, interest).future)
-        while not (await asyncio.wait([reading], timeout=GLANCE))[0]:
+        while not await ends_within(reading, GLANCE):
             if not interest.has_lapsed:
                 self._report(layout.progress(f"Reading {self._filename}…", share_done))
         if interest.has_lapsed:
@@ -161,9 +177,9 @@ class Opening:
             self._answers = {
                 label: answer
                 for label, answer in self._answers.items()
-                if label in earlier and answer[0].changes_columns
+                if label in earlier and answer.menu.changes_columns
             }
-        self._answers[menu.label] = menu, words
+        self._answers[menu.label] = Answer(menu, words)
         self._is_reading = True
         self._is_wanted = False
         if await self._read():
@@ -173,21 +189,21 @@ class Opening:
                 self._open_when_read()
 
     def _questions(self) -> list[Menu]:
-        """The reader's doubts. Those that were answered stay, so that the answer can be changed."""
+        """Menus for the reader's doubts. Those that were answered stay, so that the answer can be changed."""
         table = self._draft.table
         doubts: list[Any] = [*(table.doubts.values() if table else ()), self._fault]
         offered = {menu.label: menu for menu in self._draft.menus}
-        questions = {label: menu._replace(chosen=words) for label, (menu, words) in self._answers.items()}
+        questions = {label: answer.menu._replace(chosen=answer.words) for label, answer in self._answers.items()}
         for doubt in doubts:
             choices: dict[str, Options] = getattr(doubt, "choices", {})
             if choices and not any(_offers_all(menu, choices.values()) for menu in offered.values()):
                 label = QUESTIONS.get(doubt.option, OTHER_QUESTION)
-                questions[label] = Menu(label, choices)
+                questions[label] = Menu(label, choices, stays=True)
         is_stuck = table is None  # so the menu that led here must stay, to lead back
         return [
             menu
             for label, menu in questions.items()
-            if label not in offered and (_is_question(menu) or (is_stuck and menu.changes_columns))
+            if label not in offered and (menu.stays or (is_stuck and menu.changes_columns))
         ]
 
     def _show(self) -> None:
@@ -202,7 +218,9 @@ class Opening:
 
     def _select(self, menu: Menu) -> pmui.Select:
         entries = list(menu.choices) if menu.chosen else ["(choose)", *menu.choices]
-        width = min(300, max(130, 60 + 8 * max(map(len, [menu.label, menu.chosen or max(entries, key=len)]))))
+        shown = menu.chosen or max(entries, key=len)
+        n_characters = max(len(menu.label), len(shown))
+        width = min(300, max(130, 60 + 8 * n_characters))
         look = {"width": width, "error_state": not menu.chosen, **controls.MENU}
         select = pmui.Select(label=menu.label, options=entries, value=menu.chosen or entries[0], **look)
 
@@ -215,15 +233,12 @@ class Opening:
 
 
 def _offers_all(menu: Menu, choices: Iterable[Options]) -> bool:
+    """Whether the menu is an open question that already has all these choices."""
     return not menu.chosen and all(options in menu.choices.values() for options in choices)
 
 
-def _is_question(menu: Menu) -> bool:
-    """Whether it came from a reader's doubt, and not from the lab."""
-    return menu.label in (*QUESTIONS.values(), OTHER_QUESTION)
-
-
 def _first_rows(draft: Draft) -> str:
+    """The top of the table as HTML, with each column's role above its name."""
     if draft.table is None:
         return ""
     frame = draft.table.frame
@@ -238,10 +253,13 @@ def _first_rows(draft: Draft) -> str:
 
 def _cell_text(cell: Any) -> str:
     text = f"{cell:.12g}" if isinstance(cell, float) else str(cell)
-    return "" if text in ("nan", "NaT", "None", "<NA>") else text.removesuffix(" 00:00:00").removeprefix("0 days ")[:40]
+    if text in ("nan", "NaT", "None", "<NA>"):
+        return ""
+    return text.removesuffix(" 00:00:00").removeprefix("0 days ")[:40]
 
 
 def _left_out(draft: Draft) -> str:
+    """The rows that were left out and why, as HTML."""
     count = len(draft.left_out)
     if not count:
         return ""

@@ -57,15 +57,17 @@ ACTION = {
 
 
 def page() -> pmui.Page:
+    """A new page, for one visitor."""
     return Page().frame
 
 
 def _argument(name: str) -> str:
+    """The value of `name` in the address's query, in lower case. It is empty if there is none."""
     return pn.state.session_args.get(name, [b""])[0].decode(errors="replace").strip().lower()
 
 
 class Page:
-    """Each lab keeps its state while another is shown."""
+    """One visitor's header, banner and labs, all in `frame`. Each lab keeps its state while another is shown."""
 
     def __init__(self) -> None:
         asked = _argument("lab") or ("lessons" if _argument("lesson") else "")
@@ -121,7 +123,7 @@ class Page:
                 self._lessons.hide = hidden
 
     def _show_header(self) -> None:
-        """Unless the link hides it, or the step of a lesson that is on screen."""
+        """Show the header's controls, unless the link or the lesson's step on screen hides them."""
         by_lesson = self._lessons.current.hide if self._tabs.value == "lessons" else ()
         for control in self._header:
             control.visible = "menu" not in (*self._hidden, *by_lesson)
@@ -134,7 +136,7 @@ class Page:
                 self._lessons.go(self._asked_lesson, int(self._asked_step))
 
     def _switch(self, *_events: object) -> None:
-        """A lab that is shown for the first time has to be built, so a whole class would hold the server up."""
+        """Show the chosen lab. One that has yet to be built waits its turn, or a class would hold the server up."""
 
         async def in_turn() -> None:
             await asyncio.wrap_future(importer.submit(LABS[self._tabs.value].load))
@@ -173,14 +175,16 @@ class Page:
 
     @contextmanager
     def _reporting(self, outcome: str = "") -> Iterator[None]:
+        """Show a ValueError in the banner, after the words of `outcome`."""
         try:
             yield
         except ValueError as error:
             self._warn(f"{outcome}{cause_of(error)}")
 
     def _arrive(self, stored: dict[str, str]) -> None:
+        """Called once the browser has sent what the tab has stored."""
         self._keeper.attach(Storage(stored, self._browser.store))
-        self._go_to_asked_lesson()  # it outranks the place that was stored
+        self._go_to_asked_lesson()  # the link's lesson outranks the place that was stored
         self._saver.start()
 
     def _follow_link(self, fragment: str) -> None:
@@ -198,7 +202,7 @@ class Page:
             self._show_address()
 
     def _show_address(self) -> None:
-        """It can be shared or bookmarked without a thought, so it never has the user's own data."""
+        """Put the lab and its scene in the address bar, but never the user's own data: addresses get shared."""
         kind = self._tabs.value
         lab = self._keeper.lab(kind)
         query = {"lab": kind, "lesson": "", "step": ""}
@@ -207,19 +211,24 @@ class Page:
             query |= {"lesson": self._lessons.lesson, "step": str(self._lessons.step)}
             has_scene &= self._lessons.has_work  # or else the address would keep a lecturer's earlier version
         fragment = links.fragment(lab.codec, lab.scene) if has_scene else ""
-        self._browser.show_address(query, fragment if len(fragment) <= links.LONGEST_MADE else "")
+        if len(fragment) > links.LONGEST_MADE:
+            fragment = ""
+        self._browser.show_address(query, fragment)
 
     def _receive(self, filename: str, content: bytes) -> None:
+        tab = self._tabs.value  # now, since another may be chosen before the file's turn comes
+
         async def open_file() -> None:
             await turn()
             self._say()
             if self._opening:
                 self._opening.close()
             with self._reporting(f"{filename} was not opened. "):
-                is_scene = scenes.is_json(content)
-                await (self._open_scene(content) if is_scene else self._open_data(filename, content, tab))
+                if scenes.is_json(content):
+                    await self._open_scene(content)
+                else:
+                    await self._open_data(filename, content, tab)
 
-        tab = self._tabs.value
         pn.state.execute(open_file)
 
     async def _open_scene(self, content: bytes) -> None:
@@ -228,7 +237,8 @@ class Page:
                 return saved | {"lab": str(saved["lab"])}
 
         saved = await asyncio.to_thread(decode)
-        if (kind := saved["lab"]) not in TITLES:
+        kind = saved["lab"]
+        if kind not in TITLES:
             raise ValueError(f"Its lab, {kind:.20}, has no tab here. Open it with that lab, in a notebook.")
         with scenes.FORMAT.blaming():
             self._keeper.lab(kind).restore(saved)
@@ -244,7 +254,8 @@ class Page:
         if kind == "lessons" and not filename.lower().endswith((".toml", ".txt")):
             raise ValueError("A lesson is a .toml file. Open data in the Reward lab or the Kernel lab.")
         interpret = self._keeper.lab(kind).interpreter()
-        opening = self._opening = Opening(filename, content, interpret, self._dialog, self._show_progress, on_opened)
+        opening = Opening(filename, content, interpret, self._dialog, self._show_progress, on_opened)
+        self._opening = opening
         await opening.begin()
 
     def _review_opening(self) -> None:

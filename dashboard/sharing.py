@@ -24,7 +24,7 @@ FIELD = "width:100%;box-sizing:border-box;padding:6px;font:inherit;color:inherit
 
 
 def sharing_dialog(lab: Lab, browser: Browser, unread: Mapping[str, str]) -> pmui.Dialog:
-    """`unread` is what the tab had stored and could not be opened."""
+    """The dialog with a lab's link and downloads. `unread` is what the tab had stored and could not open."""
     kind = lab.codec.kind
     described_scene = lab.scene
     contents = Notice(size=14)

@@ -18,7 +18,10 @@ Scene = Mapping[str, Any]
 
 
 class Follower(Protocol):
-    def tell(self, changed: Collection[str]) -> None: ...
+    """What a lab tells of its changes: in practice, a view's `Bindings`."""
+
+    def tell(self, changed: Collection[str]) -> None:
+        """Gets the names of the parameters that have changed."""
 
 
 def content_parameter[T](default: T, doc: str) -> T:
@@ -27,7 +30,10 @@ def content_parameter[T](default: T, doc: str) -> T:
 
 
 class LabState(param.Parameterized):
-    """Assigning to one of the scene's parameters is an edit, as is one `param.update` of several."""
+    """A lab's parameters, and the history of its scene.
+
+    Assigning to one of the scene's parameters is an edit, as is one `param.update` of several.
+    """
 
     settings: ClassVar[tuple[str, ...]]  # the scene's numbers and choices
     content: ClassVar[tuple[str, ...]] = ()  # its drawings and data
@@ -47,6 +53,7 @@ class LabState(param.Parameterized):
 
     @classmethod
     def default_scene(cls) -> Scene:
+        """The scene that the parameters' defaults make."""
         return _frozen({name: cls.param[name].default for name in (*cls.settings, *cls.content)})
 
     @classmethod
@@ -72,22 +79,27 @@ class LabState(param.Parameterized):
         return bool(self.history.future)
 
     def edit(self, changes: Scene, gesture: str = "") -> None:
-        """Make all of the changes, as one step of undo, or none. The edits of one drag name the same `gesture`."""
+        """Make all of the `changes`, given by parameter, as one step of undo. If any is refused, none is made.
+
+        The edits of one drag name the same `gesture`, and are undone together.
+        """
         scene = self.settled(self.scene, changes)
         if scene != self.scene:
             self.history.record(scene, gesture)
             self._show_scene()
 
     def undo(self) -> None:
+        """Take back the last edit, if there is one."""
         self.history.undo()
         self._show_scene()
 
     def redo(self) -> None:
+        """Make the last undone edit again, if there is one."""
         self.history.redo()
         self._show_scene()
 
     def resume(self, history: History[Scene]) -> None:
-        """Carry on from another history, such as a lesson's step's. This is no edit, and cannot be undone."""
+        """Carry on from another history, as a lesson does at each step. This is no edit, and cannot be undone."""
         self.history = history
         self._show_scene()
 
@@ -100,6 +112,7 @@ class LabState(param.Parameterized):
         """Bring whatever is outside the scene up to date with it."""
 
     def _show_scene(self) -> None:
+        """Set the parameters to the scene's values, which tells the followers."""
         with param.parameterized.batch_call_watchers(self):
             outdated = {name: self.scene[name] for name in self._assignments()}
             self.param.update(_as_parameters(outdated), revision=self.revision + 1)
@@ -111,11 +124,12 @@ class LabState(param.Parameterized):
         return {name: value for name, value in values.items() if value != self.scene[name]}
 
     def _adopt_assignments(self, *_events: object) -> None:
+        """Turn assignments to parameters into an edit."""
         if assigned := self._assignments():
             try:
                 self.edit(assigned)
             finally:
-                if self._assignments():  # they were refused, and must not stick
+                if self._assignments():  # the assignments were refused, and must not stick
                     self._show_scene()
 
     def _tell_followers(self, *events: param.parameterized.Event) -> None:

@@ -4,6 +4,7 @@ Each follows one input, `along`, which is a column of X by position or name. Any
 `target` is a column of y.
 """
 
+from math import ceil
 from typing import NamedTuple
 
 import holoviews as hv
@@ -17,12 +18,14 @@ from model.arrays import Floats
 lazy from model.bks import BKSRegressor
 
 QUERIES = 300
-MOST_POINTS = 5000  # are drawn
+MOST_POINTS = 5000  # of the data that are drawn
 ASPECT = 2.0
 TARGET = hv.Dimension("y", label="target")  # HoloViews would tie a plain y to that of a map beside it
 
 
 class Slice(NamedTuple):
+    """A line through the inputs, along which one of them varies."""
+
     name: str  # of the input
     x: Floats  # its values, from the least to the greatest in the data
     queries: Floats | pd.DataFrame  # (QUERIES, d)
@@ -41,7 +44,8 @@ def curve(regressor: BKSRegressor, along: int | str = 0, target: int = 0, covera
         rows = regressor.targets_[target].prepared.given_rows()
         points = np.column_stack([rows.X, rows.y])
         is_set_aside = _of_target(regressor, regressor.set_aside_, target)
-        kept = points[~is_set_aside][:: -(-len(points) // MOST_POINTS)]
+        stride = ceil(len(points) / MOST_POINTS)
+        kept = points[~is_set_aside][::stride]
         layers.append(styled(hv.Scatter(kept, line.name, TARGET), color=palette.GREY, size=4, alpha=0.7))
         if is_set_aside.any():
             outliers = hv.Scatter(points[is_set_aside], line.name, TARGET)
@@ -56,8 +60,8 @@ def curve(regressor: BKSRegressor, along: int | str = 0, target: int = 0, covera
 def bandwidths(regressor: BKSRegressor, along: int | str = 0, target: int = 0) -> hv.Curve:
     """How far along that input the kernel reaches, at each place."""
     line = _slice(regressor, along, target)
-    widths = _of_target(regressor, regressor.local_fits(line.queries).width, target)[:, _column(regressor, along)]
-    chart = hv.Curve((line.x, widths), line.name, "bandwidth")
+    widths = _of_target(regressor, regressor.local_fits(line.queries).width, target)
+    chart = hv.Curve((line.x, widths[:, _column(regressor, along)]), line.name, "bandwidth")
     return styled(chart, title="Bandwidth", logy=True, line_width=2, **framed(ASPECT))
 
 

@@ -8,13 +8,15 @@ import numpy as np
 from dashboard.irl.case import feature_plane
 from dashboard.irl.geometry import cell_size, centres, laid_out
 from model import irl
-from model.arrays import Floats, Ints, finite
+from model.arrays import Bools, Floats, Ints, finite
 from model.irl.trips.network import NetworkTask
 lazy from model.irl.readers import Tracks
 
 
 @dataclass(frozen=True, eq=False)
 class Ground:
+    """Where a chart's S states are, and what joins them."""
+
     coordinates: Floats  # (S, 2)
     grid: irl.Grid | None = None
     edges: Ints | None = None  # (E, 2), on a network
@@ -27,19 +29,19 @@ class Ground:
 
     @property
     def cell_size(self) -> Floats:
-        """On a grid: across and up."""
+        """(2,): a cell's width and height, on a grid."""
         assert self.grid
         return cell_size(self.grid, self.coordinates)
 
     @property
     def aspect(self) -> float:
-        """Its width over its height."""
+        """The ground's width over its height."""
         width, height = self.grid.shape[::-1] if self.grid else np.ptp(self.coordinates, axis=0)
         return float(width / height) if width and height else 1.0
 
 
 def ground_of(on: Any, task: irl.Task | None = None) -> Ground:
-    """`on` is a grid, a world, a network, tracks or (S, 2) coordinates. Without it, the `task` is asked."""
+    """The ground for `on`: a grid, a world, a network, tracks or (S, 2) coordinates. If None, it is the task's."""
     if on is None:
         return _from_task(task)
     if isinstance(on, irl.Grid | irl.World):
@@ -66,8 +68,10 @@ def _from_task(task: irl.Task | None) -> Ground:
     columns, rows = (len(np.unique(axis)) for axis in places.T)
     if rows * columns != len(places) or not np.array_equal(ground_of(irl.Grid(rows, columns)).coordinates, places):
         return Ground(places)
-    # It is a grid's task, whose walls are the cells that cannot be left.
-    stays = np.array(
-        [task.mdp.transitions[action :: task.mdp.n_actions].diagonal() for action in range(task.mdp.n_actions)]
-    )
-    return Ground(places, irl.Grid(rows, columns, np.isclose(stays, 1).all(0).reshape(rows, columns)))
+    return Ground(places, irl.Grid(rows, columns, _walls(task.mdp).reshape(rows, columns)))
+
+
+def _walls(mdp: irl.MDP) -> Bools:
+    """(S,): the states that no action can leave."""
+    stays = np.array([mdp.transitions[action :: mdp.n_actions].diagonal() for action in range(mdp.n_actions)])
+    return np.isclose(stays, 1).all(0)

@@ -5,7 +5,8 @@ network's own task knows that already. Any other is drawn at its features' first
 """
 
 from collections.abc import Hashable, Sequence
-from typing import Any
+from math import ceil
+from typing import Any, NamedTuple
 
 import holoviews as hv
 import numpy as np
@@ -23,6 +24,14 @@ from model.arrays import Floats
 
 MOST_FRAMES = 16  # of the latent layer, since each is stored in the output
 MOST_POINTS = 4096
+
+
+class _Moves(NamedTuple):
+    """All the moves that a policy can make. Each field has an entry for each."""
+
+    tails: np.ndarray  # the state that it leads from
+    heads: np.ndarray  # the state that it leads to
+    chances: Floats
 
 
 def reward(fit: irl.Fit, on: Any = None) -> hv.Element:
@@ -54,10 +63,10 @@ def policy(fit: irl.Fit, on: Any = None, destination: Hashable | None = None) ->
         raise ValueError("Trips have a policy for each destination: name one, as a state.")
     if isinstance(on, irl.World) and destination is None:  # its board may be a ring, or show speed as rows
         return _lines(figures.joined(geometry.arrows(on.grid, fit.policy, on.arrows)), ground, line_width=1)
-    tails, heads, chances = _moves(fit, destination)
+    moves = _moves(fit, destination)
     places = ground.coordinates
     shifts = np.zeros_like(places)
-    np.add.at(shifts, tails, chances[:, None] * (places[heads] - places[tails]))
+    np.add.at(shifts, moves.tails, moves.chances[:, None] * (places[moves.heads] - places[moves.tails]))
     shown = geometry.arrow_cells(ground.grid) if ground.grid else slice(None)
     stride = geometry.arrow_stride(ground.grid) if ground.grid else 1
     return _lines(figures.joined(geometry.outlines(places[shown], stride * shifts[shown])), ground, line_width=1)
@@ -105,31 +114,32 @@ def _coloured(values: Floats, ground: Ground, title: str, colours: Sequence[str]
         return styled(hv.Image(pixels, axes, [title], bounds=(*low, *high)), bgcolor=palette.WALL, **look)
     if ground.edges is None:
         return styled(hv.Points((*ground.coordinates.T, values), axes, [title]), color=title, size=8, **look)
-    lines, width = geometry.lanes(ground.edges, ground.coordinates)
-    segments = hv.Segments((*lines.reshape(-1, 4).T, values), [*axes, "to x", "to y"], [title])
-    return styled(segments, color=title, line_width=width, **look)
+    lanes = geometry.lanes(ground.edges, ground.coordinates)
+    segments = hv.Segments((*lanes.lines.reshape(-1, 4).T, values), [*axes, "to x", "to y"], [title])
+    return styled(segments, color=title, line_width=lanes.width, **look)
 
 
 def _lines(points: Floats, ground: Ground, **look: Any) -> hv.Path:
-    """White on a heatmap, and dark on anything else."""
+    """A line through (n, 2) points with gaps of NaN. It is white on a heatmap, and dark on anything else."""
     colour = "white" if ground.grid else palette.INK
     backing = {"bgcolor": palette.WALL} if ground.grid else {}
     return styled(hv.Path([points], list(ground.axes)), color=colour, **backing, **framed(ground.aspect), **look)
 
 
-def _moves(fit: irl.Fit, destination: Hashable | None) -> tuple[np.ndarray, np.ndarray, Floats]:
-    """The states that each move leads from and to, and its chance."""
+def _moves(fit: irl.Fit, destination: Hashable | None) -> _Moves:
     if destination is not None:
         graph = fit.forecaster.positions.graph
-        return graph.tails, graph.heads, fit.forecaster.first_moves(graph.state(destination, "destination"))
+        chances = fit.forecaster.first_moves(graph.state(destination, "destination"))
+        return _Moves(graph.tails, graph.heads, chances)
     outcomes = fit.task.mdp.transitions.tocoo()
-    return outcomes.row // fit.task.mdp.n_actions, outcomes.col, fit.policy.ravel()[outcomes.row] * outcomes.data
+    chances = fit.policy.ravel()[outcomes.row] * outcomes.data
+    return _Moves(outcomes.row // fit.task.mdp.n_actions, outcomes.col, chances)
 
 
 def _latent_layer(step: irl.Step, grid: irl.Grid | None) -> hv.Overlay:
     assert step.latent is not None
     points = step.latent.reshape(step.reward.size, -1)[:, :2]
-    shown = geometry.net(*grid.shape)[0] if grid else slice(None, None, -(-len(points) // MOST_POINTS))
+    shown = geometry.net(*grid.shape).knots if grid else slice(None, None, ceil(len(points) / MOST_POINTS))
     axes = ["D₁", "D₂"]
     dots = hv.Points((*points[shown].T, step.reward.ravel()[shown]), axes, ["Reward"])
     layers = [styled(dots, color="Reward", cmap=list(palette.REWARD), colorbar=True, size=6, **framed())]
@@ -142,8 +152,8 @@ def _regret_chart(rows: pd.DataFrame, score: str, title: str) -> hv.Overlay:
     layers = []
     for number, (method, curve) in enumerate(regret_curves(rows, score).items()):
         colour = palette.SERIES[number % len(palette.SERIES)]
-        band = hv.Area((curve["x"], curve["low"], curve["high"]), "demonstrations", [score, "high"])
-        line = hv.Curve((curve["x"], curve["y"]), "demonstrations", score, label=method)
+        band = hv.Area((curve.x, curve.low, curve.high), "demonstrations", [score, "high"])
+        line = hv.Curve((curve.x, curve.y), "demonstrations", score, label=method)
         layers += [styled(band, color=colour, alpha=0.2, line_width=0), styled(line, color=colour, line_width=2)]
     counts = sorted(set(rows.demonstrations))
     across = {"logx": True, "xlim": (counts[0] / 1.1, counts[-1] * 1.1), "xticks": [(n, str(n)) for n in counts]}

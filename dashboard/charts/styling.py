@@ -27,7 +27,7 @@ silence(FIXED_SIZING_MODE)  # Bokeh takes a chart that is sized by its frame for
 
 
 def styled(chart: Any, **look: Any) -> Any:
-    """`look` is in Bokeh's words."""
+    """The chart with these options for both backends. `look` is in Bokeh's words."""
     for_paper = {MATPLOTLIB_NAMES.get(name, name): value for name, value in look.items() if name not in BOKEH_ONLY}
     if "s" in for_paper:
         for_paper["s"] = for_paper["s"] ** 2 / 2  # an area in points, where Bokeh has a width in pixels
@@ -46,7 +46,7 @@ def framed(aspect: float = 1.0) -> dict[str, Any]:
 
 
 def save(chart: Any, path: str | os.PathLike[str]) -> None:
-    """As .html, which works offline, or as .svg, .png or .pdf. Of a chart with a slider, those show the last frame."""
+    """Write a chart as .html, which works offline, or as .svg, .png or .pdf, which show a slider's last frame."""
     kind = os.path.splitext(path)[1].lower().removeprefix(".")
     if kind == "html":
         page = io.StringIO()
@@ -58,7 +58,8 @@ def save(chart: Any, path: str | os.PathLike[str]) -> None:
     if isinstance(still, hv.Layout):
         still = still.opts(sublabel_format="", hspace=0.6, backend="matplotlib", clone=True)
     figure = hv.render(still, backend="matplotlib")
-    figure.savefig(image := io.BytesIO(), format=kind, dpi=DOTS_PER_INCH, bbox_inches="tight")
+    image = io.BytesIO()
+    figure.savefig(image, format=kind, dpi=DOTS_PER_INCH, bbox_inches="tight")
     files.write_atomically(path, image.getvalue())
 
 

@@ -18,16 +18,16 @@ Path = tuple[Cell, ...]
 
 @dataclass(frozen=True, eq=False)
 class BoardCase:
-    """Without a `world` it is a drawn map, which has no true reward and no expert."""
+    """A `Case` on the board. Without a `world` it is a drawn map, which has no true reward and no expert."""
 
     grid: irl.Grid
     drawn: Sequence[Path] = ()
     world: irl.World | None = None
     expert_paths: int = 0
     seed: int = 0  # of the expert's paths
-    as_trips: bool = False  # a world decides that for itself
+    as_trips: bool = False  # on a map, whether each path has its own goal
 
-    shown = slice(None)  # of the states
+    shown = slice(None)  # every state is drawn
 
     @property
     def task(self) -> irl.Task:
@@ -43,15 +43,17 @@ class BoardCase:
 
     @cached_property
     def paths(self) -> list[Path]:
+        """The drawn paths that are fitted: those wholly on open cells."""
         return [path for path in self.drawn if all(map(self.grid.is_open, path))]
 
     @cached_property
     def path_states(self) -> list[list[int]]:
+        """Each of `paths`, as states."""
         return [[self.grid.state(cell) for cell in path] for path in self.paths]
 
     @property
     def left_out(self) -> list[Path]:
-        """Those under a wall, or off the board."""
+        """The drawn paths that are under a wall, or off the board."""
         return [path for path in self.drawn if path not in self.paths]
 
     @property
@@ -64,7 +66,7 @@ class BoardCase:
 
     @cached_property
     def demos(self) -> irl.Demos | irl.Trips:
-        """Drawn trips have no costs of turns: a hand that draws across cells zigzags without meaning to."""
+        """The expert's paths and the drawn ones. Drawn trips pay nothing for turns: a hand zigzags unawares."""
         if self.world:
             return self.world.with_drawn(self.paths, self.expert_paths, self.seed)
         return self.grid.trips(self.paths, turns=False) if self.as_trips else self.grid.demos(self.paths)
@@ -76,19 +78,25 @@ class BoardCase:
         return [path if self.has_trips else path[:, 0] for path in self.demos.paths]
 
     def policy(self, reward: Floats, guess: Floats | None = None) -> Floats:
-        """(S, A). For trips it leads to the last one's end, and stays there. `guess` is at the soft value."""
-        if self.is_empty or not isinstance(trips := self.demos, irl.Trips):
+        """The (S, A) policy for an (S,) reward. For trips it leads to the last one's end, and stays there.
+
+        `guess` is an (S,) soft value for the solver to start from.
+        """
+        trips = None if self.is_empty else self.demos
+        if not isinstance(trips, irl.Trips):
             return irl.soft_value_iteration(self.task.mdp, reward, guess).policy
         graph = trips.graph
         chances = Forecaster(trips, reward[graph.heads]).first_moves(trips.destinations[-1])
         policy = np.zeros(self.task.mdp.available.shape)
         policy[graph.edges[:, 0], graph.actions] = chances[graph.move_of_edge]
-        policy[:, 0] = np.maximum(1 - policy.sum(1), 0)
+        policy[:, 0] = np.maximum(1 - policy.sum(1), 0)  # action 0 is to stay
         return policy
 
     @property
     def aspect(self) -> float:
-        return self.grid.shape[1] / self.grid.shape[0]
+        """The board's width over its height."""
+        rows, columns = self.grid.shape
+        return columns / rows
 
     @property
     def walls(self) -> Bools:

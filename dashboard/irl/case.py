@@ -9,7 +9,7 @@ from model import irl
 from model.arrays import Bools, Floats, Ints
 from model.irl.rewards import Scaler, principal_axes
 
-PLANE_SD = 1.5  # about that of a latent layer
+PLANE_SD = 1.5  # the spread that features are scaled to, which is about that of a latent layer
 
 
 class Case(Protocol):
@@ -47,7 +47,7 @@ class Case(Protocol):
 
     @property
     def walls(self) -> Bools:
-        """(S,). These states are not drawn or exported."""
+        """(S,): which states are walls, and so are neither drawn nor exported."""
 
     @property
     def coordinates(self) -> Floats:
@@ -63,10 +63,13 @@ class Case(Protocol):
 
 
 def feature_plane(task: irl.Task) -> Floats:
-    """The states' features in two dimensions: a map's position, or else the first two principal components."""
+    """The states' features as (S, 2) points: a map's position, or else the first two principal components."""
     scaled = Scaler(task)(task.features)
     if task.spatial:
         return scaled[:, :2]
-    scaled = np.pad(scaled if scaled.ndim == 2 else scaled.mean(1), [(0, 0), (0, 1)])
+    if scaled.ndim == 3:
+        scaled = scaled.mean(1)  # over the actions
+    scaled = np.pad(scaled, [(0, 0), (0, 1)])  # so that even one feature has two components
     axes, sizes = principal_axes(scaled, 2)
-    return axes * (sizes > 1e-9) * PLANE_SD * np.sqrt(len(scaled))
+    axes = np.where(sizes > 1e-9, axes, 0.0)
+    return axes * PLANE_SD * np.sqrt(len(scaled))

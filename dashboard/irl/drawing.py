@@ -35,27 +35,31 @@ class Drawing:
         set_field(self, "terrain", dict(zip(as_cells(self.terrain), self.terrain.values(), strict=True)))
         if unknown := set(self.terrain.values()) - set(TERRAINS):
             raise ValueError(f"Terrain must be one of {', '.join(TERRAINS)}, not {unknown.pop()!r}.")
-        if (count := sum(map(len, [*self.paths, self.walls, self.terrain]))) > MOST_CELLS:
-            raise ValueError(f"A drawing can have {MOST_CELLS:,} cells in all, not {count:,}.")
-        if (furthest := max(map(max, chain(*self.paths, self.walls, self.terrain)), default=0)) > MOST_CELLS:
-            raise ValueError(f"A cell at {furthest:,} is far beyond any board.")
+        self._check_size()
         for path in self.paths:
-            if len(set(path)) < 2:
-                raise ValueError("A path needs at least two cells: drag across the board to draw one.")
-            for here, there in pairwise(path):
-                if abs(here[0] - there[0]) + abs(here[1] - there[1]) > 1:
-                    raise ValueError(f"A path jumps from {here} to {there}: Grid.route fills such gaps.")
+            _check_path(path)
+
+    def _check_size(self) -> None:
+        count = sum(map(len, [*self.paths, self.walls, self.terrain]))
+        if count > MOST_CELLS:
+            raise ValueError(f"A drawing can have {MOST_CELLS:,} cells in all, not {count:,}.")
+        furthest = max(map(max, chain(*self.paths, self.walls, self.terrain)), default=0)
+        if furthest > MOST_CELLS:
+            raise ValueError(f"A cell at {furthest:,} is far beyond any board.")
 
     def __hash__(self) -> int:
         return hash((self.paths, self.walls))
 
     def with_path(self, cells: Iterable[Cell]) -> Self:
+        """With one more path. Each of its cells must be beside the last, or the same: `Grid.route` fills gaps."""
         return replace(self, paths=(*self.paths, tuple(cells)))
 
     def with_walls(self, cells: Iterable[Cell]) -> Self:
+        """With walls on these cells too."""
         return replace(self, walls=self.walls.union(as_cells(cells)))
 
     def with_terrain(self, kind: str, cells: Iterable[Cell]) -> Self:
+        """With these cells painted as "mud", "water" or "grass", in place of any terrain that they had."""
         return replace(self, terrain={**self.terrain, **dict.fromkeys(as_cells(cells), kind)})
 
     def erased(self, cells: Iterable[Cell]) -> Self:
@@ -97,8 +101,10 @@ def blocks(given: Iterable[Sequence[int]]) -> list[Cell]:
     """The cells of each [row, column] or [top, left, bottom, right]."""
     cells: list[Cell] = []
     for block in given:
-        (top, left), (bottom, right) = as_cells([tuple(block[:2]), tuple(block[2:] or block)])  # type: ignore[list-item]
-        if not 0 < (bottom - top + 1) * (right - left + 1) <= MOST_CELLS - len(cells) or bottom < top:
+        corners = [tuple(block[:2]), tuple(block[2:] or block)]  # a single cell is both of its corners
+        (top, left), (bottom, right) = as_cells(corners)  # type: ignore[arg-type]
+        size = (bottom - top + 1) * (right - left + 1)
+        if bottom < top or not 0 < size <= MOST_CELLS - len(cells):
             raise ValueError(f"{block} is no [top, left, bottom, right] of a size that a board can hold.")
         cells += product(range(top, bottom + 1), range(left, right + 1))
     return cells
@@ -116,3 +122,11 @@ def example() -> Drawing:
         [(14, 5), (12, 8), (12, 10), (5, 11)],
     ]
     return replace(world, paths=tuple(tuple(route(*points)) for points in waypoints))
+
+
+def _check_path(path: Path) -> None:
+    if len(set(path)) < 2:
+        raise ValueError("A path needs at least two cells: drag across the board to draw one.")
+    for here, there in pairwise(path):
+        if abs(here[0] - there[0]) + abs(here[1] - there[1]) > 1:
+            raise ValueError(f"A path jumps from {here} to {there}: Grid.route fills such gaps.")

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
@@ -17,6 +19,20 @@ LANE = 0.0013  # how far a link lies to the right of its street, for each pixel 
 LANDMARKS = 32  # whose distances lay out a network that has no coordinates
 
 
+class Net(NamedTuple):
+    """The mesh that shows how a grid is warped."""
+
+    knots: Ints  # the states where its lines cross
+    lines: Ints  # the states along each line in turn, with -1 after each line
+
+
+class Lanes(NamedTuple):
+    """How a network's E edges are drawn."""
+
+    lines: Floats  # (E, 2, 2): the x and y of each one's two ends
+    width: float  # in pixels
+
+
 def centres(grid: Grid, cells: Sequence[Cell] | np.ndarray) -> Floats:
     """The (n, 2) x and y of n cells, from the bottom left."""
     row, column = np.reshape(cells, (-1, 2)).T
@@ -24,13 +40,13 @@ def centres(grid: Grid, cells: Sequence[Cell] | np.ndarray) -> Floats:
 
 
 def cell_size(grid: Grid, coordinates: Floats) -> Floats:
-    """Across and up, for a grid whose cells are at these (S, 2) coordinates. In degrees, the two differ."""
+    """(2,): a cell's width and height, for a grid at these (S, 2) coordinates. In degrees, the two differ."""
     sizes = np.ptp(coordinates, axis=0) / np.maximum(np.subtract(grid.shape[::-1], 1), 1)
     return np.where(sizes > 0, sizes, sizes.max() or 1.0)
 
 
 def arrows(grid: Grid, policy: Floats, moves: Sequence[Cell] = MOVES) -> Floats:
-    """The outlines of the cells' mean moves. An arrow shrinks where the (S, A) policy is undecided, or stays."""
+    """(n, 5, 2) outlines of the cells' mean moves. An arrow shrinks where the (S, A) policy is undecided, or stays."""
     shown = arrow_cells(grid)
     shifts = centres(grid, moves) - centres(grid, [(0, 0)])
     return outlines(centres(grid, grid.cells[shown]), arrow_stride(grid) * policy[shown] @ shifts)
@@ -42,36 +58,40 @@ def arrow_stride(grid: Grid) -> int:
 
 
 def arrow_cells(grid: Grid) -> Bools:
-    """(S,): which cells have one."""
-    return ~grid.walls.ravel() & ~(grid.cells % arrow_stride(grid)).any(1)
+    """(S,): which cells have an arrow."""
+    is_on_stride = (grid.cells % arrow_stride(grid) == 0).all(1)
+    return is_on_stride & ~grid.walls.ravel()
 
 
 def outlines(middles: Floats, shifts: Floats) -> Floats:
     """(n, 5, 2): arrows at the (n, 2) middles, a little shorter than their (n, 2) shifts."""
-    return _as_points((middles @ (1, 1j))[:, None] + 0.9 * (shifts @ (1, 1j))[:, None] * ARROW)
+    turned = 0.9 * _as_complex(shifts)[:, None] * ARROW
+    return _as_points(_as_complex(middles)[:, None] + turned)
 
 
 @lru_cache(maxsize=16)
-def net(n_rows: int, n_columns: int) -> tuple[Ints, Ints]:
-    """The states in a grid's mesh, and all its lines as one list of states, with -1 between them."""
-    stride = -(-max(n_rows, n_columns) // MOST_MESH_LINES)
+def net(n_rows: int, n_columns: int) -> Net:
+    """The mesh for a grid of this shape. It always has the outermost rows and columns."""
+    stride = ceil(max(n_rows, n_columns) / MOST_MESH_LINES)
     rows, columns = (np.r_[0 : side - 1 : stride, side - 1] for side in (n_rows, n_columns))
     knots = rows[:, None] * n_columns + columns
-    return knots.ravel(), np.concatenate([np.append(line, -1) for line in (*knots, *knots.T)])
+    lines = np.concatenate([np.append(line, -1) for line in (*knots, *knots.T)])
+    return Net(knots.ravel(), lines)
 
 
 def mesh(shape: tuple[int, int], points: Floats) -> Floats:
     """The lines that join a grid's (S, 2) points as its cells are joined, as one (n, 2) line with gaps of NaN."""
-    lines = net(*shape)[1]
+    lines = net(*shape).lines
     return np.where(lines[:, None] < 0, np.nan, points[lines])
 
 
-def lanes(edges: Ints, coordinates: Floats) -> tuple[Floats, float]:
-    """Each edge's (2, 2) line, and their width in pixels. The two ways along a street lie side by side."""
-    ends = (coordinates @ (1, 1j))[edges]
+def lanes(edges: Ints, coordinates: Floats) -> Lanes:
+    """Lines for (E, 2) edges between (S, 2) coordinates. The two ways along a street lie side by side."""
+    ends = _as_complex(coordinates)[edges]
     width = float(np.clip(100 / np.sqrt(len(edges)), 1, 4))
     rightwards = -1j * np.exp(1j * np.angle(np.diff(ends)))
-    return _as_points(ends + LANE * width * np.ptp(coordinates, axis=0).max() * rightwards), width
+    offset = LANE * width * np.ptp(coordinates, axis=0).max()
+    return Lanes(_as_points(ends + offset * rightwards), width)
 
 
 def laid_out(graph: Graph) -> Floats:
@@ -84,6 +104,11 @@ def laid_out(graph: Graph) -> Floats:
     centred = squares - squares.mean(0) - squares.mean(1, keepdims=True) + squares.mean()
     axes, sizes, _ = np.linalg.svd(np.pad(centred, [(0, 0), (0, 1)]), full_matrices=False)
     return np.pad(axes * np.sqrt(sizes), [(0, 0), (0, 1)])[:, :2]
+
+
+def _as_complex(points: Floats) -> np.ndarray:
+    """(n, 2) points as x + iy, so that multiplying turns and scales them."""
+    return points @ (1, 1j)
 
 
 def _as_points(places: np.ndarray) -> Floats:

@@ -16,6 +16,8 @@ from model.irl.trips.pricing import Pricing
 
 @dataclass(frozen=True, eq=False)
 class OwnNetwork:
+    """A `Case` on a network, with the trips that were `given`, if any."""
+
     network: irl.Network
     given: irl.Trips | None = None
 
@@ -25,17 +27,20 @@ class OwnNetwork:
     has_trips = True
 
     def __post_init__(self) -> None:
-        if (count := max(len(self.network.edges), self.network.n_states)) > MOST_STATES:
+        count = max(len(self.network.edges), self.network.n_states)
+        if count > MOST_STATES:
             raise ValueError(f"The lab takes up to {MOST_STATES:,} links, not {count:,}. The library takes more.")
         if self.given is not None:
             if not isinstance(self.given, irl.Trips):
                 raise TypeError("A network takes only trips: use network.trips(paths).")
-            Pricing(self.task, self.given.positions)  # it refuses trips from another network
+            Pricing(self.task, self.given.positions)  # made only so that it refuses trips from another network
 
     def with_demos(self, trips: irl.Trips) -> Self:
+        """The same network, with these trips in place of any that it had."""
         return replace(self, given=trips)
 
     def read_as(self, _trips: bool) -> Self:
+        """Itself, since paths on a network are always trips."""
         return self
 
     @property

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import ceil
 from typing import Self
 
 import numpy as np
@@ -21,9 +22,11 @@ MOST_SHOWN = 64**2
 
 @dataclass(frozen=True, eq=False)
 class OwnTask:
+    """A `Case` with S states and the demonstrations that were `given`, if any. Build one with `of`."""
+
     task: irl.Task
     given: irl.Demos | irl.Trips | None
-    coordinates: Floats
+    coordinates: Floats  # (S, 2)
     feature_names: tuple[str, ...]
     grid: irl.Grid | None = None
 
@@ -35,36 +38,37 @@ class OwnTask:
         coordinates: ArrayLike | None = None,
         feature_names: Sequence[str] | None = None,
     ) -> Self:
-        """Without `coordinates`, a grid's states are at their cells, and others at their features."""
+        """Check what a user brought, and fill in the rest.
+
+        `coordinates` are (S, 2) or (S,). Without them, a grid's states are at their cells, and others at their
+        features.
+        """
         if not isinstance(task, irl.Task | irl.Grid) or not isinstance(demos, irl.Demos | irl.Trips | None):
             raise TypeError("task must be a Task, a Grid or a Network, and demos must be Demos or Trips.")
-        if (count := task.walls.size if isinstance(task, irl.Grid) else task.mdp.n_states) > MOST_STATES:
+        count = task.walls.size if isinstance(task, irl.Grid) else task.mdp.n_states
+        if count > MOST_STATES:
             raise ValueError(f"The lab takes up to {MOST_STATES:,} states, not {count:,}. The library takes more.")
-        grid, task = (task, task.task) if isinstance(task, irl.Grid) else (None, task)
-        n_features = task.features.shape[-1]
-        if coordinates is None:
-            coordinates = task.features[:, :2] if task.spatial else feature_plane(task)
-        places = finite(coordinates, "coordinates")
-        places = np.column_stack([places, np.zeros(count)]) if places.shape == (count,) else places
-        if places.shape != (count, 2):
-            raise ValueError(f"coordinates must have shape ({count}, 2) or ({count},), not {places.shape}.")
-        if feature_names is None:
-            feature_names = ["x", "y", *grid.terrain] if grid else [f"feature {n}" for n in range(n_features)]
-        names = tuple(map(str, feature_names))
-        if len(names) != n_features:
-            raise ValueError(f"There are {n_features} features but {len(names)} names.")
+        grid = None
+        if isinstance(task, irl.Grid):
+            grid = task
+            task = grid.task
+        places = _checked_coordinates(coordinates, task)
+        names = _checked_names(feature_names, task, grid)
         if isinstance(demos, irl.Trips):
-            Pricing(task, demos.positions)  # it refuses trips from another grid
+            Pricing(task, demos.positions)  # made only so that it refuses trips from another grid
         elif demos:
             demos.check(task.mdp)
         return cls(task, demos, places, names, grid)
 
     def with_demos(self, demos: irl.Demos) -> Self:
+        """The same task, with these demonstrations in place of any that it had."""
         return replace(self, given=demos)
 
     def read_as(self, trips: bool) -> Self:
-        """On a grid, with each path bound for its own end, or else for a goal that they share."""
-        return self if self.grid is None or self.is_empty or trips == self.has_trips else self._other_reading
+        """On a grid, the same paths as `trips`, each bound for its own end, or else as bound for a shared goal."""
+        if self.grid is None or self.is_empty or trips == self.has_trips:
+            return self
+        return self._other_reading
 
     @cached_property
     def _other_reading(self) -> Self:
@@ -104,7 +108,7 @@ class OwnTask:
 
     @property
     def cell_size(self) -> Floats:
-        """On a grid: across and up, which differ for degrees."""
+        """(2,): a cell's width and height, on a grid. In degrees, the two differ."""
         assert self.grid
         return cell_size(self.grid, self.coordinates)
 
@@ -118,7 +122,7 @@ class OwnTask:
         """An even selection of the states, if there are too many to draw."""
         if self.grid:
             return np.flatnonzero(~(self.grid.cells % self.stride).any(1))
-        return np.arange(0, len(self.walls), -(-len(self.walls) // MOST_SHOWN))
+        return np.arange(0, len(self.walls), ceil(len(self.walls) / MOST_SHOWN))
 
 
 def routes_of(demos: irl.Demos | irl.Trips, task: irl.Task) -> list[Ints]:
@@ -131,3 +135,25 @@ def routes_of(demos: irl.Demos | irl.Trips, task: irl.Task) -> list[Ints]:
     is_sure = outcomes.max(axis=1).toarray().ravel() > 0.5
     ends = np.where(is_sure, outcomes.argmax(axis=1).ravel(), last_states)
     return [np.append(path[:, 0], end) for path, end in zip(demos.paths, ends, strict=True)]
+
+
+def _checked_coordinates(given: ArrayLike | None, task: irl.Task) -> Floats:
+    count = task.mdp.n_states
+    if given is None:
+        given = task.features[:, :2] if task.spatial else feature_plane(task)
+    places = finite(given, "coordinates")
+    if places.shape == (count,):
+        places = np.column_stack([places, np.zeros(count)])
+    if places.shape != (count, 2):
+        raise ValueError(f"coordinates must have shape ({count}, 2) or ({count},), not {places.shape}.")
+    return places
+
+
+def _checked_names(given: Sequence[str] | None, task: irl.Task, grid: irl.Grid | None) -> tuple[str, ...]:
+    n_features = task.features.shape[-1]
+    if given is None:
+        given = ["x", "y", *grid.terrain] if grid else [f"feature {n}" for n in range(n_features)]
+    names = tuple(map(str, given))
+    if len(names) != n_features:
+        raise ValueError(f"There are {n_features} features but {len(names)} names.")
+    return names

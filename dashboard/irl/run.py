@@ -3,17 +3,25 @@
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from threading import Lock
+from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from dashboard.irl.case import Case
-from dashboard.irl.catalogue import METHODS
+from dashboard.irl.catalogue import METHODS, Offer
 from dashboard.runtime.jobs import Interest, Job, Pause
 from model import irl
 from model.irl.trips.likelihood import TripLikelihood
 
 
+class RaceProgress(NamedTuple):
+    """How far a race between a fit's starts has got."""
+
+    words: str
+    share: float  # roughly how much of it is done
+
+
 class Run:
-    """`future` ends with the Fit, or with None if there is no demonstration."""
+    """Starts fitting a case at once, as a job. `future` ends with the Fit, or with None if the case is empty."""
 
     def __init__(self, case: Case, method: str, seed: int, interest: Interest) -> None:
         self.case = case
@@ -33,22 +41,25 @@ class Run:
 
     @property
     def result(self) -> irl.Fit | None:
+        """The fit, without waiting: None if it is unfinished or has failed."""
         return self.future.result() if self.future.done() and not self.future.exception() else None
 
     @property
-    def race(self) -> tuple[str, float] | None:
-        """While starts race: what is happening, and roughly what share of it is done."""
+    def race(self) -> RaceProgress | None:
+        """None unless several starts are racing now."""
         step = self._latest
         if step is None or step.n_starts == 1 or self.future.done():
             return None
         now = f"start {step.start + 1} ({step.kind}) is at step {step.index}"
         stage = "Those still in the race run on" if self._stages > step.n_starts else f"{step.n_starts} starts race"
         playing = f" The leading {self._steps[0].kind} start plays meanwhile." if self._steps else ""
-        return f"{stage}: {now}.{playing}", min(self._stages / (2 * step.n_starts), 1.0)
+        share = min(self._stages / (2 * step.n_starts), 1.0)
+        return RaceProgress(f"{stage}: {now}.{playing}", share)
 
     @property
     def verdict(self) -> str:
-        return _verdict(self.result, self.method) if self.result else ""
+        """A sentence on how the steps that are played relate to the result. It is empty until there is one."""
+        return _verdict(self.result, METHODS[self.method]) if self.result else ""
 
     def _fit(self, pause: Pause) -> irl.Fit | None:
         def record(step: irl.Step) -> None:
@@ -89,7 +100,10 @@ class RunSlot:
         self._lock = Lock()
 
     def run(self, recipe: Hashable, make_case: Callable[[], Case], method: str, seed: int) -> Run:
-        """`recipe` is all that `make_case` depends on."""
+        """The run for these inputs: the present one, another visitor's, or else a new one.
+
+        `recipe` is all that `make_case` depends on, so that the case is built only for a new run.
+        """
         key = recipe, method, seed
         with self._lock:
             if self._run is None or key != self._key:
@@ -108,8 +122,7 @@ class RunSlot:
         return run if run and run.job.share(interest) else None
 
 
-def _verdict(fit: irl.Fit, method: str) -> str:
-    """How what is played relates to what the library returns."""
+def _verdict(fit: irl.Fit, method: Offer) -> str:
     last = fit.history[-1]
     winner = fit.winner
     if len(fit.members) > 1:
@@ -118,12 +131,14 @@ def _verdict(fit: irl.Fit, method: str) -> str:
             f"the weight). The last frame is the result, in which evidence weighs the starts: {fit.mixture}."
         )
     which = f"The best of {last.n_starts} starts ({winner.kind}). " if last.n_starts > 1 else ""
-    escapes = " This objective has no maximum: it can climb without explaining the paths."
-    return f"{which}The last step is the result ({fit.stop_reason}).{escapes if 'published' in method else ''}"
+    verdict = f"{which}The last step is the result ({fit.stop_reason})."
+    if method.is_unbounded:
+        verdict += " This objective has no maximum: it can climb without explaining the paths."
+    return verdict
 
 
 def _blend(fit: irl.Fit) -> list[irl.Step]:
-    """One more frame, where the result is not the winner's last step."""
+    """A last frame for a result that blends several starts, and so differs from the winner's last step."""
     if len(fit.members) == 1:
         return []
     last = fit.history[-1]

@@ -13,7 +13,10 @@ from model.formats import Content
 
 
 def _describe(scene: Scene) -> Content:
-    """With the text of each lesson that is in use, unless it is one of ours. For a reload, the folder's have none."""
+    """The work done, and the text of each lesson that was opened or is in use, unless it is one of ours.
+
+    A lesson that `_for_reload` has left out is named, with no text.
+    """
     in_use = {scene["lesson"], *(place.lesson for place in scene["work"])}
     texts = {
         name: lesson and lesson.text
@@ -38,17 +41,22 @@ def _rebuild(saved: Saved, present: Scene) -> Scene:
 
     work = {place: done for place, done in present["work"].items() if (place.lesson, place.step) != (name, step)}
     for entry in saved["work"]:
-        place = Place(names.get(entry["lesson"], str(entry["lesson"])), index(entry["step"]), entry["scene"]["lab"])
-        if not LABS[place.lab].in_lessons:
-            raise ValueError(f"No lesson runs on the {place.lab} lab.")
-        lab = LABS[place.lab].load()
-        blank = lab.default_scene()
-        work[place] = lab.settled(blank, scenes.rebuild(lab.codec, entry["scene"], blank))
+        lesson = names.get(entry["lesson"], str(entry["lesson"]))
+        place = Place(lesson, index(entry["step"]), entry["scene"]["lab"])
+        work[place] = _rebuild_work(place.lab, entry["scene"])
     return {"lesson": name, "step": step, "lessons": lessons, "work": work}
 
 
+def _rebuild_work(kind: str, saved: Saved) -> Scene:
+    if not LABS[kind].in_lessons:
+        raise ValueError(f"No lesson runs on the {kind} lab.")
+    lab = LABS[kind].load()
+    blank = lab.default_scene()
+    return lab.settled(blank, scenes.rebuild(lab.codec, saved, blank))
+
+
 def _adopt(name: str, text: str, lessons: dict[str, Lesson]) -> str:
-    """The saved lesson's name among `lessons`. The folder's version of it is the newer, and wins."""
+    """Add a saved lesson to `lessons`, and return its name there. If the server offers it too, that version wins."""
     lesson = read_lesson(text.encode(), proofread=False)
     known = lessons.get(name)
     if known and known.is_shelved and (known.title, known.lab) == (lesson.title, lesson.lab):
@@ -69,6 +77,7 @@ def _own_data(scene: Scene) -> str:
 
 
 def _for_reload(scene: Scene) -> Scene:
+    """Without the lessons that the server offers, so that a reload shows a lecturer's edits."""
     return {**scene, "lessons": {name: None if each.is_shelved else each for name, each in scene["lessons"].items()}}
 
 

@@ -7,7 +7,7 @@ from dashboard.irl.drawing import TERRAINS
 
 
 class Form(NamedTuple):
-    """That of a list."""
+    """What each entry of a list must be like, with words and an example for the error message."""
 
     fits_entry: Callable[[Any], bool]
     wanted: str
@@ -40,7 +40,7 @@ CONTENT = {
 
 
 def checked_table(given: Any, needed: Collection[str], optional: Collection[str]) -> dict[str, Any]:
-    """With its keys in lower case."""
+    """A TOML table with its keys in lower case, or a ValueError if a key or a value is not as it should be."""
     if not isinstance(given, Mapping):
         raise ValueError(f"It must be a table, not {given!r:.60}.")
     table = {name.lower(): value for name, value in given.items()}
@@ -58,7 +58,7 @@ def checked_table(given: Any, needed: Collection[str], optional: Collection[str]
 
 
 def checked_strings(given: Any, name: str) -> list[str]:
-    """One by itself counts as a list of one."""
+    """A list of strings, or a ValueError. One string by itself counts as a list of one."""
     strings = given if isinstance(given, list) else [given]
     if not all(isinstance(each, str) for each in strings):
         raise ValueError(f"{name} must be a list of texts in quotes. It is {given!r:.60}.")

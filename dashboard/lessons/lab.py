@@ -13,7 +13,11 @@ from dashboard.lessons.view import LessonView
 
 
 class LessonLab(LessonState, Lab):
-    """Display it, and read `lab`. `LessonLab(lesson="deep")` opens one of ours, and `LessonLab(path)` your own."""
+    """Lessons, one step at a time, each beside a live lab.
+
+    `LessonLab(lesson="deep", step=2)` opens one of ours, and `LessonLab(path)` your own TOML file. Display it, move
+    with `go`, and read `lab`, which is the lab beside the text.
+    """
 
     codec = files.CODEC
 

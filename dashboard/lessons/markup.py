@@ -21,6 +21,7 @@ _markdown = MarkdownIt("commonmark", {"html": False}).disable("image")
 
 
 def prose(text: str) -> str:
+    """Markdown as HTML. Raw HTML and images are not rendered."""
     return _markdown.render(text)
 
 

@@ -14,7 +14,10 @@ from dashboard.state import Scene
 
 
 def scene_of(lab: type[Lab], layers: Sequence[Any], proofread: bool = True) -> Scene:
-    """Each layer is a table of changes, or a link from Save or share, which replaces all before it."""
+    """The lab's default scene, changed by each layer in turn.
+
+    A layer is a table of changes, or a link from Save or share, which replaces all the layers before it.
+    """
     codec = lab.codec
     linked: Saved | None = None
     preset: dict[str, Any] = {}
@@ -23,7 +26,8 @@ def scene_of(lab: type[Lab], layers: Sequence[Any], proofread: bool = True) -> S
             linked = _linked(lab, layer)
             preset = {}
         else:
-            preset |= checked_table(layer, (), codec.settings if linked else (*codec.settings, *codec.preset_keys))
+            allowed = codec.settings if linked else (*codec.settings, *codec.preset_keys)
+            preset |= checked_table(layer, (), allowed)
 
     blank = lab.default_scene()
     changes = {name: _as_value(preset[name], lab.param[name]) for name in codec.settings if name in preset}
@@ -33,11 +37,12 @@ def scene_of(lab: type[Lab], layers: Sequence[Any], proofread: bool = True) -> S
         linked = {"settings": settings, **codec.from_preset(preset | settings)}
         if proofread:
             codec.proofread_preset(preset | settings)
-    return lab.settled(blank, scenes.rebuild(codec, {**linked, "settings": linked["settings"] | changes}, blank))
+    saved = {**linked, "settings": linked["settings"] | changes}
+    return lab.settled(blank, scenes.rebuild(codec, saved, blank))
 
 
 def _linked(lab: type[Lab], link: str) -> Saved:
-    if not re.search(r"#scene=|^\s*eJ", link):  # the second is how a packed scene begins
+    if not re.search(r"#scene=|^\s*eJ", link):  # a packed scene begins with eJ
         raise ValueError(
             f"It must be a table of changes to the lab's settings, or a link from Save or share. It is {link!r:.60}."
         )

@@ -23,6 +23,8 @@ MOST_STEPS = 50
 
 @dataclass(frozen=True)
 class Step:
+    """One page of a lesson, with the scene that its lab opens on."""
+
     title: str
     html: str
     scene: Scene
@@ -32,6 +34,8 @@ class Step:
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
+    """A lesson that has been read and checked. `lab` is a key of `LABS`."""
+
     title: str
     lab: str
     steps: tuple[Step, ...]
@@ -40,13 +44,14 @@ class Lesson:
 
 
 class LessonError(ValueError):
-    """It names the part of the file that is at fault."""
+    """A fault whose message already names the part of the file that it is in."""
 
 
 def read_lesson(source: files.Source, proofread: bool = True) -> Lesson:
-    """To `proofread` is to refuse what could be shown but cannot be meant, such as terrain off the board.
+    """Read a lesson's TOML file, or raise a ValueError that says which part is at fault.
 
-    That is for a lesson's author. A student's saved scene opens without it.
+    To `proofread` is also to refuse what could be shown but cannot be meant, such as terrain off the board. That helps
+    a lesson's author. A student's saved scene opens without it.
     """
     return _parse(files.as_text(files.read_bytes(source, MOST_BYTES)), proofread)
 
@@ -60,7 +65,7 @@ def _parse(text: str, proofread: bool) -> Lesson:
             raise ValueError(f"lab must be one of {', '.join(KINDS)}, not {kind!r:.40}.")
         if not isinstance(lesson["step"], list) or not 0 < len(lesson["step"]) <= MOST_STEPS:
             raise ValueError(f"It needs 1 to {MOST_STEPS} steps, each under [[step]].")
-        _hidden(lesson)
+        _hidden(lesson)  # only to check the names
     steps = []
     for number, step in enumerate(lesson["step"], 1):
         with _blaming(f"Step {number}"):
@@ -70,6 +75,17 @@ def _parse(text: str, proofread: bool) -> Lesson:
 
 def _step(given: Any, number: int, lesson: Mapping[str, Any], lab: type[Lab], proofread: bool) -> Step:
     step = checked_table(given, ("title", "do", "notice"), ("text", "equations", "scene", "answer", "hide"))
+    html = _html(step, lab, proofread)
+    layers = {"The lesson's scene": lesson.get("scene", {}), f"Step {number}'s scene": step.get("scene", {})}
+    scene = _scene(lab, layers, proofread)
+    answer = None
+    if "answer" in step:
+        answer = _scene(lab, layers | {f"Step {number}'s answer": step["answer"]}, proofread)
+    hide = _hidden(step if "hide" in step else lesson)
+    return Step(step["title"], html, scene, answer, hide)
+
+
+def _html(step: Mapping[str, Any], lab: type[Lab], proofread: bool) -> str:
     lines = checked_strings(step.get("equations", []), "equations")
     equations = "".join(markup.equation(line, lab.readings, proofread) for line in lines)
     header = f"<header><h2>{escape(step['title'])}</h2>{markup.prose(step.get('text', ''))}</header>"
@@ -77,12 +93,7 @@ def _step(given: Any, number: int, lesson: Mapping[str, Any], lab: type[Lab], pr
         f'<section class="{part}"><h3>{part.capitalize()}</h3>{markup.prose(step[part])}</section>'
         for part in ("do", "notice")
     )
-    html = f"<article>{header}{sections}<figure>{equations}</figure></article>"
-
-    layers = {"The lesson's scene": lesson.get("scene", {}), f"Step {number}'s scene": step.get("scene", {})}
-    scene = _scene(lab, layers, proofread)
-    answer = _scene(lab, layers | {f"Step {number}'s answer": step["answer"]}, proofread) if "answer" in step else None
-    return Step(step["title"], html, scene, answer, _hidden(step if "hide" in step else lesson))
+    return f"<article>{header}{sections}<figure>{equations}</figure></article>"
 
 
 def _scene(lab: type[Lab], layers: dict[str, Any], proofread: bool) -> Scene:

@@ -11,13 +11,13 @@ from dashboard.lessons.reader import Lesson, read_lesson
 
 
 def _paths_in(folder: str | Path) -> dict[str, Path]:
-    """By the name in a link: the file's, without the number that orders it."""
+    """A folder's lessons, by the name that links use: the file's name without the number that orders it."""
     paths = [path for path in Path(folder).iterdir() if path.suffix.lower() == ".toml" and path.name[0] != "."]
     return {re.sub(r"^\d+[-_ ]", "", path.stem).lower(): path for path in sorted(paths, key=_natural_order)}
 
 
 def _natural_order(path: Path) -> str:
-    """So that 10 comes after 7."""
+    """A sort key under which 10 comes after 7."""
     return re.sub(r"\d+", lambda number: number[0].zfill(20), path.name.lower())
 
 

@@ -14,19 +14,29 @@ from dashboard.state import LabState, Scene, content_parameter
 from dashboard.ui.hiding import HIDEABLE
 from model import files
 
-OPENED = "opened"  # how the name begins of a lesson that came from a file or a link
+OPENED = "opened"  # a lesson from a file or a link is named "opened", "opened-2" and so on
 
 
 class Place(NamedTuple):
+    """The key under which the work done at one step is kept."""
+
     lesson: str
     step: int
     lab: str  # so that, if a lesson is rewritten for another lab, the work done in the first is not tried on it
 
 
-class LessonState(LabState):
-    """Lessons have labs of their own, so that a preset never replaces what was drawn elsewhere.
+class Position(NamedTuple):
+    """A lesson's name, and a step of it, from 1."""
 
-    There is one live lab of each kind. Every step has its own history, which that lab resumes when the step is shown.
+    lesson: str
+    step: int
+
+
+class LessonState(LabState):
+    """The lesson and step on screen, and the work done at every step.
+
+    Lessons have labs of their own, one of each kind, so that a step's *preset* scene never replaces what was drawn
+    elsewhere. Every step has its own history, which its lab resumes when the step is shown.
     """
 
     settings = ("lesson", "step")
@@ -51,6 +61,7 @@ class LessonState(LabState):
 
     @property
     def current(self) -> Step:
+        """The step on screen, as its lesson gives it."""
         return preset_step(self.scene)
 
     @property
@@ -68,20 +79,25 @@ class LessonState(LabState):
         return place_in(self.scene) in self.work
 
     def go(self, lesson: str, step: int = 1) -> None:
+        """Show a step, counted from 1, of a lesson named in `lessons`. The work done at other steps is kept."""
         self.edit({"lesson": lesson, "step": step})
 
-    def neighbour(self, offset: int) -> tuple[str, int] | None:
-        """The lesson and step that are so many steps on. With no menu, a learner stays within one lesson."""
-        places = [(name, number + 1) for name, lesson in self.lessons.items() for number in range(len(lesson.steps))]
+    def neighbour(self, offset: int) -> Position | None:
+        """The lesson and step that are so many steps on, if any. With no menu, a learner stays within one lesson."""
+        positions = [
+            Position(name, number + 1) for name, lesson in self.lessons.items() for number in range(len(lesson.steps))
+        ]
         if "menu" in (*self.hide, *self.current.hide):
-            places = [(name, number) for name, number in places if name == self.lesson]
-        wanted = places.index((self.lesson, self.step)) + offset
-        return places[wanted] if 0 <= wanted < len(places) else None
+            positions = [position for position in positions if position.lesson == self.lesson]
+        wanted = positions.index(Position(self.lesson, self.step)) + offset
+        return positions[wanted] if 0 <= wanted < len(positions) else None
 
     def reset(self) -> None:
+        """Put the lab back as this step opens. Undo brings the work back."""
         self.lab.edit(self.current.scene)
 
     def show_answer(self) -> None:
+        """Do in the lab what this step asks for. A step with no answer is reset."""
         self.lab.edit(self.current.answer or self.current.scene)
 
     def add(self, lesson: Lesson) -> None:
@@ -128,19 +144,21 @@ class LessonState(LabState):
 
 
 def place_in(scene: Scene) -> Place:
+    """The place that a scene of the lessons is at."""
     return Place(scene["lesson"], scene["step"], scene["lessons"][scene["lesson"]].lab)
 
 
 def preset_step(scene: Scene) -> Step:
+    """The present step, as its lesson gives it."""
     return scene["lessons"][scene["lesson"]].steps[scene["step"] - 1]
 
 
 def step_scene(scene: Scene) -> Scene:
-    """What the live lab shows."""
+    """What the live lab shows: the work done at the present step, or else its preset."""
     return scene["work"].get(place_in(scene), preset_step(scene).scene)
 
 
 def opened_name(lesson: Lesson, lessons: Mapping[str, Lesson]) -> str:
-    """That of an opened lesson with the same title, or else a new one."""
+    """The name for a lesson from a file or a link: that of an opened one with the same title, or else a new one."""
     names = (OPENED if number == 1 else f"{OPENED}-{number}" for number in count(1))
     return next(name for name in names if name not in lessons or lessons[name].title == lesson.title)

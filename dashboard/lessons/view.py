@@ -15,6 +15,8 @@ from dashboard.ui.layout import box, row
 
 
 class LessonView:
+    """Builds `layout`, and keeps it at the present step."""
+
     def __init__(self, state: LessonState) -> None:
         self._state = state
         self._guide = Guide()
@@ -48,8 +50,8 @@ class LessonView:
             self._state.go(self._menu.value)
 
     def _move(self, offset: int) -> None:
-        if place := self._state.neighbour(offset):
-            self._state.go(*place)
+        if position := self._state.neighbour(offset):
+            self._state.go(position.lesson, position.step)
 
     def _show(self) -> None:
         state = self._state

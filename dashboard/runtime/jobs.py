@@ -1,4 +1,8 @@
-"""Long computations, which share the processor fairly and stop when nobody is left to see them."""
+"""Long computations, which share the processor fairly and stop when nobody is left to see them.
+
+A job's *rank* rises with the time that it has used. Only the `SLOTS` jobs of lowest rank run, and the rest wait at
+their next pause.
+"""
 
 import asyncio
 import os
@@ -17,12 +21,12 @@ from model.pausing import at_checkpoints
 Pause = Callable[[], None]
 
 SLOTS = max(1, (os.cpu_count() or 1) - 1)  # one core is left for talking to browsers
-QUANTUM = 0.02  # seconds. A job drops a rank each time that its use, counted in quanta, doubles.
-NEW_RANKS = 3  # they last for 7 quanta
+QUANTUM = 0.02  # seconds. A job's rank rises by one each time that its use, counted in quanta, doubles.
+NEW_RANKS = 3  # up to this rank, which is its first 7 quanta, a job counts as new
 PATIENCE = 0.1  # seconds, after which a waiting job looks again whether its turn has come
-SLOW = 0.5  # seconds
+SLOW = 0.5  # seconds, after which the visitor is told that work is going on
 
-_turns = Lock()
+_turns = Lock()  # guards the list of jobs, and each job's use and interests
 _jobs: list[Job[Any]] = []  # oldest first
 
 
@@ -39,6 +43,7 @@ class Interest:
         self._withdrawn = False
 
     def withdraw(self) -> None:
+        """Give up the wish. A job that nobody else wants stops at its next pause."""
         self._withdrawn = True
         with _turns:
             _wake(job for job in _jobs if self in job.interests)
@@ -53,8 +58,9 @@ class Interest:
 class Job[T]:
     """Runs `work(pause)` on a thread. Those that have run least go first, so a quick fit overtakes a huge one.
 
-    `pause` waits for the job's next turn, and raises StopIteration once every interest in it has lapsed.
-    The library's checkpoints wait too, and raise Abandoned. `future` ends with None if either reaches the job.
+    `pause` waits for the job's next turn, and raises StopIteration once every interest in it has lapsed. The library's
+    checkpoints wait too, and raise Abandoned. `future` ends with None if either reaches the job. The job starts as if
+    it had already run for `handicap` seconds.
     """
 
     def __init__(self, work: Callable[[Pause], T], interest: Interest, handicap: float = 0.0) -> None:
@@ -70,14 +76,14 @@ class Job[T]:
         Thread(target=self._run, args=[work], name="warpglass-job").start()
 
     def share(self, interest: Interest) -> bool:
-        """Whether the job will still give its full result."""
+        """Add another visitor's interest. Returns whether the job will still give its full result."""
         with _turns:
             if self in _jobs:
                 self.interests.append(interest)
             return not self.is_abandoned and not (self.future.done() and self.future.exception())
 
     def result(self) -> T:
-        """Waits for it, or raises Abandoned."""
+        """Wait for the result. Raises Abandoned if every interest lapsed first."""
         result = self.future.result()
         if self.is_abandoned:
             raise Abandoned
@@ -103,7 +109,8 @@ class Job[T]:
             self._used = self._use()
             self._resumed_at = None
             while not all(interest.has_lapsed for interest in self.interests) and main_thread().is_alive():
-                if self in (foremost := _foremost()):
+                foremost = _foremost()
+                if self in foremost:
                     self._resumed_at = perf_counter()
                     return
                 _wake(foremost)
@@ -118,9 +125,11 @@ class Job[T]:
             raise Abandoned from None  # a loop inside the library could take a StopIteration for its own end
 
     def _use(self) -> float:
+        """The seconds that the job has run for."""
         return self._used + (perf_counter() - self._resumed_at if self._resumed_at else 0)
 
     def rank(self) -> int:
+        """1 for a new job, and one more for each doubling of its use. The lowest ranks run first."""
         return int(1 + self._use() / QUANTUM).bit_length()
 
 
@@ -151,7 +160,7 @@ async def computed[T](
     job = Job(lambda _pause: work(), interest)
     result = asyncio.wrap_future(job.future)
     try:
-        if not (await asyncio.wait([result], timeout=SLOW))[0]:
+        if not await ends_within(result, SLOW):
             say_slow()
         while not result.done():
             if is_outdated():
@@ -160,6 +169,12 @@ async def computed[T](
     finally:
         interest.withdraw()
     return job.result()
+
+
+async def ends_within(future: asyncio.Future[Any], seconds: float) -> bool:
+    """Wait for it at most that long, without cancelling it. Returns whether it has ended."""
+    ended, _ = await asyncio.wait([future], timeout=seconds)
+    return bool(ended)
 
 
 def waited_for[T](work: Callable[[], T]) -> T:

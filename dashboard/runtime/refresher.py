@@ -18,14 +18,17 @@ class Refresher:
     def __init__(self, refresh: Callable[[], Awaitable[None]]) -> None:
         self._refresh = refresh
         self._lock = Lock()
-        self._started = self._running = self.stale = False
+        self._started = False
+        self._running = False
+        self.stale = False  # whether there has been a request since the present run began
 
     def start(self) -> None:
-        """Nothing runs until a browser is there to show it."""
+        """Allow runs, and request one. Until then requests only wait, since no browser is there to show a result."""
         self._started = True
         self.request()
 
     def request(self) -> None:
+        """Ask for a run. Any thread can call this."""
         with self._lock:
             self.stale = True
             if self._running or not self._started:
@@ -34,7 +37,7 @@ class Refresher:
         pn.state.execute(self._run)
 
     async def stays_fresh(self, seconds: float) -> bool:
-        """Waits that long, or until there is a request."""
+        """Wait that long, or until there is a request. Returns whether there was none."""
         for _ in range(round(seconds / GLANCE)):
             if self.stale:
                 break

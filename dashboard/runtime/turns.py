@@ -18,7 +18,7 @@ importer = ThreadPoolExecutor(1, "warpglass-import")  # two threads that import 
 
 
 async def turn() -> None:
-    """Returns when the earlier callers have gone, and the messages and quick jobs of those who are seated too.
+    """Wait for earlier callers, and for the messages and quick jobs of the visitors who already have their pages.
 
     The turn lasts until the caller next awaits.
     """

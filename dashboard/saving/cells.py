@@ -13,6 +13,7 @@ lazy from model.tables import Doubt, Table
 
 
 def describe_table(table: Table) -> Content:
+    """A table as JSON: its rows' numbers, its columns, and the reader's doubts about them."""
     frame = table.frame
     columns = [[name, [_describe_cell(cell) for cell in column.tolist()]] for name, column in frame.items()]
     doubts = {name: [doubt.cause, doubt.option] for name, doubt in table.doubts.items()}
@@ -20,6 +21,7 @@ def describe_table(table: Table) -> Content:
 
 
 def rebuild_table(saved: Saved) -> Table:
+    """The inverse of `describe_table`."""
     rows = [_rebuild_cell(row) for row in saved["rows"]]
     columns = {str(name): pd.Series(map(_rebuild_cell, cells), rows) for name, cells in saved["columns"]}
     doubts = {name: Doubt(str(cause), str(option), {}) for name, (cause, option) in saved["doubts"].items()}

@@ -19,7 +19,7 @@ MOST_UNPACKED = 20_000_000  # bytes
 
 
 def fragment(codec: Codec, scene: Scene) -> str:
-    """It holds what is on screen, and no more."""
+    """The end of a link to the scene, from its `#`. It holds what is on screen, and no more."""
     described = scenes.describe(codec, codec.on_screen(scene))
     return PREFIX + pack(FORMAT.encode({"scenes": [described]}))
 
@@ -33,10 +33,12 @@ def decoded(link: str) -> AbstractContextManager[Content]:
 
 
 def pack(content: bytes) -> str:
+    """Compress bytes into text that is safe in an address."""
     return urlsafe_b64encode(zlib.compress(content)).decode().rstrip("=")
 
 
 def unpack(packed: str, most_bytes: int) -> bytes:
+    """The inverse of `pack`. Raises a ValueError if the text is damaged, cut short, or unpacks to too much."""
     try:
         unpacker = zlib.decompressobj()
         content = unpacker.decompress(urlsafe_b64decode(packed + "==="), most_bytes + 1)

@@ -33,4 +33,5 @@ def scene_2(scene: Content) -> Content:
 
 
 def link_2(link: Content) -> Content:
+    """Bring each of a link's scenes to version 2."""
     return link | {"scenes": [scene_2(scene) for scene in link["scenes"]]}

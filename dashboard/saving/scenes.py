@@ -24,7 +24,8 @@ class Codec:
     on_screen: Callable[[Scene], Scene] = lambda scene: scene  # leaves out what cannot be seen
     own_data: Callable[[Scene], str] = lambda scene: ""  # says what of the user's is on screen
     for_reload: Callable[[Scene], Scene] = lambda scene: scene  # leaves out what the server will supply afresh
-    # Content that is stored by itself, so that it is not written at every edit, and what counts its numbers
+    # Large content, which the tab stores apart so as not to write it at every edit. Each name has a function that
+    # counts the numbers in that content.
     bulky: Mapping[str, Callable[[Any], int]] = field(default_factory=dict)
 
     preset_keys: tuple[str, ...] = ()  # what a lesson can give besides settings
@@ -33,6 +34,7 @@ class Codec:
 
 
 def describe(codec: Codec, scene: Scene) -> Content:
+    """A scene as the content of a JSON file."""
     settings = {name: scene[name] for name in codec.settings}
     return {"lab": codec.kind, "settings": settings, **codec.describe_content(scene)}
 
@@ -44,4 +46,5 @@ def rebuild(codec: Codec, saved: Saved, present: Scene) -> Scene:
 
 
 def is_json(content: bytes) -> bool:
+    """Whether a file begins as a scene does, after any byte-order mark."""
     return content.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{")

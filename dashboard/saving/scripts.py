@@ -7,6 +7,7 @@ import numpy as np
 
 
 def script(imports: str, lines: Iterable[str]) -> bytes:
+    """A whole script: a docstring, the imports and the lines."""
     body = "\n".join(lines)
     return f'"""Reproduces a result from Warpglass."""\n\n{imports}\n\n{body}\n'.encode()
 
@@ -17,5 +18,6 @@ def literal(numbers: list) -> str:
 
 
 def keywords(arguments: Mapping[str, object]) -> str:
+    """The arguments as they are written in a call, such as `a0=4.0, r=2`."""
     plain = {name: value.item() if isinstance(value, np.generic) else value for name, value in arguments.items()}
     return ", ".join(f"{name}={value!r}" for name, value in plain.items())

@@ -22,7 +22,7 @@ LONGEST_ENTRY = 5_000_000  # characters, which is about all that a browser allow
 
 
 class Storage:
-    """`write` passes entries on to the browser, where empty text removes one."""
+    """The server's copy of a tab's entries. `write` passes changes to the browser, where empty text removes one."""
 
     def __init__(self, entries: Mapping[str, str], write: Callable[[dict[str, str]], None]) -> None:
         self._entries = dict(entries)
@@ -34,10 +34,11 @@ class Storage:
 
     @property
     def unread(self) -> dict[str, str]:
+        """The entries that were set aside, by key."""
         return {key: text for key, text in self._entries.items() if key.startswith(SET_ASIDE)}
 
     def entries_for(self, codec: Codec, scene: Scene) -> dict[str, str | None]:
-        """Those that have to be written to keep this scene, with None for one that is too large. It can be slow."""
+        """The entries to write so as to keep this scene, with None for one that is too large. This can be slow."""
         scene = codec.for_reload(scene)
         without_bulk = {**scene, **dict.fromkeys(codec.bulky)}
         light = scenes.describe(codec, without_bulk)
@@ -58,7 +59,7 @@ class Storage:
         return entries
 
     def keep(self, entries: Mapping[str, str | None]) -> list[str]:
-        """Returns the keys of those that are too large to try."""
+        """Write entries to the tab. Returns the keys of those that are too large to try, which are removed."""
         too_large = [key for key, text in entries.items() if text is None or len(text) > LONGEST_ENTRY]
         self._write({key: "" if key in too_large else text or "" for key, text in entries.items()})
         return too_large

@@ -11,7 +11,7 @@ lazy from model.tables.names import distinct
 
 
 def as_csv(columns: Iterable[tuple[str, Any]]) -> bytes:
-    """From each column's name and values."""
+    """A file that spreadsheets open safely, from each column's name and (n,) values."""
     names, values = zip(*columns, strict=True)
     table = pd.DataFrame(dict(enumerate(values)))
     for position, column in table.items():

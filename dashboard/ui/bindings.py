@@ -11,7 +11,7 @@ from dashboard.ui.compat import prompt
 
 
 class Bindings:
-    """The lab holds these weakly, so they last as long as the view's frame does."""
+    """One view's callbacks on a lab. The lab holds them weakly, so they last as long as the view's frame does."""
 
     def __init__(self, lab: LabState) -> None:
         self.lab = lab
@@ -19,15 +19,16 @@ class Bindings:
         lab.followers.add(self)
 
     def watch(self, callback: Callable[[], object], *names: str) -> None:
-        """Call it whenever any of these parameters has changed."""
+        """Call `callback` whenever any of these parameters has changed."""
         self._callbacks.append((callback, frozenset(names)))
 
     def follow(self, callback: Callable[[], object], *names: str) -> None:
-        """The same, and call it now too."""
+        """Call `callback` now, and whenever any of these parameters has changed."""
         self.watch(callback, *names)
         callback()
 
     def tell(self, changed: Collection[str]) -> None:
+        """The lab calls this with the names of the parameters that have changed."""
         for callback, names in list(self._callbacks):
             if not names.isdisjoint(changed):
                 callback()

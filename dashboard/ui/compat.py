@@ -34,6 +34,8 @@ PLAIN = (str, int, float, type(None))
 if TYPE_CHECKING:  # Panel is untyped here, and a class with an untyped base would pass with any attribute
 
     class Displayable:
+        """What mypy takes for Panel's Viewer."""
+
         def __panel__(self) -> pn.Column: ...
 
         def _repr_mimebundle_(self, include: Any = None, exclude: Any = None) -> Any: ...
@@ -78,9 +80,10 @@ class Component(JSComponent):
         cls._stylesheets = [cls.CSS] if cls.CSS else []
 
     def receive(self, message: Any) -> None:
-        """Gets what the script passes to `model.send_msg`."""
+        """Override it to get what the script passes to `model.send_msg`."""
 
     def send(self, message: str) -> None:
+        """Send a message, which the script gets as a "msg:custom" event."""
         self._send_msg(message)
 
     def _handle_msg(self, data: Any) -> None:
@@ -93,7 +96,7 @@ class Component(JSComponent):
 
 
 class Box(pn.Column):
-    """In a notebook, a Column would echo new children back to Python, in a message so large that it cuts the link."""
+    """A Column that, in a notebook, does not echo new children to Python. That message would cut the connection."""
 
     def _get_model(self, doc: Document, *args: Any, **kwargs: Any) -> LayoutDOM:
         model = super()._get_model(doc, *args, **kwargs)
@@ -104,9 +107,11 @@ class Box(pn.Column):
 class WatchedFileInput(pmui.FileInput):
     """Tells how an upload ended. Material's own stays silent about a file that is too large, or raises."""
 
-    def on_refused(self) -> None: ...
+    def on_refused(self) -> None:
+        """Called if the file is too large, or the browser cannot read it."""
 
-    def on_finished(self) -> None: ...
+    def on_finished(self) -> None:
+        """Called once the whole file is in `value`."""
 
     def _handle_msg(self, message: dict[str, Any]) -> None:
         announced_size = message.get("total_chunks", 0) * self.chunk_size
@@ -130,11 +135,12 @@ def has_stock_sign_in() -> bool:
 
 
 def accepts(sign_in: pn.auth.BasicLoginHandler, name: str, password: str) -> bool:
+    """Whether the name and password are among those that the server was started with."""
     return sign_in._validate(name, password)
 
 
 def ignore_busy_state(page: pmui.Page) -> None:
-    """Each change of Panel's busy flag would walk the whole page, twice per message."""
+    """Detach the page from Panel's busy flag, each change of which would walk the whole page."""
     with edit_readonly(page):
         page.busy = False
     while page._busy_watchers:
@@ -143,18 +149,18 @@ def ignore_busy_state(page: pmui.Page) -> None:
 
 
 def current_visit() -> Any:
-    """What `is_connected` takes. None in a notebook."""
+    """The session of the visitor who is being served, for `is_connected`. None in a notebook."""
     return pn.state.curdoc and pn.state.curdoc.session_context
 
 
 def is_connected(visit: Any) -> bool:
-    """Bokeh's own notice that a session has ended comes up to half a minute late."""
+    """Whether the visitor's tab is open. Bokeh's own notice that a session has ended is up to half a minute late."""
     session = getattr(visit, "session", None)
     return bool(session and session.connection_count)
 
 
 def speed_up_pages() -> None:
-    """For a server. It changes Bokeh and Panel for the whole process, so a notebook goes without."""
+    """Make pages quicker to build. It changes Bokeh and Panel for the whole process, so only a server calls it."""
     _skip_unset_properties()
     _skip_unused_glyphs()
     _share_resource_lists()
@@ -191,7 +197,8 @@ def _share_resource_lists() -> None:
     def extra_resources(self: Resources, files: list[str], kind: str) -> None:
         key = kind, self.mode, pn.state.rel_path, repr(pn.state._extensions)
         if key not in found:
-            search(self, extras := list[str](), kind)
+            extras: list[str] = []
+            search(self, extras, kind)
             found[key] = extras
         files.extend(each for each in found[key] if each not in files)
 
@@ -199,7 +206,7 @@ def _share_resource_lists() -> None:
 
 
 def _share_class_definitions() -> None:
-    """Every page begins by describing all those components' classes, which never change."""
+    """Every page begins by describing the classes of all of Panel's components, which never change."""
     describe = Serializer._encoders[MetaHasProps]
     described: dict[type, dict[str, Any]] = {}
 
@@ -216,7 +223,7 @@ def _share_class_definitions() -> None:
 
 
 class Defaults(NamedTuple):
-    """Of one kind of model. The rest, such as empty lists, are never sent, and can wait until they are read."""
+    """The defaults of one kind of Bokeh model. Others, such as empty lists, are never sent, and are made when read."""
 
     shared: dict[str, Any]  # those that cannot be changed in place
     own: list[str]  # the names of those that each model must be given at once

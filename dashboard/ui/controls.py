@@ -21,16 +21,18 @@ BUTTONS: dict[str, Any] = {
 
 
 def button(label: str, action: Callable[[], Any], variant: str = "text") -> pmui.Button:
+    """A button that calls `action` with no arguments."""
     return pmui.Button(label=label, variant=variant, margin=0, on_click=lambda _: action())
 
 
 def dialog(content: Any, title: str, **look: Any) -> pmui.Dialog:
-    """It is open from the start: the browser can miss a change that comes while it is being built."""
+    """A dialog that is open from the start, since the browser can miss a change that comes while it is being built."""
     in_either_theme = {"& .MuiIconButton-root": {"color": "text.secondary"}}
     return pmui.Dialog(content, title=title, open=True, show_close_button=True, sx=in_either_theme, **look)
 
 
 def undo_buttons(bind: Bindings) -> UndoButtons:
+    """Undo and Redo for the bound lab."""
     lab = bind.lab
     buttons = UndoButtons(lab.undo, lab.redo)
     bind.follow(lambda: buttons.param.update(can_undo=lab.can_undo, can_redo=lab.can_redo), "revision")
@@ -38,7 +40,7 @@ def undo_buttons(bind: Bindings) -> UndoButtons:
 
 
 def select(bind: Bindings, name: str, width: int, offered: Callable[[], list[str]] | None = None) -> pmui.Select:
-    """With `offered`, the entries change with the scene."""
+    """A menu for a parameter. With `offered`, its entries change with the lab's drawings and data."""
     parameter = _parameter(bind, name)
     menu = pmui.Select(label=parameter.label, options=dict(parameter.get_range()), width=width, **MENU)
     if offered is None:
@@ -47,19 +49,20 @@ def select(bind: Bindings, name: str, width: int, offered: Callable[[], list[str
 
 
 def radio_buttons(bind: Bindings, name: str, choices: Sequence[str] = ()) -> pmui.RadioButtonGroup:
-    """For all of a parameter's choices, or only some."""
+    """A button for each of a parameter's choices, or only for those given."""
     choices = choices or _parameter(bind, name).objects
     buttons = pmui.RadioButtonGroup(options=_capitalised(choices), **BUTTONS)
     return bind.two_way(buttons, name, lambda value: {"value": value} if value in choices else {})
 
 
 def check_buttons(bind: Bindings, name: str) -> pmui.CheckButtonGroup:
+    """A button for each entry that a list parameter can hold."""
     buttons = pmui.CheckButtonGroup(options=_capitalised(_parameter(bind, name).objects), **BUTTONS)
     return bind.two_way(buttons, name, lambda chosen: {"value": list(chosen)})
 
 
 def slider(bind: Bindings, name: str, explained: bool = False, **look: Any) -> pmui.FloatSlider | pmui.IntSlider:
-    """If `explained`, the parameter's doc is its tooltip."""
+    """A slider over a parameter's bounds. If `explained`, the parameter's doc is its tooltip."""
     parameter = _parameter(bind, name)
     kind = pmui.IntSlider if isinstance(parameter, param.Integer) else pmui.FloatSlider
     low, high = parameter.bounds

@@ -41,25 +41,26 @@ def box(*children: Viewable, **css: str) -> pn.Column:
 
 
 def row(*children: Viewable, **css: str) -> pn.Column:
+    """A `box` whose children stand side by side, and wrap."""
     return box(*children, **{"flex_flow": "row wrap", "align_items": "center", "width": "100%"} | css)
 
 
 def shrinking(menu: Viewable) -> pn.Column:
-    """It gives up some of its width, so that two share a line on a phone."""
+    """Lets a menu give up some of its width, so that two share a line on a phone."""
     widest = f"{menu.width}px"
     menu.param.update(width=None, sizing_mode="stretch_width")
     return box(menu, flex="100 1 150px", max_width=widest)
 
 
 def on_phone(part: Viewable, **css: str) -> Viewable:
-    """Gives it these styles too, on a narrow screen."""
+    """Gives a part these extra styles on a narrow screen."""
     rules = "".join(f"{name.replace('_', '-')}: {value} !important;" for name, value in css.items())
     part.stylesheets = [*part.stylesheets, f"@media (max-width: {PHONE}px) {{ :host {{ {rules} }} }}"]
     return part
 
 
 def sheet(settings: Viewable) -> Viewable:
-    """On a phone, they scroll in a sheet at the foot of the screen, and the plots that they change stay in view."""
+    """On a phone, the settings scroll in a sheet at the foot of the screen, so that the plots stay in view."""
     place = {"order": "1", "position": "sticky", "bottom": "0", "z_index": "4", "margin": "0 -16px"}
     size = {"flex_basis": "100%", "max_width": "none", "max_height": "30dvh", "overflow": "hidden auto"}
     look = {"padding": "8px 24px", "background": PAPER, "border_top": "2px solid #8888"}
@@ -67,12 +68,13 @@ def sheet(settings: Viewable) -> Viewable:
 
 
 def hideable(name: str, part: Viewable) -> Viewable:
-    """It disappears inside whatever has the styles of `hiding([name])`."""
+    """Makes a part disappear inside whatever has the styles of `hiding([name])`."""
     part.styles = part.styles | {"display": f"var(--hide-{name}, {'flex' if isinstance(part, pn.Column) else 'block'})"}
     return part
 
 
 def group(name: str, *parts: Viewable) -> pn.Column:
+    """A column of parts that are hidden together, under `name`."""
     return hideable(name, box(*parts, width="100%", gap="5px"))
 
 
@@ -97,14 +99,17 @@ def plot(figure: LayoutDOM, *overlays: Viewable, **css: str) -> pn.Column:
 
 
 def heading(text: str = "", size: int = 15) -> pn.pane.HTML:
+    """A line of HTML that seldom changes. `size` is in pixels."""
     return pn.pane.HTML(text, margin=0, styles={"font-size": f"{size}px"})
 
 
 def plot_title(text: str = "") -> pn.Column:
+    """A heading that also goes into the PNG of the plots."""
     return box(heading(text), **IN_PICTURE)
 
 
 def titled(title: Viewable, content: Viewable, colour_bar: LayoutDOM | None = None, **css: str) -> pn.Column:
+    """Content under a title, with any colour bar beside the title."""
     bars = [plot(colour_bar, height="36px", flex="0 10 220px", min_width="80px")] if colour_bar else []
     look = {"flex_flow": "row nowrap", "max_width": "var(--stage)", "min_height": "36px" if bars else "24px"}
     return box(
@@ -113,5 +118,6 @@ def titled(title: Viewable, content: Viewable, colour_bar: LayoutDOM | None = No
 
 
 def progress(text: str, share: float) -> str:
+    """HTML for a progress bar, `share` full, followed by plain text."""
     bar = f'<progress value="{share:.2f}" aria-label="Progress" style="accent-color:var(--accent)"></progress>'
     return f"{bar} {escape(text)}"

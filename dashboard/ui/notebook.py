@@ -29,7 +29,11 @@ is_set_up = False  # whether one cell's output holds the libraries for the whole
 
 
 def set_up_notebook() -> None:
-    """Call it in place of `hv.extension` and `pn.extension`. The labs and plots in later cells share its output."""
+    """Load the browser's libraries once, for all the labs and charts in later cells.
+
+    Call it in a notebook's first cell, in place of `hv.extension` and `pn.extension`. Labs work without it, but then
+    each one's output holds its own copy of the libraries.
+    """
     global is_set_up
     with _output_held_back():
         hv.extension("bokeh", inline=True)
@@ -40,12 +44,12 @@ def set_up_notebook() -> None:
 
 
 def is_jupyter() -> bool:
-    """VS Code and Colab show outputs in ways of their own, so they get Panel's as they are."""
+    """False in VS Code and Colab, which show outputs in ways of their own, and so get Panel's as they are."""
     return pn.config.comms == "default"
 
 
 def publish_libraries() -> None:
-    """Adds them to the running cell's output."""
+    """Add Bokeh, Panel and Material to the running cell's output."""
     with _output_held_back():
         pn.extension(inline=True)  # for its effects in Python: it leaves Bokeh out of its output if it has run before
     if not is_jupyter():
@@ -55,8 +59,10 @@ def publish_libraries() -> None:
         load_notebook(inline=True)
     publish_display_data({SCRIPT_MIME: _material_script()})
     for output in captured.outputs:
-        is_long = len(output.data.get(LOAD_MIME, "")) > LONG_SCRIPT
-        publish_display_data({SCRIPT_MIME: _squeezed(output.data[LOAD_MIME])} if is_long else output.data)
+        if len(output.data.get(LOAD_MIME, "")) > LONG_SCRIPT:
+            publish_display_data({SCRIPT_MIME: _squeezed(output.data[LOAD_MIME])})
+        else:
+            publish_display_data(output.data)
 
 
 def compact(data: dict[str, Any], metadata: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -14,7 +14,11 @@ SETTINGS = ("movements", "sensor_noise", "seed", "a0", "width", "noise", "r", "m
 
 
 class ArmLab(ArmState, Lab):
-    """Display it, move its sliders, and read `jacobian` and `motion`."""
+    """A three-link arm that learns its Jacobian by kernel shaping, beside one that knows it.
+
+    Display it, move its sliders, and read `jacobian` and `motion`. Any setting can be given as a keyword or assigned
+    later, as in `ArmLab(movements=200)`.
+    """
 
     codec = Codec("arm", SETTINGS)
     readings = ("movements", "error", *(f"J{row}{column}" for row in "12" for column in "123"))

@@ -20,6 +20,8 @@ YS = (-0.3, 2.5)
 
 
 class Training(NamedTuple):
+    """All that the learned Jacobian depends on."""
+
     movements: int
     sensor_noise: float
     seed: int
@@ -27,23 +29,28 @@ class Training(NamedTuple):
 
 
 class Skill(NamedTuple):
-    seen: Floats  # where the hand was seen after each random movement
+    """What a training gives."""
+
+    seen: Floats  # (movements, 2): where the hand was seen after each random movement
     jacobian: arm.Jacobian
 
 
 @lru_cache(maxsize=16)
 def learned(training: Training) -> Skill:
+    """Make the random movements, and learn the Jacobian from them."""
     angles, hands = arm.random_movements(training.movements, training.sensor_noise, training.seed)
     return Skill(hands, arm.learn_jacobian(angles, hands, **training.priors._asdict()))
 
 
 @lru_cache(maxsize=16)
 def figure_of_eight(training: Training | None) -> arm.Motion:
-    """With no training, by the true Jacobian."""
+    """The figure of eight as an arm with this training follows it. With None, the arm knows the true Jacobian."""
     return arm.follow(learned(training).jacobian if training else arm.true_jacobian, arm.figure_of_eight())
 
 
 class ArmState(LabState):
+    """The arm's training, and its task. Setting a target makes that the task."""
+
     settings = (
         "movements",
         "sensor_noise",
@@ -76,7 +83,7 @@ class ArmState(LabState):
 
     @property
     def jacobian(self) -> arm.Jacobian:
-        """The learned one, as a function of the three joint angles."""
+        """The learned Jacobian, as a function from (3,) joint angles to a (2, 3) matrix."""
         return learned(self.training).jacobian
 
     @property

@@ -39,7 +39,7 @@ EAGERNESS = 0.25  # the share of the way to a dragged target that a step tries t
 
 
 class ArmView:
-    """Its lists hold the learned controller and then the analytic one."""
+    """Builds `layout`, and moves the arms. Each list holds the learned controller, and then the analytic one."""
 
     def __init__(self, lab: ArmState) -> None:
         self._lab = lab
@@ -98,7 +98,10 @@ class ArmView:
         is_eight = self._lab.task == EIGHT
         skill = await self._computed(partial(learned, training), training)
         backdrop = self._plots.backdrop(training, with_route=is_eight)
-        await (self._play_eight(training, backdrop) if is_eight else self._chase(training, skill, backdrop))
+        if is_eight:
+            await self._play_eight(training, backdrop)
+        else:
+            await self._chase(training, skill, backdrop)
 
     async def _computed[T](self, work: Callable[[], T], training: Training) -> T:
         return await computed(work, partial(self._notice.say, layout.WAITING), lambda: self._lab.training != training)
@@ -107,15 +110,10 @@ class ArmView:
         motions = await self._computed(lambda: [figure_of_eight(training), figure_of_eight(None)], training)
         frames = await self._computed(partial(self._plots.eight, training), training)
         for caption, motion in zip(self._captions, motions, strict=True):
-            truths = np.array([arm.true_jacobian(angles) for angles in motion.angles])
-            wrong = np.linalg.norm(motion.jacobians - truths) / np.linalg.norm(truths)
-            caption.html = (
-                f"Tracking error <b>{motion.error / arm.FIGURE_WIDTH:.2%}</b> of the figure's width. "
-                f"The Jacobian is {wrong:.1%} off."
-            )
-        backdrop |= readings(
-            error=f"{100 * motions[0].error / arm.FIGURE_WIDTH:.2f}", movements=str(training.movements)
-        )
+            caption.html = _tracking(motion)
+        learned_motion, _ = motions
+        error = f"{100 * learned_motion.error / arm.FIGURE_WIDTH:.2f}"
+        backdrop |= readings(error=error, movements=str(training.movements))
         self._notice.say(HINT)
         self._player.load(Status(len(frames) - 1, loop=True), backdrop, frames)
 
@@ -139,11 +137,30 @@ class ArmView:
                 trail.append(arm.step(trail[-1], believed, EAGERNESS * (target - arm.hand(trail[-1]))))
                 moved = max(moved, abs(trail[-1] - trail[-2]).max())
                 picture |= plot.frame(np.array(trail), believed, target)
-                gap = np.linalg.norm(target - arm.hand(trail[-1]))
-                limit = arm.at_limit(trail[-1]).any()
-                caption.html = (
-                    f"The hand is <b>{gap:.2f}</b> from the target.{' A joint is at its limit.' if limit else ''}"
-                )
-            self._screen.project(picture | jacobian_readings(skill.jacobian(self._trails[0][-1])))
-            patience = LONGEST_CHASE if (target != previous).any() else patience - 1 if moved > STILL else 0
+                caption.html = _reaching(trail[-1], target)
+            learned_trail, _ = self._trails
+            self._screen.project(picture | jacobian_readings(skill.jacobian(learned_trail[-1])))
+            if (target != previous).any():
+                patience = LONGEST_CHASE
+            elif moved > STILL:
+                patience -= 1
+            else:
+                patience = 0
             await asyncio.sleep(TICK)
+
+
+def _tracking(motion: arm.Motion) -> str:
+    """The caption of an arm that follows the figure of eight."""
+    truths = np.array([arm.true_jacobian(angles) for angles in motion.angles])
+    wrong = np.linalg.norm(motion.jacobians - truths) / np.linalg.norm(truths)
+    return (
+        f"Tracking error <b>{motion.error / arm.FIGURE_WIDTH:.2%}</b> of the figure's width. "
+        f"The Jacobian is {wrong:.1%} off."
+    )
+
+
+def _reaching(angles: Floats, target: Floats) -> str:
+    """The caption of an arm that chases a target."""
+    gap = np.linalg.norm(target - arm.hand(angles))
+    limit = " A joint is at its limit." if arm.at_limit(angles).any() else ""
+    return f"The hand is <b>{gap:.2f}</b> from the target.{limit}"

@@ -16,29 +16,36 @@ WET_SHARE = 0.4
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """n points with one input or two. It is compared by identity, so that it is a cheap key for caches."""
+
     x: Floats  # (n,), or (n, 2) for two inputs
-    y: Floats
+    y: Floats  # (n,)
     x_labels: tuple[str, ...] = ()
     y_label: str = "y"
     credit: str = ""
-    truth: Callable[[Floats], np.ndarray] | None = None  # of an array shaped like x
+    truth: Callable[[Floats], np.ndarray] | None = None  # the noiseless y, as a function of an array shaped like x
 
     columns: tuple[str, ...] = ()  # of the table that the points came from: the inputs, and then the target
-    left_out: tuple[str, ...] = ()  # the first rows of a table that were, and why
+    left_out: tuple[str, ...] = ()  # the first of the table's rows that gave no point, and why
     n_left_out: int = 0
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return *(self.x_labels or (("x",) if self.x.ndim == 1 else ("x₁", "x₂"))), self.y_label
+        """One for each input, and then the target's."""
+        usual = ("x",) if self.x.ndim == 1 else ("x₁", "x₂")
+        return *(self.x_labels or usual), self.y_label
 
     @property
     def inputs(self) -> Floats:
+        """x as an (n, d) array, even if d is 1."""
         return self.x[:, None] if self.x.ndim == 1 else self.x
 
 
 def checked_points(x: ArrayLike, y: ArrayLike, most: int = MOST_POINTS) -> Dataset:
+    """A data set from (n,) or (n, 2) x and (n,) y, or a ValueError if the lab cannot show them."""
     inputs, targets = np.atleast_1d(finite(x, "x"), finite(y, "y").squeeze())
-    inputs = inputs.ravel() if inputs.size == targets.size else inputs
+    if inputs.size == targets.size:
+        inputs = inputs.ravel()
     if inputs.shape[1:] not in ((), (2,)) or inputs.shape[:1] != targets.shape or not len(inputs):
         raise ValueError(
             f"x (one column or two) and y must be equally long, not shapes {inputs.shape} and {targets.shape}."
@@ -51,6 +58,7 @@ def checked_points(x: ArrayLike, y: ArrayLike, most: int = MOST_POINTS) -> Datas
 
 
 def check_magnitude(values: Floats) -> None:
+    """Raise a ValueError if any value is too large to plot."""
     if abs(values).max(initial=0) > LARGEST_VALUE:
         raise ValueError(f"The lab shows numbers up to {LARGEST_VALUE:g}: change the units.")
 

@@ -13,6 +13,8 @@ MOST_ADDED = 20_000
 
 
 class Edits(NamedTuple):
+    """The changes to one data set. Each method that makes a change returns new edits."""
+
     removed: frozenset[int] = frozenset()  # positions in the data set
     added: tuple[tuple[float, ...], ...] = ()  # each point's inputs, and then its y
 
@@ -21,12 +23,13 @@ class Edits(NamedTuple):
         return np.delete(np.arange(n_given), list(self.removed))
 
     def with_point(self, point: tuple[float, ...]) -> Self:
+        """With one more point, given as its inputs and then its y."""
         return self._replace(added=(*self.added, point))
 
     def without_point(self, row: int, n_given: int) -> Self:
-        """`row` counts the points that remain, and then the added ones."""
+        """Without the point on screen at `row`, which counts the given points that remain, and then the added ones."""
         kept = self.kept(n_given)
-        row = range(len(kept) + len(self.added))[row]
+        row = range(len(kept) + len(self.added))[row]  # as in a list, -1 is the last, and too far is an IndexError
         if row < len(kept):
             return self._replace(removed=self.removed | {int(kept[row])})
         row -= len(kept)
@@ -35,6 +38,7 @@ class Edits(NamedTuple):
 
 @lru_cache(maxsize=64)  # equal edits give the very same Dataset, by which the fits are cached
 def edited(given: Dataset, edits: Edits) -> Dataset:
+    """The given points that remain, and then the added ones. Raises a ValueError if the edits do not fit."""
     if edits == Edits():
         return given
     if len(edits.added) > MOST_ADDED:

@@ -37,7 +37,7 @@ def _rebuild(saved: Saved, present: Scene) -> Scene:
 
 
 def _on_screen(scene: Scene) -> Scene:
-    """Of the user's data, that is not the table's other columns, the cells left out, or the points removed."""
+    """The scene without other data sets, or the user's other columns, left-out cells and removed points."""
     dataset = scene["dataset"]
     edits = scene["edits"].get(dataset, Edits())
     own = None

@@ -14,7 +14,12 @@ from dashboard.runtime.jobs import waited_for
 
 
 class KernelLab(KernelState, Lab):
-    """Display it, move its sliders, and read `x`, `y` and `regressor`. `KernelLab(x, y)` shows your own data."""
+    """Bayesian Kernel Shaping on points that you can edit, with sliders for its priors.
+
+    Display it, and read `x`, `y` and `regressor`. `KernelLab(x, y)` shows your own n points, where x is (n,) or (n, 2)
+    and y is (n,), and `set_table` shows a file's. Any setting can be given as a keyword or assigned later, as in
+    `KernelLab(dataset="Step", a0=10)`.
+    """
 
     codec = files.CODEC
     readings = ("a0", "power", "width", "prior_width", "support", "level", "slope", "last_weight")

@@ -27,6 +27,8 @@ ANY_PLACE = (-2 * LARGEST_VALUE, 2 * LARGEST_VALUE)
 
 
 class KernelState(LabState):
+    """The data sets with their edits, the priors, and the *query*: the place whose local model is shown."""
+
     settings = ("dataset", *Priors._fields, "rivals", "query", "query_2")
     content = ("own", "table", "edits")
 
@@ -59,19 +61,26 @@ class KernelState(LabState):
     def set_table(
         self, source: TableSource, inputs: Name | Sequence[Name] | None = None, target: Name | None = None
     ) -> None:
-        """Show columns of a file or a DataFrame: by default the first and the last that hold numbers or dates."""
+        """Show columns of a file or a DataFrame: one or two `inputs` and a `target`, each by name or position.
+
+        By default they are the first and the last column that hold numbers or dates. Rows that lack a number in any of
+        them are left out.
+        """
         table = Table.read(source)
         self.show_own(points_from(table, chosen_columns(table, inputs, target)), table)
 
     def use_columns(self, inputs: Name | Sequence[Name], target: Name) -> None:
+        """Show other columns of the table that is open, by name or position. Added and removed points are reset."""
         if self.table is None:
             raise ValueError("There is no table to choose columns from: call set_table first.")
         self.show_own(points_from(self.table, chosen_columns(self.table, inputs, target)), self.table)
 
     def show_own(self, points: Dataset, table: Table | None) -> None:
+        """Replace the user's data with these points, and the table that they came from, as one edit."""
         self.edit({"dataset": OWN_DATA, "own": points, "table": table, "edits": {**self.edits, OWN_DATA: Edits()}})
 
     def add_point(self, x: ArrayLike, y: float) -> None:
+        """Add a point to the data on screen. x is a number or, with two inputs, a pair."""
         place = finite(x, "x")
         if place.shape != self.points.x.shape[1:]:
             wanted = "a number" if self.points.x.ndim == 1 else "a pair"
@@ -83,10 +92,11 @@ class KernelState(LabState):
         self._set_edits(self.point_edits.with_point(self.next_outlier()))
 
     def remove_point(self, row: int) -> None:
-        """`row` counts the points on screen."""
+        """Remove the point at this position in `x` and `y`."""
         self._set_edits(self.point_edits.without_point(row, len(self.original.y)))
 
     def reset_points(self) -> None:
+        """Undo all additions and removals in the data on screen, as one edit."""
         self._set_edits(Edits())
 
     # What follows from the scene
@@ -102,19 +112,22 @@ class KernelState(LabState):
 
     @property
     def points(self) -> Dataset:
+        """The data on screen, with their edits."""
         return edited(self.original, self.point_edits)
 
     @property
     def x(self) -> Floats:
+        """A copy of the inputs on screen: (n,), or (n, 2) for two inputs."""
         return self.points.x.copy()
 
     @property
     def y(self) -> Floats:
+        """A copy of the (n,) targets on screen."""
         return self.points.y.copy()
 
     @property
     def columns(self) -> list[str]:
-        """The table's that are in use: the inputs, and then the target."""
+        """The names of the table's columns that are in use: the inputs, and then the target."""
         return list(self.own.columns) if self.own else []
 
     @property
@@ -136,6 +149,7 @@ class KernelState(LabState):
 
     @property
     def query_point(self) -> Floats:
+        """The query as a (d,) array, for d inputs."""
         return np.array([self.query, self.query_2])[: self.points.x.ndim]
 
     @classmethod

@@ -8,8 +8,11 @@ from dashboard.drafts import Draft, counted
 
 
 def interpret(lab: KernelState, draft: Draft) -> None:
+    """Fill in the draft of a table, with menus for its inputs and its target."""
     table = draft.read_table()
-    first, second, target = (draft.options.pop(name, None) for name in ("input", "second_input", "target"))
+    first = draft.options.pop("input", None)
+    second = draft.options.pop("second_input", None)
+    target = draft.options.pop("target", None)
     if draft.options:
         raise TypeError(f"{min(draft.options)!r} is no option for a table.")
     names: list[str] = []
@@ -17,7 +20,7 @@ def interpret(lab: KernelState, draft: Draft) -> None:
         names = chosen_columns(table, first, target)
         if second is not None and second is not False:
             names = chosen_columns(table, [names[0], second], names[-1])
-    finally:
+    finally:  # the menus are needed most when the columns were refused
         draft.offer_columns("Input", "input", names[:1])
         draft.offer_columns("Second input", "second_input", names[1:-1], optional=True)
         draft.offer_columns("Target", "target", names[-1:])

@@ -7,11 +7,12 @@ from dashboard.saving import scripts, tables
 
 
 def table(lab: CompareState) -> bytes:
+    """A CSV with a line for each of the sweep's fits so far."""
     return tables.as_csv(lab.table.items())
 
 
 def script(lab: CompareState) -> bytes:
-    """The three fits and their regrets in the world on screen, and the sweep if there is one."""
+    """Python that makes the three fits, scores them in the world on screen, and runs the sweep if there is one."""
     world = WORLDS[lab.world].code(lab.size, "seed")
     methods = ", ".join(f"{method!r}: {METHODS[method].code().call}" for method in RIVALS)
     lines = [

@@ -34,7 +34,7 @@ def _describe_sweep(sweep: Sweep) -> Content:
 
 def _rebuild_sweep(saved: Saved) -> Sweep:
     settings = {name: saved[name] for name in ("world", "size", "n_seeds")}
-    CompareState.settled(CompareState.default_scene(), settings)
+    CompareState.settled(CompareState.default_scene(), settings)  # refuses any that the lab would
     return Sweep(saved["world"], saved["size"], saved["n_seeds"], [_rebuild_row(row, saved) for row in saved["rows"]])
 
 

@@ -11,7 +11,12 @@ from dashboard.lab import Download, Lab, script_download
 
 
 class CompareLab(CompareState, Lab):
-    """Display it, and read `fits` and `table`."""
+    """DGP-IRL, GPIRL and MaxEnt on the same demonstrations, in a simulated world with a known reward.
+
+    Display it, and read `fits`. `transfer` shows their rewards in a world that they have not seen. `start_sweep` scores
+    them over many worlds and numbers of paths, and `table` has the scores. Any setting can be given as a keyword or
+    assigned later, as in `CompareLab(world="Highway", expert_paths=4)`.
+    """
 
     codec = files.CODEC
 

@@ -1,6 +1,7 @@
 """Transfer regret against the number of demonstrations, for each method."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,15 @@ from dashboard.ui.figures import Picture, columns, source
 from model.arrays import Floats
 
 PENS = ((palette.BLUE, "circle"), (palette.ORANGE, "square"), (palette.GREEN, "triangle"))
+
+
+class RegretCurve(NamedTuple):
+    """One method's scores in a sweep. Each field has an entry for each number of demonstrations."""
+
+    x: Floats  # that number
+    y: Floats  # the mean score over the seeds
+    low: Floats  # one standard error below it
+    high: Floats  # and one above
 
 
 class SweepPlot:
@@ -31,20 +41,21 @@ class SweepPlot:
         plot.legend.update(background_fill_alpha=0, border_line_alpha=0)
 
     def picture(self, table: pd.DataFrame) -> Picture:
+        """The curves for a sweep's rows so far."""
         picture = figures.emptied(*self._lines.values())
         highest = 1.0
         for method, curve in regret_curves(table).items():
-            picture[self._lines[method]] = columns(**curve)
-            highest = max(highest, curve["high"].max())
+            picture[self._lines[method]] = columns(**curve._asdict())
+            highest = max(highest, curve.high.max())
         return picture | {self.figure.y_range: figures.span(-0.03, 1.25 * highest)}
 
 
-def regret_curves(table: pd.DataFrame, score: str = "transfer_regret") -> dict[str, dict[str, Floats]]:
-    """For each method in a sweep: the numbers of demonstrations `x`, the mean score `y`, and its `low` and `high`."""
+def regret_curves(table: pd.DataFrame, score: str = "transfer_regret") -> dict[str, RegretCurve]:
+    """The curve of each method in a sweep's table, without the fits that failed."""
     curves = {}
     for method, rows in table.dropna(subset=score).groupby("method", sort=False):
         by_count = rows.groupby("demonstrations")[score].agg(["mean", "sem"]).fillna(0)
         x, y, error = by_count.reset_index().to_numpy(float).T
         lowest = 0 if rows[score].min() >= 0 else -np.inf  # a regret cannot be negative
-        curves[method] = {"x": x, "y": y, "low": np.maximum(y - error, lowest), "high": y + error}
+        curves[method] = RegretCurve(x, y, low=np.maximum(y - error, lowest), high=y + error)
     return curves

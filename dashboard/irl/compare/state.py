@@ -20,6 +20,8 @@ FIT_INPUTS = ("world", "size", "seed", "expert_paths")
 
 
 class CompareState(LabState):
+    """A simulated world, a run of each method in it, and a sweep for each world and size."""
+
     settings = (*FIT_INPUTS, "elsewhere", "n_seeds")
     content = ("sweeps",)
 
@@ -37,37 +39,45 @@ class CompareState(LabState):
         super().__init__(**params)
 
     def new_world(self) -> None:
+        """Fit afresh, in the world of the next seed."""
         self.seed += 1
 
     def transfer(self) -> None:
+        """Show what the same fits make of another world, which has the same rule and no demonstrations."""
         self.elsewhere += 1
 
     def start_sweep(self) -> None:
-        """It carries on from the fits that this world and size already have. Only one sweep runs at a time."""
+        """Start scoring each method over `n_seeds` worlds and several numbers of paths, in the background.
+
+        The sweep carries on from the rows that this world and size already have, and cancels any other that is running.
+        `table` has its rows so far.
+        """
         self.cancel_sweep()
         self._started = Sweep(self.world, self.size, self.n_seeds, self.sweep.known if self.sweep else ())
         self._started.start()
         self.edit({"sweeps": {**self.sweeps, (self.world, self.size): self._started}})
 
     def cancel_sweep(self) -> None:
+        """Stop the running sweep, if any. Its rows so far are kept."""
         if self._started:
             self._started.cancel()
 
     @property
     def runs(self) -> dict[str, Run]:
+        """Each method's run. They start when they are first asked for."""
         recipe = tuple(self.scene[name] for name in FIT_INPUTS)
         make_case = cache(partial(catalogue.simulated, *recipe))
         return {method: slot.run(recipe, make_case, method, self.seed) for method, slot in self._slots.items()}
 
     @property
     def fits(self) -> dict[str, irl.Fit | None]:
-        """Each method's fit, once all have finished."""
+        """Each method's fit, by name. Reading this waits until all have finished."""
         runs = self.runs
         return {method: runs[method].future.result() for method in RIVALS}
 
     @property
     def shown_seed(self) -> int:
-        """That of the world on screen."""
+        """The seed of the world on screen."""
         return DERIVED_SEEDS + self.seed + self.elsewhere if self.elsewhere else self.seed
 
     @property
@@ -79,12 +89,12 @@ class CompareState(LabState):
 
     @property
     def sweep(self) -> Sweep | None:
-        """The one for the world and size on screen."""
+        """The sweep for the world and size on screen, if there is one."""
         return self.sweeps.get((self.world, self.size))
 
     @property
     def running_sweep(self) -> Sweep | None:
-        """It runs on when another world or size is chosen."""
+        """The sweep under way, if any. It runs on when another world or size is chosen."""
         return self._started if self._started and self._started.is_running else None
 
     @property
@@ -99,5 +109,5 @@ class CompareState(LabState):
         return scene
 
     def _follow_scene(self) -> None:
-        if self._started not in self.sweeps.values():  # it was undone, or replaced by a file's
+        if self._started not in self.sweeps.values():  # the sweep was undone, or replaced by a file's
             self.cancel_sweep()

@@ -15,7 +15,7 @@ COUNTS = (2, 4, 8, 16, 32)  # of expert paths
 
 
 class Sweep:
-    """A trial always gives the same row, so a sweep takes over the `known` ones, and runs only the rest."""
+    """The trials of one world and size. A trial always gives the same row, so those already `known` are not run."""
 
     def __init__(self, world: str, size: int, n_seeds: int, known: Iterable[Row] = ()) -> None:
         self.world = world
@@ -30,11 +30,12 @@ class Sweep:
 
     @property
     def known(self) -> list[Row]:
-        """With those of seeds beyond `n_seeds`, from an earlier and longer sweep."""
+        """All its rows, including those of seeds beyond `n_seeds`, from an earlier and longer sweep."""
         return list(self._rows.values())
 
     @property
     def rows(self) -> list[Row]:
+        """The rows of this sweep's own trials so far."""
         return [row for row in self.known if row["seed"] < self.n_seeds]
 
     @property
@@ -50,9 +51,11 @@ class Sweep:
         return f"{self.world}, size {self.size}, {self.n_seeds} seeds"
 
     def start(self) -> None:
+        """Run the missing trials as a job. `future` ends when that does."""
         self.future = Job(self._run, self._interest).future
 
     def cancel(self) -> None:
+        """Stop at the next step of the present trial, which gives no row."""
         self._interest.withdraw()
 
     def _run(self, pause: Pause) -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 import panel as pn
 
 from dashboard.irl.board_case import BoardCase
-from dashboard.irl.catalogue import WORLDS
+from dashboard.irl.catalogue import METHODS, WORLDS
 from dashboard.irl.compare.plots import SweepPlot
 from dashboard.irl.compare.state import FIT_INPUTS, CompareState
 from dashboard.irl.compare.sweep import COUNTS, RIVALS, Sweep
@@ -35,6 +35,8 @@ ABOUT = (
 
 
 class CompareView:
+    """Builds `layout`, and shows the fits and the sweep as they arrive."""
+
     def __init__(self, lab: CompareState) -> None:
         self._lab = lab
         self._chart = SweepPlot(RIVALS, COUNTS)
@@ -126,6 +128,7 @@ class CompareView:
         self._notice.say(moved if lab.elsewhere else f"{WORLDS[lab.world].about} White dots are the expert's paths.")
 
     def _draw(self, case: BoardCase, runs: dict[str, Run], table: pd.DataFrame) -> tuple[Picture, dict[str, str]]:
+        """The picture of the boards and the chart, and the caption of each board that has a reward."""
         assert case.world
         rewards = {name: run.result.reward_for(case.task.features) for name, run in runs.items() if run.result}
         rewards[TRUTH] = case.world.reward
@@ -135,8 +138,9 @@ class CompareView:
             if name in rewards:
                 picture |= board.colours.set(*figures.extent(rewards[name])) | board.heat(case.grid, rewards[name])
         verdicts = {name: _verdict(case, reward) for name, reward in rewards.items()}
-        if "DGP-IRL" in verdicts and (blend := runs["DGP-IRL"].result):
-            verdicts["DGP-IRL"] += f" <small>({blend.mixture})</small>"
+        for name, run in runs.items():
+            if METHODS[name].is_deep and name in verdicts and run.result:
+                verdicts[name] += f" <small>({run.result.mixture})</small>"
         return picture, verdicts
 
 
@@ -150,7 +154,8 @@ def _verdict(case: BoardCase, reward: Floats) -> str:
 def _waiting(run: Run) -> str:
     if run.future.done() and (error := run.future.exception()):
         return escape(f"The fit failed. {error}")
-    return layout.progress("Fitting…", run.race[1] if run.race else 0)
+    race = run.race
+    return layout.progress("Fitting…", race.share if race else 0)
 
 
 def _sweep_status(sweep: Sweep | None, is_running: bool) -> str:

@@ -3,9 +3,11 @@
 from dashboard.irl.planning.plots import PLAYER, TITLES, PlanningPlots
 from dashboard.irl.planning.state import SIDE, PlanningState
 from dashboard.saving import scripts, slides
+from dashboard.ui.figures import SlidePlot
 
 
 def script(lab: PlanningState) -> bytes:
+    """Python that holds the painted board, and prints its soft values."""
     lines = [
         f"reward = np.array({scripts.literal(lab.reward.tolist())})",
         f"walls = np.array({scripts.literal(lab.grid.walls.astype(int).tolist())})",
@@ -17,8 +19,9 @@ def script(lab: PlanningState) -> bytes:
 
 
 def run_slides(lab: PlanningState) -> bytes:
+    """The iterations, as one HTML file."""
     plots = PlanningPlots()
     boards = zip(TITLES, (plots.painted, plots.planned), strict=True)
-    panels = {title: (board.figure, board.colours.bar, 1.0) for title, board in boards}
+    panels = {title: SlidePlot(board.figure, 1.0, board.colours.bar) for title, board in boards}
     still, frames = plots.run(lab.grid, lab.reward, lab.sweeps)
     return slides.slides("Soft value iteration", panels, still, frames, **PLAYER)

@@ -11,7 +11,11 @@ from dashboard.lab import Download, Lab, script_download, slides_download
 
 
 class PlanningLab(PlanningState, Lab):
-    """Display it, paint on it, and read `grid`, `reward` and `sweeps`."""
+    """A reward that you paint, beside the value and the policy that soft value iteration finds for it.
+
+    Display it, paint on it or call `stroke`, and read `grid`, `reward` and `sweeps`. `slip` and `discount` can be given
+    as keywords, or assigned later.
+    """
 
     codec = files.CODEC
     readings = ("sweep", "discount", "change", "certainty")

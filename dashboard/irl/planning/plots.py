@@ -17,6 +17,8 @@ PLAYER: dict[str, Any] = {"label": "Iteration", "unit": "Iteration", "pace": 5}
 
 
 class PlanningPlots:
+    """Two boards: the `painted` reward, and the `planned` value and policy."""
+
     def __init__(self) -> None:
         self.painted = BoardPlot(simulated=False)
         self.planned = BoardPlot(simulated=False, name="value")
@@ -28,32 +30,37 @@ class PlanningPlots:
         self.painted.figure.scatter("reward", "value", source=self.states, visible=False)  # puts it in the document
 
     def run(self, grid: Grid, reward: Floats, iterations: Sequence[SoftSolution]) -> tuple[Picture, list[Picture]]:
-        """What holds throughout, and a frame for each iteration. Values leave out what a blank board's would be."""
+        """The picture that holds throughout, and a frame for the start and each iteration.
+
+        `reward` is (rows, columns). The values shown are gains over those of a board with no reward.
+        """
         case = BoardCase(grid)
-        reach = max(6.0, float(abs(reward).max()))
         is_open = ~grid.walls.ravel()
-        blank = np.log(iterations[0].policy.shape[1]) * np.cumsum(grid.discount ** np.arange(len(iterations)))
-        values = np.array([np.zeros(reward.size), *(each.value for each in iterations)])
-        gains = np.where(is_open, values - np.r_[0, blank][:, None], np.nan).round(9)
-        changes = ["–", *(f"{change:.2f}" for change in abs(np.diff(values[:, is_open], axis=0)).max(1))]
-        policies = [
-            np.full_like(iterations[0].policy, 1 / iterations[0].policy.shape[1]),
-            *(each.policy for each in iterations),
-        ]
-        still = (
+        n_states, n_actions = iterations[0].policy.shape
+        values = np.array([np.zeros(n_states), *(each.value for each in iterations)])
+        policies = [np.full((n_states, n_actions), 1 / n_actions), *(each.policy for each in iterations)]
+        blank_values = np.log(n_actions) * np.cumsum(grid.discount ** np.arange(len(iterations)))
+        gains = np.where(is_open, values - np.r_[0, blank_values][:, None], np.nan).round(9)
+        changes = abs(np.diff(values[:, is_open], axis=0)).max(1)
+
+        frames = []
+        for count, (gain, policy) in enumerate(zip(gains, policies, strict=True)):
+            readings = figures.readings(
+                sweep=str(count),
+                discount=f"{grid.discount:.2f}",
+                change=f"{changes[count - 1]:.2f}" if count else "–",
+                certainty=f"{policy[is_open].max(1).mean():.2f}",
+            )
+            board = self.planned.heat(grid, gain) | self.planned.behaviour(case, policy, [])
+            frames.append(board | {self.states: columns(reward=reward.ravel(), value=gain)} | readings)
+        return self._still(case, reward, gains), frames
+
+    def _still(self, case: BoardCase, reward: Floats, gains: Floats) -> Picture:
+        reach = max(6.0, float(abs(reward).max()))
+        return (
             self.painted.backdrop(case)
             | self.painted.colours.set(-reach, reach, palette.SIGNED)
-            | self.painted.heat(grid, reward)
+            | self.painted.heat(case.grid, reward)
             | self.planned.backdrop(case)
             | self.planned.colours.set(min(np.nanmin(gains), 0), max(np.nanmax(gains), 1), palette.VALUE)
         )
-        return still, [
-            self.planned.heat(grid, gain)
-            | self.planned.behaviour(case, policy, [])
-            | {self.states: columns(reward=reward.ravel(), value=gain)}
-            | figures.readings(
-                sweep=str(count), discount=f"{grid.discount:.2f}", change=change,
-                certainty=f"{policy[is_open].max(1).mean():.2f}",
-            )
-            for count, (gain, policy, change) in enumerate(zip(gains, policies, changes, strict=True))
-        ]  # fmt: skip

@@ -20,6 +20,8 @@ SETTLED = 0.01  # the share of the value that the iterations leave out
 
 @dataclass(frozen=True)
 class Painting:
+    """The reward of each painted cell, and the walls. Cells are (row, column)."""
+
     amounts: Mapping[Cell, float] = field(default_factory=dict)
     walls: frozenset[Cell] = frozenset()
 
@@ -32,16 +34,20 @@ class Painting:
             raise ValueError("That would leave no open cell.")
 
     def stroked(self, tool: str, cells: Sequence[Cell]) -> Self:
+        """The painting after one stroke of a tool. Any tool but "wall" also removes the walls that it crosses."""
         touched = set(as_cells(cells))
         amounts = dict(self.amounts)
         for cell in touched:
             amount = amounts.pop(cell, 0.0) + (COAT if tool == "reward" else -COAT)
             if tool in ("reward", "penalty"):
                 amounts[cell] = float(np.clip(amount, -MOST_PAINT, MOST_PAINT))
-        return type(self)(amounts, self.walls | touched if tool == "wall" else self.walls - touched)
+        walls = self.walls | touched if tool == "wall" else self.walls - touched
+        return type(self)(amounts, walls)
 
 
 class PlanningState(LabState):
+    """A painting on a board of fixed size, and how an agent moves on it."""
+
     settings = ("slip", "discount")
     content = ("painting",)
 
@@ -57,19 +63,21 @@ class PlanningState(LabState):
 
     @property
     def reward(self) -> Floats:
-        """As a (rows, columns) array."""
+        """The painted reward, as a (rows, columns) array."""
         return _as_array(self.painting.amounts)
 
     @property
     def sweeps(self) -> list[irl.SoftSolution]:
-        """The value and the policy after each iteration."""
+        """The (S,) value and the (S, A) policy after each iteration, with the cells counted row by row."""
         count = max(3 * SIDE, int(np.log(SETTLED) / np.log(self.discount)))
         return irl.soft_sweeps(self.grid.task.mdp, self.reward.ravel(), count)
 
     def stroke(self, tool: str, cells: Sequence[Cell]) -> None:
+        """Apply "reward", "penalty", "wall" or "erase" to these (row, column) cells, as one edit."""
         self.painting = self.painting.stroked(tool, cells)
 
     def clear(self) -> None:
+        """Remove all the reward and the walls, as one edit."""
         self.painting = Painting()
 
 

@@ -19,6 +19,8 @@ HINT = f"Click or drag on the first board. Each stroke of Reward adds {COAT:g}, 
 
 
 class PlanningView:
+    """Builds `layout`, passes strokes to the lab, and plans again after each edit."""
+
     def __init__(self, lab: PlanningState) -> None:
         self._lab = lab
         self._plots = PlanningPlots()

@@ -1,6 +1,7 @@
 """The gridworld: a heatmap under walls, terrain, paths and overlays."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from bokeh.models import LinearColorMapper
@@ -14,11 +15,18 @@ from dashboard.ui.figures import Picture, columns, source, strokes
 from model.arrays import Bools, Floats
 from model.irl.worlds.grid import MOVES, Cell, Grid
 
-# Each terrain's colour, and the mark in each of its cells, so that colour is never the only cue.
+
+class TerrainMark(NamedTuple):
+    """What is drawn in each of a terrain's cells. Each has its own shape, so that colour is never the only cue."""
+
+    colour: str
+    line: list[tuple[float, float]]  # x and y from the cell's centre
+
+
 TERRAIN_MARKS = {
-    "mud": ("#f0a35e", [(-0.3, -0.3), (0.3, 0.3), (np.nan, np.nan), (-0.3, 0.3), (0.3, -0.3)]),
-    "water": ("#8fd8ff", [(-0.36, -0.08), (-0.18, 0.1), (0, -0.08), (0.18, 0.1), (0.36, -0.08)]),
-    "grass": ("#d2f5a8", [(-0.24, 0.2), (0, -0.26), (0, 0.28), (0, -0.26), (0.24, 0.2)]),
+    "mud": TerrainMark("#f0a35e", [(-0.3, -0.3), (0.3, 0.3), (np.nan, np.nan), (-0.3, 0.3), (0.3, -0.3)]),
+    "water": TerrainMark("#8fd8ff", [(-0.36, -0.08), (-0.18, 0.1), (0, -0.08), (0.18, 0.1), (0.36, -0.08)]),
+    "grass": TerrainMark("#d2f5a8", [(-0.24, 0.2), (0, -0.26), (0, 0.28), (0, -0.26), (0.24, 0.2)]),
 }
 
 
@@ -31,7 +39,9 @@ class BoardPlot(HeatPlot):
         self._lattice = source("x", "y")
         plot.line(source=self._lattice, color=palette.GREY, alpha=0.25)
         self._walls = figures.add_image(plot, LinearColorMapper([palette.WALL], low=0, high=1, nan_color="#0000"))
-        self._terrain = {name: figures.add_outlined_line(plot, mark[0], 1.5) for name, mark in TERRAIN_MARKS.items()}
+        self._terrain = {
+            name: figures.add_outlined_line(plot, mark.colour, 1.5) for name, mark in TERRAIN_MARKS.items()
+        }
         self._arrows = source("x", "y")
         plot.line(dodge("x", 0.04), dodge("y", -0.04), source=self._arrows, color=palette.INK)  # a shadow
         plot.line(source=self._arrows, color="white")  # lines wider than a pixel paint far more slowly
@@ -51,38 +61,48 @@ class BoardPlot(HeatPlot):
 
     def backdrop(self, case: BoardCase) -> Picture:
         grid = case.grid
-        rows, cols = case.grid.shape
-        lines = [centres(grid, path) for path in case.paths]
-        tips = np.reshape([line[[0, -1]] for line in lines], (-1, 2))
         picture = super().backdrop(case) | {
-            self._lattice: strokes(
-                [[(x + 0.5, -1), (x + 0.5, rows)] for x in range(cols - 1)]
-                + [[(-1, y + 0.5), (cols, y + 0.5)] for y in range(rows - 1)]
-            ),
+            self._lattice: strokes(_lines_between_cells(grid)),
             self._walls: image(grid, np.where(grid.walls, 1, np.nan)),
-            self._paths: strokes(lines),
-            self._left_out: strokes(centres(grid, path) for path in case.left_out),
-            self._tips: columns(
-                x=tips[:, 0], y=tips[:, 1], marker=["circle", "star"] * len(lines), size=[9, 20] * len(lines)
-            ),
         }
-        for name, (_, mark) in TERRAIN_MARKS.items():
+        picture |= self._drawn_paths(case)
+        for name, mark in TERRAIN_MARKS.items():
             patch: Bools = grid.terrain.get(name, np.zeros(grid.shape)) > 0
-            picture[self._terrain[name]] = strokes(centres(grid, np.argwhere(patch))[:, None] + mark)
+            picture[self._terrain[name]] = strokes(centres(grid, np.argwhere(patch))[:, None] + mark.line)
         return picture
 
+    def _drawn_paths(self, case: BoardCase) -> Picture:
+        """Each runs from a circle to a star. Those that are left out are dotted."""
+        lines = [centres(case.grid, path) for path in case.paths]
+        x, y = np.reshape([line[[0, -1]] for line in lines], (-1, 2)).T
+        return {
+            self._paths: strokes(lines),
+            self._left_out: strokes(centres(case.grid, path) for path in case.left_out),
+            self._tips: columns(x=x, y=y, marker=["circle", "star"] * len(lines), size=[9, 20] * len(lines)),
+        }
+
     def behaviour(self, case: BoardCase, policy: Floats | None, rollout: Sequence[int]) -> Picture:
+        """Arrows for an (S, A) policy, and a line through a rollout's states. Either can be left out."""
         route = centres(case.grid, case.grid.cells[list(rollout)])
         picture = {}
         if policy is not None:
             picture[self._arrows] = strokes(arrows(case.grid, policy, case.world.arrows if case.world else MOVES))
         if rollout:
-            picture[self._rollout] = strokes(np.split(route, 1 + np.flatnonzero(wraps(np.diff(route, axis=0)))))
+            breaks = 1 + np.flatnonzero(wraps(np.diff(route, axis=0)))
+            picture[self._rollout] = strokes(np.split(route, breaks))
             picture[self._rollout_start] = columns(x=route[:1, 0], y=route[:1, 1])
         return picture
 
     def target(self, grid: Grid, cell: Cell | None) -> Picture:
+        """A ring on this cell, or on none."""
         return {self._target: strokes([centres(grid, [cell] if cell else [])])}
 
     def blank(self) -> Picture:
         return super().blank() | figures.emptied(self._arrows, self._rollout, self._rollout_start, self._target)
+
+
+def _lines_between_cells(grid: Grid) -> list[list[tuple[float, float]]]:
+    n_rows, n_columns = grid.shape
+    upright = [[(x + 0.5, -1.0), (x + 0.5, n_rows)] for x in range(n_columns - 1)]
+    level = [[(-1.0, y + 0.5), (n_columns, y + 0.5)] for y in range(n_rows - 1)]
+    return upright + level

@@ -1,5 +1,7 @@
 """A number for each cell, under a simulated world's objects and demonstrations. Cell centres are at whole x and y."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from dashboard.irl.board_case import BoardCase
@@ -9,25 +11,36 @@ from dashboard.ui.figures import Picture, columns, source, span, strokes
 from model.arrays import Bools, Floats
 from model.irl import Grid, World
 
+
+class Disc(NamedTuple):
+    """How one kind of object is drawn."""
+
+    colour: str
+    radius: float  # in cells
+
+
 RED = "#ff5a36"
 BLUE = "#58b4ff"
-OBJECT_MARKS = {  # each one's colour, and its radius in cells
-    "outer red": (RED, 0.42),
-    "outer blue": (BLUE, 0.42),
-    "inner red": (RED, 0.18),
-    "inner blue": (BLUE, 0.18),
-    "blue": (BLUE, 0.24),
-    "civilian": (palette.WALL, 0.26),
-    "police": (RED, 0.42),
-    "fountain": (BLUE, 0.42),
-    "tree": ("#2e9e4f", 0.36),
-    "bench": (palette.ORANGE, 0.22),
+OBJECT_MARKS = {
+    "outer red": Disc(RED, 0.42),
+    "outer blue": Disc(BLUE, 0.42),
+    "inner red": Disc(RED, 0.18),
+    "inner blue": Disc(BLUE, 0.18),
+    "blue": Disc(BLUE, 0.24),
+    "civilian": Disc(palette.WALL, 0.26),
+    "police": Disc(RED, 0.42),
+    "fountain": Disc(BLUE, 0.42),
+    "tree": Disc("#2e9e4f", 0.36),
+    "bench": Disc(palette.ORANGE, 0.22),
 }
+OTHER_MARK = Disc(RED, 0.24)
 GROUND_SIDE = 256  # in cells: more than any board has
 LONGEST_MOVE = 3  # in columns. A longer one has gone round a ring road.
 
 
 class HeatPlot:
+    """A board's heatmap. If it is for `simulated` worlds, it also has their objects and the expert's paths."""
+
     def __init__(self, name: str, simulated: bool = True) -> None:
         self.figure = plot = figures.bare_figure(name=name)
         self._is_simulated = simulated
@@ -49,21 +62,28 @@ class HeatPlot:
             )
 
     def backdrop(self, case: BoardCase) -> Picture:
+        """All that does not depend on a fit."""
         rows, cols = case.grid.shape
         picture: Picture = {self.figure.x_range: span(-0.5, cols - 0.5), self.figure.y_range: span(-0.5, rows - 0.5)}
-        return picture | self._furniture(case.world) | self._footprints(case) if case.world else picture
+        if case.world:
+            picture |= self._furniture(case.world) | self._footprints(case)
+        return picture
 
     def heat(self, grid: Grid, values: Floats) -> Picture:
+        """Colours the cells by (S,) or (rows, columns) values."""
         return {self.pixels: image(grid, values)}
 
     def blank(self) -> Picture:
-        """A simulated world's white paths need a grey ground, and the theme would paint over a background."""
+        """Clears the colours. A simulated world gets a grey image, for its white paths: the theme owns backgrounds."""
         ground = figures.image(np.full((1, 1), np.nan), -0.5, -0.5, GROUND_SIDE, GROUND_SIDE)
         return {self.pixels: ground} if self._is_simulated else figures.emptied(self.pixels)
 
     def _furniture(self, world: World) -> Picture:
+        """The world's objects, and the names of its bands of rows."""
         cells = [(name, tuple(cell)) for name, where in world.objects.items() for cell in np.argwhere(where)]
-        colours, radii = ([OBJECT_MARKS.get(name, (RED, 0.24))[part] for name, _ in cells] for part in (0, 1))
+        marks = [OBJECT_MARKS.get(name, OTHER_MARK) for name, _ in cells]
+        colours = [mark.colour for mark in marks]
+        radii = [mark.radius for mark in marks]
         x, y = centres(world.grid, [cell for _, cell in cells]).T
         tops = np.linspace(world.grid.shape[0], 0, len(world.bands), endpoint=False) - 0.5
         return {
@@ -78,7 +98,8 @@ class HeatPlot:
         points = centres(case.grid, case.grid.cells)
         routes = case.routes
         states, counts = np.unique(np.concatenate(routes), return_counts=True)
-        moves = points[np.unique(np.vstack([np.c_[route[:-1], route[1:]] for route in routes]), axis=0)]
+        steps = np.vstack([np.c_[route[:-1], route[1:]] for route in routes])  # as states, from and to
+        moves = points[np.unique(steps, axis=0)]
         shifts = moves[:, 1] - moves[:, 0]
         radius = np.minimum(0.08 * counts**0.4, 0.2)
         return {
@@ -88,8 +109,11 @@ class HeatPlot:
 
 
 def image(grid: Grid, values: Floats) -> dict:
-    return figures.image(values.reshape(grid.shape)[::-1], -0.5, -0.5, grid.shape[1], grid.shape[0])
+    """The part of a picture that covers the board with (S,) or (rows, columns) values."""
+    n_rows, n_columns = grid.shape
+    return figures.image(values.reshape(grid.shape)[::-1], -0.5, -0.5, n_columns, n_rows)
 
 
 def wraps(shifts: Floats) -> Bools:
+    """(n,): which of the (n, 2) moves in x and y leave one end of a ring road and come in at the other."""
     return abs(shifts[:, 0]) > LONGEST_MOVE

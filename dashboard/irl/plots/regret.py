@@ -7,10 +7,12 @@ from dashboard.ui import figures, palette
 from dashboard.ui.figures import Picture, columns, source, span
 from model.arrays import Floats
 
-HIGHEST = 1.5  # of the axis
+HIGHEST = 1.5  # the top of the regret axis
 
 
 class RegretPlot:
+    """A curve that grows with the steps, under its present value."""
+
     def __init__(self) -> None:
         self.figure = plot = regret_figure(name="regret", x_axis_label="Optimiser step")
         self._curve = source("x", "y")
@@ -29,20 +31,23 @@ class RegretPlot:
         figures.to_top_layer(plot.renderers[-2:])
 
     def scales(self, steps: int) -> Picture:
+        """Makes room for so many steps."""
         return {self.figure.x_range: span(0, steps)}
 
     def frame(self, regrets: Floats) -> Picture:
+        """The curve through the (n,) regrets up to the step shown."""
         return {
             self._curve: columns(x=np.arange(len(regrets)), y=regrets),
             self._number: columns(x=[0.4], text=[f"now {regrets[-1]:.3f}"]),
         }
 
     def blank(self) -> Picture:
+        """Clears the curve and its number."""
         return figures.emptied(self._curve, self._number)
 
 
 def regret_figure(**options: object) -> Plot:
-    """With a line at chance, and a "key" range that runs from 0 to 1 across it."""
+    """A figure with a line at a regret of 1. Its extra x range, "key", runs from 0 to 1 for placing text."""
     plot = figures.blank_figure(y_range=Range1d(-0.03, HIGHEST), **options)
     plot.grid.visible = False
     plot.extra_x_ranges = {"key": Range1d(0, 1)}

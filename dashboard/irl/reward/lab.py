@@ -5,16 +5,24 @@ from functools import partial
 import panel as pn
 
 from dashboard.drafts import Interpreter
-from dashboard.irl.reward import exports, files
+from dashboard.irl.reward import files
+from dashboard.irl.reward.exports.script import script
+from dashboard.irl.reward.exports.slides import run_slides
+from dashboard.irl.reward.exports.tables import fixes_table, reward_table
 from dashboard.irl.reward.plots.reel import READINGS
 from dashboard.irl.reward.state import OWN, RewardState
 from dashboard.irl.reward.views.frame import frame
 from dashboard.lab import Download, Lab, script_download, slides_download
-lazy from dashboard.irl.reward import uploads
+lazy from dashboard.irl.reward.uploads.interpreter import interpreter_for
 
 
 class RewardLab(RewardState, Lab):
-    """Display it, draw on it, and read `paths`, `grid`, `demos`, `fit` and `reward`."""
+    """Inverse RL on paths that you draw, in a simulated world, or on a task of your own.
+
+    Display it, draw on it, and read `paths`, `grid`, `demos`, `fit` and `reward`. `RewardLab(task, demos)` shows your
+    own `Task`, `Grid` or `Network`, as `set_task` does, and `RewardLab(drawing=...)` opens on a `Drawing`. Any setting
+    can be given as a keyword or assigned later, as in `RewardLab(world="Highway", method="GPIRL")`.
+    """
 
     codec = files.CODEC
     readings = READINGS
@@ -23,13 +31,14 @@ class RewardLab(RewardState, Lab):
         return frame(self)
 
     def results(self) -> list[Download]:
-        fixes = Download("Each fix, with its cell and reward (CSV)", "fixes.csv", partial(exports.fixes_table, self))
+        tables = [Download("Reward, policy and latent layer (CSV)", "reward.csv", partial(reward_table, self))]
+        if self.world == OWN and self.fixes:
+            tables.append(Download("Each fix, with its cell and reward (CSV)", "fixes.csv", partial(fixes_table, self)))
         return [
-            Download("Reward, policy and latent layer (CSV)", "reward.csv", partial(exports.table, self)),
-            *([fixes] if self.world == OWN and self.fixes else []),
-            script_download("reward_fit.py", partial(exports.script, self)),
-            slides_download("reward-run.html", partial(exports.run_slides, self)),
+            *tables,
+            script_download("reward_fit.py", partial(script, self)),
+            slides_download("reward-run.html", partial(run_slides, self)),
         ]
 
     def interpreter(self) -> Interpreter:
-        return uploads.interpreter(self)
+        return interpreter_for(self)

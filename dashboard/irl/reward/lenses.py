@@ -1,4 +1,4 @@
-"""Closer looks at a finished fit: what each puts on the board, and what it says."""
+"""A *lens* is one way to colour the board. Some follow the fit's steps, and others take a look at its result."""
 
 from collections.abc import Callable
 from html import escape
@@ -19,13 +19,16 @@ MOST_ROWS = 6  # in its table
 
 
 class Subject(NamedTuple):
+    """What a lens looks at."""
+
     fit: irl.Fit
     case: BoardCase
-    shaping: float
-    cell: Cell
+    shaping: float  # how much to reshape the reward, from 0 to 1
+    cell: Cell  # the one to explain
 
 
 def uncertainty(subject: Subject) -> Look:
+    """The reward's SD in each cell."""
     doubt = subject.fit.reward_std
     is_open = ~subject.case.walls
     mean = doubt[is_open].mean()
@@ -39,6 +42,7 @@ def uncertainty(subject: Subject) -> Look:
 
 
 def next_start(subject: Subject) -> Look:
+    """The value that the policy stands to lose from each cell, with a ring where a new path would tell most."""
     _require_one_policy(subject)
     fit = subject.fit
     is_open = ~subject.case.walls
@@ -54,7 +58,10 @@ def next_start(subject: Subject) -> Look:
 
 
 def shaping(subject: Subject) -> Look:
-    """The potential is a random walk's value, so the mean over moves goes flat at one half and turns over at 1."""
+    """The reward plus a shaping term, which changes its look and leaves the policy as it is.
+
+    The potential is a random walk's value, so the mean over moves goes flat at an amount of ½ and turns over at 1.
+    """
     _require_one_policy(subject)
     mdp = subject.case.task.mdp
     reward = subject.fit.reward
@@ -71,7 +78,8 @@ def shaping(subject: Subject) -> Look:
         f"Shaping changes a move's reward by up to {moved:.1f}, and its probability by at most {change:.9f}. "
         "Colours average a cell's moves, and arrows are the policy."
     )
-    words = words if subject.shaping else "Drag Amount to reshape the reward, and watch the policy's arrows."
+    if not subject.shaping:
+        words = "Drag Amount to reshape the reward, and watch the policy's arrows."
     readings = {"reward_change": f"{moved:.1f}", "policy_change": f"{change:.9f}"}
     scale = middle - 0.6 * reach, middle + 0.6 * reach
     return Look(shaped.mean(1), scale, palette.REWARD, shaped, words, readings, shows_policy=True)
@@ -79,7 +87,9 @@ def shaping(subject: Subject) -> Look:
 
 def explanation(subject: Subject) -> Look:
     """Kernel shaping's local line through the learned reward, as a function of the features."""
-    (fit, case, _, cell) = subject
+    fit = subject.fit
+    case = subject.case
+    cell = subject.cell
     is_open = ~subject.case.walls
     relevance = np.ones(len(case.feature_names)) if fit.relevance is None else fit.relevance
     used = np.sort(np.argsort(-relevance, kind="stable")[:MOST_FEATURES])
@@ -91,6 +101,7 @@ def explanation(subject: Subject) -> Look:
     weights = np.zeros(len(features))
     weights[is_open] = local.weights
     offsets = features - np.average(features, 0, weights + 1e-12)
+    # A feature's sway is how much it moves the local line, over the cells that the line rests on.
     sways = abs(local.slope) * np.sqrt(np.average(offsets**2, 0, weights + 1e-12))
     spans = np.ptp(features[is_open], axis=0)
     shares = sways / max(sways.sum(), 0.05)
@@ -114,24 +125,35 @@ def _require_one_policy(subject: Subject) -> None:
 
 
 def _row(name: str, share: float, slope: float, width: float, span: float) -> str:
-    effect = "–" if share < 0.02 else f"{'▲' if slope > 0 else '▼'} {slope:+.2g}"
-    return f"<tr><td>{escape(name)}<td>{share:.0%}<td>{effect}<td>{'any' if width > span else f'± {width:.2g}'}"
+    """One feature's line in an explanation's table."""
+    arrow = "▲" if slope > 0 else "▼"
+    effect = "–" if share < 0.02 else f"{arrow} {slope:+.2g}"
+    within = "any" if width > span else f"± {width:.2g}"
+    return f"<tr><td>{escape(name)}<td>{share:.0%}<td>{effect}<td>{within}"
 
 
 class Lens(NamedTuple):
+    """One entry of the menu. It has either a `look` at the finished fit, or a `heat` that follows the steps."""
+
     title: str  # of the board
-    look: Callable[[Subject], Look] | None = None  # without one, the board follows the steps
+    look: Callable[[Subject], Look] | None = None
+    heat: str = ""  # as in `Overlays`
+    words: str = ""  # what to say about the heat. A look brings its own.
+    takes_amount: bool = False  # whether the slider for `Subject.shaping` is shown
+    takes_cell: bool = False  # whether a click on the board sets `Subject.cell`
 
 
 REWARD = "Reward"
 VISITS = "Visits: shown − expected"
-SHAPING = "Shaping"
-EXPLANATION = "Explain a cell"
+GRADIENT = (
+    "Orange cells are visited more than this step's policy expects, and blue ones less. That is the likelihood's "
+    "gradient: it pushes the reward up where orange, and down where blue."
+)
 LENSES = {
-    REWARD: Lens("Reward"),
+    REWARD: Lens("Reward", heat="reward"),
     "Uncertainty": Lens("Uncertainty", uncertainty),
     "Where should I draw next?": Lens("Expected loss", next_start),
-    VISITS: Lens("Excess visits"),
-    SHAPING: Lens("Shaped reward", shaping),
-    EXPLANATION: Lens("Weight", explanation),
+    VISITS: Lens("Excess visits", heat="visits", words=GRADIENT),
+    "Shaping": Lens("Shaped reward", shaping, takes_amount=True),
+    "Explain a cell": Lens("Weight", explanation, takes_cell=True),
 }

@@ -12,14 +12,19 @@ from model.irl.worlds.grid import Cell
 
 @dataclass(frozen=True)
 class Overlays:
+    """What each frame draws on the board: the policy's arrows, a rollout from a cell, and which colours."""
+
     policy: bool = False
     rollout_start: Cell | None = None
-    heat: str = "reward"  # or "value" or "visits". Any other is a `Look`, and the frames leave the board to it.
+    heat: str = "reward"  # or "value" or "visits". Any other names a lens whose `Look` colours the board instead.
 
     def behaviour(
         self, case: BoardCase, reward: Floats, guess: Floats | None = None
     ) -> tuple[Floats | None, list[int]]:
-        """The policy and the rollout's states, where they are shown."""
+        """For a reward, the (S, A) policy or None, and the rollout's states or none, according to what is shown.
+
+        `guess` is an (S,) soft value for the solver to start from.
+        """
         mdp = case.task.mdp
         start = self.rollout_start
         if start is None and not self.policy:
@@ -32,12 +37,12 @@ class Overlays:
 class Look(NamedTuple):
     """What the board shows about a finished fit."""
 
-    heat: Floats
-    scale: tuple[float, float]
+    heat: Floats  # (S,)
+    scale: tuple[float, float]  # the values at the ends of the palette
     palette: Sequence[str]
     reward: Floats  # whose behaviour the overlays show
     words: str
-    readings: dict[str, str]
+    readings: dict[str, str]  # for a lesson's equations
     shows_policy: bool = False
-    target: Cell | None = None
-    card: str = ""  # as HTML
+    target: Cell | None = None  # which gets a ring
+    card: str = ""  # HTML, shown over the plot beside the board

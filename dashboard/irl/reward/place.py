@@ -16,21 +16,24 @@ LONGEST_SIDE = 1200  # pixels
 
 @dataclass(frozen=True)
 class Place:
+    """A picture, and where its edges are."""
+
     jpeg: str  # in base 64
     extent: tuple[float, ...]  # left, right, bottom, top, in the states' coordinates
 
     @classmethod
     def read(cls, content: bytes, extent: ArrayLike) -> Self:
-        """It is made small, and loses what a camera wrote into the file, such as where it stood."""
+        """From an image file. The picture is made small, and loses what a camera wrote, such as where it stood."""
         image = read_image(content)
         image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
         image.info.clear()
-        image.convert("RGB").save(saved := io.BytesIO(), "JPEG", quality=80)
+        saved = io.BytesIO()
+        image.convert("RGB").save(saved, "JPEG", quality=80)
         return cls.of(b64encode(saved.getvalue()).decode(), extent)
 
     @classmethod
     def of(cls, jpeg: str, extent: ArrayLike) -> Self:
-        """Checked."""
+        """From base 64 and four edges, or a ValueError if either is malformed."""
         b64decode(jpeg, validate=True)
         edges = finite(extent, "extent")
         if edges.shape != (4,) or not np.all(edges[::2] < edges[1::2]):
@@ -39,8 +42,9 @@ class Place:
 
     @property
     def rounded_extent(self) -> list[float]:
-        """To finer than a pixel."""
-        digits = 3 - int(np.floor(np.log10(self.extent[1] - self.extent[0])))
+        """The edges with few digits, but still finer than a pixel."""
+        left, right, _, _ = self.extent
+        digits = 3 - int(np.floor(np.log10(right - left)))
         return np.round(self.extent, digits).tolist()
 
     @property

@@ -16,7 +16,7 @@ from dashboard.irl.drawing import TERRAINS, Drawing, example
 from dashboard.irl.own_network import OwnNetwork
 from dashboard.irl.own_task import OwnTask
 from dashboard.irl.reward.advice import advice
-from dashboard.irl.reward.lenses import EXPLANATION, LENSES, REWARD, VISITS, Subject
+from dashboard.irl.reward.lenses import LENSES, REWARD, Subject
 from dashboard.irl.reward.overlays import Overlays
 from dashboard.irl.reward.place import Place
 from dashboard.irl.run import Run, RunSlot
@@ -42,13 +42,15 @@ FIT_INPUTS = ("world", "method", "drawings", "own", *GOAL_SETTINGS, *MAP_SETTING
 
 
 class RewardState(LabState):
+    """Three kinds of world: a map that is drawn (`MAP`), the simulated `WORLDS`, and the user's own task (`OWN`)."""
+
     settings = ("world", "method", *GOAL_SETTINGS, *MAP_SETTINGS, *WORLD_SETTINGS, *VIEW_SETTINGS)
     content = ("drawings", "own", "fixes", "place")
 
     world: param.Selector[str] = param.Selector(objects=[MAP, *WORLDS, OWN])
     method: param.Selector[str] = param.Selector(objects=list(METHODS))
     trips = param.Boolean(False, doc="Whether each path on the map has its own goal. If not, they share one.")
-    own_trips = param.Boolean(False, doc="The same, for the paths on a grid that the user brought.")
+    own_trips = param.Boolean(False, doc="Whether each path on the user's own grid has its own goal.")
     rows = param.Integer(16, bounds=(2, LARGEST_SIDE))
     columns = param.Integer(16, bounds=(2, LARGEST_SIDE))
     slip = param.Number(0.0, bounds=(0, 0.6), step=0.05, doc="The chance that another move happens instead.")
@@ -63,12 +65,12 @@ class RewardState(LabState):
     shaping = param.Number(0.0, bounds=(0, 1), step=0.02, label="Amount")
     focus = param.NumericTuple(None, length=2, doc="The cell to explain. By default, one halfway along the first path.")
 
-    drawings: Mapping[str, Drawing] = content_parameter({MAP: EXAMPLE}, "By world.")
+    drawings: Mapping[str, Drawing] = content_parameter({MAP: EXAMPLE}, "Each world's drawing, by the world's name.")
     own: OwnTask | OwnNetwork | None = content_parameter(None, "A task that the user brought.")
-    fixes: Table | None = content_parameter(None, "If that came from tracks, their rows, each with its state.")
-    place: Place | None = content_parameter(None, "The user's picture, to show under that task.")
+    fixes: Table | None = content_parameter(None, "The rows of the user's tracks, each with its state.")
+    place: Place | None = content_parameter(None, "The user's picture, to show under their task.")
 
-    # These are no part of the scene.
+    # The tool and the complaint are no part of the scene, so they are neither saved nor undone.
     tool: param.Selector[str] = param.Selector(objects=["path", "wall", *TERRAINS, "erase"])
     complaint = param.String(doc="Why the last stroke did not do all that was meant.")
 
@@ -92,7 +94,7 @@ class RewardState(LabState):
 
     @property
     def drawing(self) -> Drawing:
-        """The present world's."""
+        """What is drawn in the world on screen. Assigning to it is an edit."""
         return drawing_in(self.scene)
 
     @drawing.setter
@@ -106,7 +108,12 @@ class RewardState(LabState):
         coordinates: ArrayLike | None = None,
         feature_names: Sequence[str] | None = None,
     ) -> None:
-        """Show a task of your own, with its S states at (S, 2) `coordinates`, given as x and y."""
+        """Show and fit a task of your own. Drawings in the other worlds are kept.
+
+        `coordinates` place its S states, as an (S, 2) array of x and y. Without them, a grid's states are at their
+        cells, a network's are at its own coordinates or else laid out, and any others are placed by their features.
+        `feature_names` has a name for each feature.
+        """
         self.edit({"own": _own(task, demos, coordinates, feature_names), "world": OWN})
 
     def read_paths_as(self, trips: bool) -> None:
@@ -114,13 +121,19 @@ class RewardState(LabState):
         self.edit({"own_trips" if self.world == OWN else "trips": trips})
 
     def new_world(self) -> None:
+        """Move on to the next seed, which gives a simulated world new objects and new expert paths."""
         self.seed += 1
 
     def clear(self) -> None:
+        """Remove all that is drawn in the world on screen, as one edit."""
         self.drawing = Drawing()
 
     def stroke(self, tool: str, cells: Sequence[Cell], blocked: bool = False) -> None:
-        """Apply a stroke from the board. `blocked` says that a wall held it back from the pointer."""
+        """Apply "path", "wall", "erase" or a terrain to these (row, column) cells, as dragging on the board does.
+
+        A stroke that is refused raises nothing: `complaint` says why. `blocked` means that a wall held the stroke back
+        from the pointer.
+        """
         try:
             self.complaint = ""
             if self.world == OWN:
@@ -148,21 +161,24 @@ class RewardState(LabState):
 
     @property
     def interest(self) -> Interest:
-        """It lapses when the last `run` that was asked for is outdated, or the tab closes."""
+        """This lab's wish for its run, which lapses when another `run` is asked for or the tab closes."""
         return self._slot.interest
 
     @property
     def case(self) -> Case:
+        """What is being fitted."""
         return self.run.case
 
     @property
     def grid(self) -> irl.Grid:
+        """The grid on screen. Raises an AttributeError if the user's own task has none."""
         if self.case.grid is None:
             raise AttributeError("This task is no grid.")
         return self.case.grid
 
     @property
     def task(self) -> irl.Task:
+        """The MDP and the features on screen, as `irl.fit` takes them."""
         return self.case.task
 
     @property
@@ -172,7 +188,7 @@ class RewardState(LabState):
 
     @property
     def has_two_readings(self) -> bool:
-        """Whether that is for the user to say."""
+        """Whether the user can choose between paths that share a goal and paths that each have their own."""
         return self.world == MAP or (self.world == OWN and self.own is not None and self.own.grid is not None)
 
     @property
@@ -182,29 +198,31 @@ class RewardState(LabState):
 
     @property
     def demos(self) -> irl.Demos | irl.Trips:
-        """The expert's, if any, and then the drawn paths."""
+        """The demonstrations, as `irl.fit` takes them: the expert's, if any, and then the drawn paths."""
         return self.case.demos
 
     @property
     def fit(self) -> irl.Fit | None:
-        """The fit to what is drawn now, once it has finished. None if there is no path."""
+        """The fit to what is on screen, or None if there is no path. Reading this waits until it has finished."""
         while True:
             run = self.run
             result = run.future.result()
-            if run is self.run:
+            if run is self.run:  # or else an edit has come in meanwhile
                 return result
 
     @property
     def reward(self) -> Floats | None:
-        """The fitted reward as a (rows, columns) array, with NaN at the walls. With no grid, as it is."""
+        """The fitted reward as a (rows, columns) array, with NaN at the walls. With no grid, it is `fit.reward`."""
         fit = self.fit
-        if fit is None or self.case.grid is None:
-            return fit.reward if fit else None
+        if fit is None:
+            return None
+        if self.case.grid is None:
+            return fit.reward
         return np.where(self.grid.walls, np.nan, fit.reward.reshape(self.grid.shape))
 
     @property
     def true_reward(self) -> Floats | None:
-        """A simulated world's, as a (rows, columns) array."""
+        """A simulated world's reward, as a (rows, columns) array. None in any other world."""
         world = self._board.world if self._board else None
         return world.reward.reshape(self.grid.shape) if world else None
 
@@ -214,8 +232,13 @@ class RewardState(LabState):
 
     @property
     def shown_overlays(self) -> Overlays:
-        heat = {REWARD: "value" if "value" in self.overlays else "reward", VISITS: "visits"}.get(self.lens, self.lens)
-        return Overlays("policy" in self.overlays, self.rollout_cell, heat) if self._board else Overlays()
+        """What the frames are to draw on the board."""
+        if not self._board:
+            return Overlays()
+        heat = LENSES[self.lens].heat or self.lens
+        if heat == "reward" and "value" in self.overlays:
+            heat = "value"
+        return Overlays("policy" in self.overlays, self.rollout_cell, heat)
 
     @property
     def subject(self) -> Subject:
@@ -239,17 +262,6 @@ class RewardState(LabState):
             return self.complaint
         if self.run.future.done() and (error := self.run.future.exception()):
             return f"The fit failed, and the drawing is kept. {error}"
-        if not self._board:
-            return "There are no demonstrations yet. Open a table of them." if self.case.is_empty else advice(self.case)
-        if self.grid.walls.all():
-            return "Every cell is a wall. Erase some, or undo, to make room for a path."
-        if count := len(self._board.left_out):
-            paths, them = ("1 path is", "it") if count == 1 else (f"{count} paths are", "them")
-            where = "under a wall (dotted) or off the board" if self.grid.walls.any() else "off the board"
-            return f"{paths} {where}, and left out. Make room to bring {them} back."
-        if self.case.is_empty:
-            more = "" if self.world == MAP else ", or ask for some Expert paths"
-            return f"There are no paths yet. Choose Path and drag across the board to draw one{more}."
         return advice(self.case)
 
     @classmethod
@@ -287,8 +299,12 @@ class RewardState(LabState):
     def _draw_path(self, cells: Sequence[Cell], blocked: bool) -> None:
         if cells and not self.grid.is_open(cells[0]):
             raise ValueError("That cell is a wall. Start from an open cell, or erase the wall first.")
-        if len(cells) == 1 and not blocked and (self.lens == EXPLANATION or "rollout" in self.overlays):
-            self.edit({"focus" if self.lens == EXPLANATION else "rollout_start": tuple(cells[0])})
+        is_click = len(cells) == 1 and not blocked
+        if is_click and LENSES[self.lens].takes_cell:
+            self.edit({"focus": tuple(cells[0])})
+            return
+        if is_click and "rollout" in self.overlays:
+            self.edit({"rollout_start": tuple(cells[0])})
             return
         drawing = self.drawing.with_path(cells)
         if self._board and self._board.world:
@@ -298,7 +314,11 @@ class RewardState(LabState):
             self.complaint = "A wall stopped that path, so it ends there. Undo, and draw round the wall to go on."
 
     def _open_cell(self, chosen: Any, usual_state: int) -> Cell:
-        return chosen if chosen and self.grid.is_open(chosen) else divmod(int(usual_state), self.grid.shape[1])
+        """The chosen cell, if there is one and it is open, or else the usual state's."""
+        if chosen and self.grid.is_open(chosen):
+            return chosen
+        _, n_columns = self.grid.shape
+        return divmod(int(usual_state), n_columns)
 
     @property
     def _board(self) -> BoardCase | None:
@@ -307,6 +327,7 @@ class RewardState(LabState):
 
 
 def drawing_in(scene: Scene) -> Drawing:
+    """What is drawn in the scene's chosen world."""
     return scene["drawings"].get(scene["world"]) or Drawing()
 
 
@@ -326,6 +347,7 @@ def _own(
 
 
 def _recipe(scene: Scene) -> Any:
+    """All that `_case` depends on, as a key."""
     if scene["world"] == OWN:
         return scene["own"], scene["own_trips"]
     settings = (*MAP_SETTINGS, "trips") if scene["world"] == MAP else WORLD_SETTINGS

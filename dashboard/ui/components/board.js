@@ -1,5 +1,16 @@
+// The board's canvas: it collects a stroke, inks it at once, and sends it to board.py on release.
+// A cell is [row, column], from the top left, and a state is a cell's number, counted row by row.
+
 const ARROWS = {ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1]}
-const PAINTS = {wall: "#9aa0a8", mud: "#f0a35eaa", water: "#8fd8ffaa", grass: "#d2f5a8aa", erase: "#ffffff80", reward: "#ffc46b", penalty: "#8fd0ff"}
+const PAINTS = {
+  wall: "#9aa0a8",
+  mud: "#f0a35eaa",
+  water: "#8fd8ffaa",
+  grass: "#d2f5a8aa",
+  erase: "#ffffff80",
+  reward: "#ffc46b",
+  penalty: "#8fd0ff",
+}
 const AHEAD = "#ff7ac8"
 const KEYS = "Arrow keys draw, Enter finishes, Shift+arrows move, Escape cancels."
 
@@ -35,9 +46,9 @@ export function render({model, view, el}) {
   let unanswered = [] // strokes whose ink stays until Python has drawn them
   let answered = model.answered
   let cursor = [model.rows >> 1, model.columns >> 1]
-  let walls
-  let asked = null // {stroke, length} while Python is working out where that is going
-  let ahead = null // its answer about the present stroke
+  let walls // a set of states, which includes the walls that are still only ink
+  let asked = null // {stroke, length} while Python is working out where a stroke is going
+  let ahead = null // Python's answer about the present stroke
 
   const stateOf = ([row, column]) => row * model.columns + column
   const inside = ([row, column]) => [clamp(row, model.rows), clamp(column, model.columns)]
@@ -48,6 +59,7 @@ export function render({model, view, el}) {
     return inside([((clientY - top) / height) * model.rows, ((clientX - left) / width) * model.columns].map(Math.floor))
   }
 
+  // Redraws the canvas: the strokes that the plot does not show yet, over any forecast.
   function ink() {
     canvas.width = canvas.clientWidth * devicePixelRatio
     canvas.height = canvas.clientHeight * devicePixelRatio
@@ -69,6 +81,7 @@ export function render({model, view, el}) {
     }
   }
 
+  // Draws the forecast: likely routes, and a disc on each likely end. `side` is a cell's, in pixels.
   function inkAhead(pen, side) {
     const centre = (state) => [((state % model.columns) + 0.5) * side, (Math.floor(state / model.columns) + 0.5) * side]
     pen.save()
@@ -89,13 +102,14 @@ export function render({model, view, el}) {
     pen.restore()
   }
 
-  // One question at a time, so that a slow link builds no backlog.
+  // Asks Python where the stroke is going. One question at a time, so that a slow link builds no backlog.
   function ask() {
     if (asked || !model.forecasts || stroke?.tool !== "path") return
     asked = {stroke, length: stroke.cells.length}
     model.send_msg({cells: stroke.cells, growing: true})
   }
 
+  // Moves the ring to the hovered state, on every plot, and writes that state's numbers in the readout.
   function mark() {
     const [state] = marker.tags
     const [row, column] = [Math.floor(state / model.columns), state % model.columns]
@@ -116,6 +130,7 @@ export function render({model, view, el}) {
     ahead = null
   }
 
+  // Lengthens the stroke towards a cell. Only a path is stopped by walls.
   function extend(target) {
     const isOpen = (cell) => stroke.tool !== "path" || !walls.has(stateOf(cell))
     const more = isOpen(cursor) ? cellsTowards(cursor, target, isOpen) : []
@@ -125,6 +140,7 @@ export function render({model, view, el}) {
     stroke.blocked = !same(cursor, target)
   }
 
+  // Finishes the stroke, and either sends it to Python or discards it.
   function end(send) {
     if (stroke && send) {
       unanswered.push(stroke)
@@ -190,6 +206,7 @@ export function render({model, view, el}) {
     event.stopPropagation()
   }
 
+  // Catches up with the board's size and walls.
   function reshape() {
     const wet = unanswered.filter(({tool}) => tool === "wall").flatMap(({cells}) => cells.map(stateOf))
     walls = new Set([...model.walls, ...wet])

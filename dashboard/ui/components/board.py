@@ -23,7 +23,7 @@ class Board(Component):
     states = param.String(doc="The id of the source with each state's reward, value and latent point.")
     marker = param.String(doc="The id of the hover marker's source. Its first tag is the hovered state.")
     heat = param.String(doc="The id of the source with the board's colours.")
-    quantity = param.String(doc="What those show, if hovering is to read it out.")
+    quantity = param.String(doc="What the board's colours show, if hovering is to read it out.")
     forecasts = param.Boolean(doc="Whether to ask where a path is going, as it grows.")
     ahead = param.Dict(doc="The last answer: `routes` of states, and the states of likely `ends`, with `chances`.")
 
@@ -46,17 +46,19 @@ class Board(Component):
         self._sources = {"states": states, "marker": marker}
 
     def link_hovering(self, latent: Plot) -> None:
+        """Hovering over the latent layer's plot will mark the nearest state, there and on the board."""
         find_nearest = CustomJS(args=self._sources, code=read("nearest.js"))
         for event in (MouseMove, MouseLeave, Tap):
             latent.js_on_event(event, find_nearest)
 
     def wipe_ink(self) -> None:
-        """Call once the plot shows every stroke received so far."""
+        """Remove the browser's own drawing of the strokes. Call it once the plot shows all that were received."""
         self.answered = self._received
 
     def show_ahead(self, ahead: dict[str, Any]) -> None:
-        """Every question needs an answer, since the next one waits for it."""
-        self.ahead = ahead | {"serial": self.ahead["serial"] + 1 if self.ahead else 0}
+        """Show where the growing stroke is going. Answer every `on_growth`: the browser waits before it asks again."""
+        serial = self.ahead["serial"] + 1 if self.ahead else 0  # so that an equal answer is still sent
+        self.ahead = ahead | {"serial": serial}
 
     def receive(self, stroke: dict[str, Any]) -> None:
         cells = [(row, column) for row, column in stroke["cells"]]

@@ -1,3 +1,5 @@
+// Carries out what browser.py asks, and tells it what the tab has stored and which links are followed.
+
 // Each word of the plots' headings and captions, with its box and its style.
 function* wordsInPicture(node) {
   if (node.nodeType === Node.TEXT_NODE && node.parentElement && isShown(node.parentElement)) {

@@ -12,7 +12,7 @@ from dashboard.ui.components import read
 
 
 class Browser(Component):
-    """Panel's own Location would add a history entry for every edit, and so trap the Back button."""
+    """The page's line to its tab. Panel's Location would add a history entry for every edit, and trap Back."""
 
     JS = read("compat.js", "theme.js", "browser.js")
 
@@ -30,17 +30,19 @@ class Browser(Component):
         self._on_full = on_full
 
     def store(self, entries: Mapping[str, str]) -> None:
-        """In order. Empty text removes an entry."""
+        """Write entries to the tab's storage, in order. Empty text removes an entry."""
         self._ask("store", entries=list(entries.items()))
 
     def show_address(self, query: Mapping[str, str], fragment: str) -> None:
-        """An empty value removes that part of the query. The parts that are not named stay."""
+        """Rewrite the address bar. In `query`, an empty value removes that part, and parts that are not named stay."""
         self._ask("address", query=list(query.items()), fragment=fragment)
 
     def download(self, filename: str, content: bytes) -> None:
+        """Have the browser save a file."""
         self._ask("download", filename=filename, content=b64encode(content).decode())
 
     def download_plots(self, filename: str) -> None:
+        """Have the browser save all the plots on screen as one PNG."""
         self._ask("plots", filename=filename)
 
     def _ask(self, action: str, **details: Any) -> None:

@@ -1,3 +1,4 @@
+// Shows a lesson's text, and keeps the numbers in its equations up with the frame on screen.
 export function render({model, view, el}) {
   const readings = {}
   function fill() {

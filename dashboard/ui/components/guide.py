@@ -7,6 +7,8 @@ from dashboard.ui.components import read
 
 
 class Guide(Component):
+    """Shows `html`, and fills each of its `data-reading` elements from the pictures of the lab beside it."""
+
     html = param.String()
 
     JS = read("guide.js")

@@ -1,3 +1,4 @@
+// Sends whatever is typed to Python, and goes back to the last good number if that is out of bounds.
 export function render({model, el}) {
   const [min, max] = model.bounds
   el.innerHTML = `<label>${model.label}<input type="number" min="${min}" max="${max}" required></label>`

@@ -1,5 +1,6 @@
 // Receives what pictures.py packs, and puts it on Bokeh's models.
 
+// Parses the layout, and puts back each array from its place in the buffer.
 function unpack({layout, buffer}) {
   return JSON.parse(layout, (_, item) => {
     if (item?.offset === undefined) return item
@@ -40,7 +41,12 @@ function projector(view, plotIds) {
   return ({readings, ...picture}) => {
     if (readings) view.el.dispatchEvent(new CustomEvent("readings", {detail: readings, bubbles: true, composed: true}))
     if (!plots.length) {
-      plots = plotIds.map((id) => Bokeh.index.find_one_by_id(id)).map(lighten).map(clip).map(keepFitted).map(ignoreScrolling)
+      plots = plotIds
+        .map((id) => Bokeh.index.find_one_by_id(id))
+        .map(lighten)
+        .map(clip)
+        .map(keepFitted)
+        .map(ignoreScrolling)
     }
     painted ??= paintTogether(plots).then(() => (painted = null))
     for (const [id, {merge, ...properties}] of Object.entries(picture)) {

@@ -25,15 +25,19 @@ class Projector(Component):
 def pack(
     content: Any, dtype: DTypeLike = np.float64, convert: Callable[[np.ndarray], np.ndarray] = np.asarray
 ) -> dict[str, Any]:
-    """Replace models by their ids, and move all arrays into one buffer: in a notebook each costs messages."""
+    """Pictures as JSON (`layout`), with ids in place of models and all arrays in one `buffer`.
+
+    In a notebook, each separate array would cost messages. `convert` is applied to each array first.
+    """
     arrays = [np.zeros(1)]
     size = 1
 
     def place(array: np.ndarray) -> dict[str, Any]:
         nonlocal size
+        offset = size
         arrays.append(convert(array).ravel())
         size += array.size
-        return {"offset": size - array.size, "shape": array.shape}
+        return {"offset": offset, "shape": array.shape}
 
     layout = json.dumps(_by_id(content), default=place, separators=(",", ":"))  # Bokeh would take far longer to walk it
     return {"layout": layout, "buffer": np.concatenate(arrays, dtype=dtype)}

@@ -1,4 +1,6 @@
-const SPEEDS = [2, 5, 15, 30, 60]
+// Plays the reel that player.py sends: a picture for each step, and the scales that they share.
+
+const SPEEDS = [2, 5, 15, 30, 60] // steps a second
 const LOOP_REST = 2500 // ms
 const STROKE_REST = 400 // ms
 const ICONS = {
@@ -25,10 +27,10 @@ export function render({model, view, el}) {
   let reel = {frames: [], total: 0, done: true}
   let index = 0
   let playing = false
-  let touched = false // the opening example repeats until then
+  let touched = false // whether a control has been used. Until then, a looping reel repeats.
   let provisional = false // the scales on screen were set before the fit had finished
   let due = 0 // when the next step is to be shown
-  let playback = 0 // a playback ends when this changes
+  let playback = 0 // the number of the present call of play(), which ends when this changes
   const project = projector(view, model.plots)
   const last = () => Math.max(reel.frames.length - 1, 0)
 
@@ -45,12 +47,14 @@ export function render({model, view, el}) {
     total.textContent = `of ${reel.total}${reel.done ? "" : "…"}`
   }
 
+  // Shows the frame nearest to the one wanted, and resolves once it is painted.
   function show(wanted) {
     index = Math.min(Math.max(wanted, 0), last())
     refreshControls()
     return project(reel.frames[index] ?? {})
   }
 
+  // Shows the still picture, if it belongs to this reel.
   function hold() {
     const still = model.still && unpack(model.still)
     if (still && still.serial === reel.serial) project(still.picture)
@@ -88,6 +92,7 @@ export function render({model, view, el}) {
     }
   }
 
+  // Takes in a reel from Python. A new run plays from its start, and a longer reel of the same run keeps its place.
   function load() {
     if (!model.reel) return
     const previous = reel

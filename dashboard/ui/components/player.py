@@ -12,11 +12,13 @@ from dashboard.ui.components.pictures import Projector, pack
 from dashboard.ui.figures import Picture
 from dashboard.ui.palette import PAPER
 
-# It stays on screen for as long as any of the box around it does, and so with its plots.
+# Keeps the player on screen for as long as any of the box that holds it and its plots is.
 PINNED = {"position": "sticky", "top": "0", "bottom": "0", "z-index": "3", "background": PAPER}
 
 
 class Status(NamedTuple):
+    """What the player is told about a run, besides its frames."""
+
     total: int  # the last step so far, whether or not its frame is here yet
     done: bool = True
     loop: bool = False  # repeat until the player is touched
@@ -25,6 +27,8 @@ class Status(NamedTuple):
 
 
 class Player(Projector):
+    """Play, step and scrub controls for a *reel*: a picture for each step, and the scales that they share."""
+
     reel = param.Dict(default=None)
     still = param.Dict(default=None, doc="A picture that holds for the whole of the present reel.")
     label = param.String("Optimiser step", doc="What the scrubber moves through.")
@@ -33,7 +37,8 @@ class Player(Projector):
 
     JS = read("compat.js", "pictures.js", "player.js")
     CSS = read("player.css")
-    _run = _serial = 0
+    _run = 0  # counts the runs
+    _serial = 0  # counts the reels, of which a growing run has several
 
     def __init__(self, plots: Sequence[Plot], **params: Any) -> None:
         super().__init__(plots, styles=PINNED, **params)
@@ -41,7 +46,10 @@ class Player(Projector):
     def load(
         self, status: Status, scales: Picture, frames: list[Picture], blank: Picture | None = None, is_new: bool = True
     ) -> None:
-        """Hand over a run's frames from step 0. A new run plays from its start, and the same one keeps its place."""
+        """Hand over a run's frames from step 0. A new run plays from its start, and the same one keeps its place.
+
+        `scales` holds for all the frames. `blank` clears what the last run drew and these frames do not.
+        """
         if is_new:
             self._run += 1
         self._serial += 1
@@ -49,4 +57,5 @@ class Player(Projector):
         self.reel = pack(status._asdict() | content | {"serial": self._serial}, np.float32)
 
     def hold(self, picture: Picture) -> None:
+        """Show a picture over every frame, until the next `load`."""
         self.still = pack({"serial": self._serial, "picture": picture}, np.float32)

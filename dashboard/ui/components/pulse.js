@@ -1,3 +1,4 @@
+// Asks Python whether it is there, and shows a warning while no answer comes.
 export function render({model, view, el}) {
   // A lesson's frame is around its lab's, and speaks for both.
   for (let each = view.parent.parent; each; each = each.parent) if (each.model.name === "lab") return

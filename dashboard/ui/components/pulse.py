@@ -29,11 +29,12 @@ class Pulse(Component):
 
 
 def page_pulse() -> Pulse:
+    """A pulse for the served page, which asks every few seconds."""
     over_the_header = {"position": "fixed", "inset": "0 0 auto", "z-index": "9999"}
     return Pulse(interval=5, patience=8, when_silent=STALLED, when_closed=LOST, margin=0, styles=over_the_header)
 
 
 def notebook_pulse() -> Pulse:
-    """Questions at intervals would keep the kernel from ever being idle."""
+    """A pulse that asks only when its lab is touched, or else the kernel would never be idle."""
     over_the_lab = {"position": "absolute", "inset": "0 0 auto", "z-index": "5", "pointer-events": "none"}
     return Pulse(patience=3, when_silent=NOT_LIVE, margin=0, styles=over_the_lab)

@@ -1,3 +1,4 @@
+// Applies each picture, and tells screen.py that it may send the next.
 export function render({model, view}) {
   sendPromptly(view.model.document)
   const project = projector(view, model.plots)

@@ -27,6 +27,7 @@ class Screen(Projector):
         self._in_flight = False
 
     def project(self, picture: Picture) -> None:
+        """Show a picture. It replaces any that is still waiting to be sent."""
         with self._lock:
             self._waiting = picture
         self._send()
@@ -50,4 +51,5 @@ class Screen(Projector):
             self._waiting = None
             self._in_flight = True
         # Without a serial number, a picture equal to the last would be neither sent nor acknowledged.
-        self.picture = pack(picture) | {"serial": self.picture["serial"] + 1 if self.picture else 0}
+        serial = self.picture["serial"] + 1 if self.picture else 0
+        self.picture = pack(picture) | {"serial": serial}

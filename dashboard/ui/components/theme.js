@@ -10,7 +10,7 @@ function followTheme(page) {
   const show = () => (page.dark_theme = isDark())
 
   page.properties.dark_theme.change.connect(() => {
-    if (page.dark_theme === isDark()) return // it was not the switch
+    if (page.dark_theme === isDark()) return // the change came from show(), and not from the page's switch
     chosen = page.dark_theme ? "dark" : "light"
     const url = new URL(location)
     url.searchParams.delete("theme")

@@ -1,3 +1,4 @@
+// The Undo and Redo buttons, and their shortcuts.
 export function render({model, view, el}) {
   el.innerHTML = `<button title="Ctrl+Z">Undo</button><button title="Ctrl+Shift+Z">Redo</button>`
   const [undo, redo] = el.children

@@ -9,7 +9,7 @@ from dashboard.ui.components import read
 
 
 class UndoButtons(Component):
-    """Material's buttons would drop the keyboard's focus when they are disabled, and the keys with it."""
+    """Plain buttons, since Material's drop the keyboard's focus when they are disabled, and the shortcuts with it."""
 
     can_undo = param.Boolean()
     can_redo = param.Boolean()

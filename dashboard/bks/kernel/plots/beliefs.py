@@ -10,10 +10,13 @@ from model.bks import Explanation, LocalModel
 
 
 class BeliefsPlot:
+    """Two densities over the width along the first input, each scaled to peak at 1."""
+
     def __init__(self) -> None:
         ranges = {"x_range": Range1d(0.01, 10), "y_range": Range1d(0, 1.08), "x_axis_type": "log"}
         self.figure = plot = figures.blank_figure(name="beliefs", x_axis_label="Width", **ranges)
-        plot.yaxis.visible = plot.ygrid.visible = False
+        plot.yaxis.visible = False
+        plot.ygrid.visible = False
         plot.xaxis.formatter = figures.plain_numbers()
         self._beliefs = source("width", "prior", "posterior")
         for name, colour, dash in (("prior", palette.PINK, "dashed"), ("posterior", palette.BLUE, "solid")):
@@ -23,6 +26,7 @@ class BeliefsPlot:
         figures.to_top_layer(plot.renderers)
 
     def picture(self, local: Explanation, widths: Extent) -> Picture:
+        """The prior and the posterior, over this range of widths."""
         # Finer around the learned width, where the posterior can be very sharp.
         trials = np.union1d(np.geomspace(*widths, 90), local.width[0] * np.geomspace(0.8, 1.25, 31))
         prior = _peaked(local.log_prior(trials))
@@ -33,9 +37,11 @@ class BeliefsPlot:
         }
 
     def step(self, local: LocalModel) -> Picture:
+        """A line at the width that one iteration has reached."""
         return {self._present: {"location": float(local.width[0])}}
 
     def blank(self) -> Picture:
+        """Clears both densities."""
         return figures.emptied(self._beliefs)
 
 

@@ -6,15 +6,17 @@ import numpy as np
 from bokeh.models import Range1d
 
 from dashboard.ui import figures, palette
-from dashboard.ui.figures import Extent, Picture, columns, source, span
+from dashboard.ui.figures import Extent, Pen, Picture, Window, columns, source, span
 from dashboard.ui.palette import BLUE, GREEN, GREY, ORANGE, VERMILION
 from model.arrays import Floats
 from model.bks import LocalFits, LocalModel
 
-RIVAL_PENS = {"Stationary GP": (palette.PINK, "solid"), "Fixed bandwidth": (GREEN, "dashed")}
+RIVAL_PENS = {"Stationary GP": Pen(palette.PINK), "Fixed bandwidth": Pen(GREEN, "dashed")}
 
 
 class CurvePlots:
+    """Three figures that share their x axis: `fit`, `weights` and `widths`."""
+
     def __init__(self) -> None:
         along_x = {"x_range": Range1d(), "min_border_left": 80, "min_border_right": 8}
         self.fit = figures.blank_figure(name="fit", **along_x, y_axis_label="y")
@@ -53,21 +55,25 @@ class CurvePlots:
         # So that a slider repaints neither the axes nor the points.
         figures.to_top_layer(each for plot in self.figures for each in plot.renderers if each is not points)
 
-    def data(self, x: Floats, y: Floats, extents: tuple[Extent, Extent], labels: Sequence[str]) -> Picture:
+    def data(self, x: Floats, y: Floats, window: Window, labels: Sequence[str]) -> Picture:
+        """The (n,) points, and the axes."""
+        x_label, y_label = labels
         return {
-            self.fit.x_range: span(*extents[0]),
-            self.fit.y_range: span(*extents[1]),
-            self.widths.xaxis[0]: figures.axis_label(labels[0]),
-            self.fit.yaxis[0]: figures.axis_label(labels[1]),
+            self.fit.x_range: span(*window.across),
+            self.fit.y_range: span(*window.up),
+            self.widths.xaxis[0]: figures.axis_label(x_label),
+            self.fit.yaxis[0]: figures.axis_label(y_label),
             self._points: columns(x=x, y=y),
         }
 
     def blank(self) -> Picture:
+        """Clears all but the points."""
         return figures.emptied(
             self._set_aside, self._curve, self._kernel, self._line, self._members, self._weights, self._rivals
         )
 
     def overall(self, along: Floats, fits: LocalFits, prior_width: float, widths: Extent) -> Picture:
+        """The fit, its band and its bandwidth at the (q,) queries `along`. `widths` is the bandwidth's axis."""
         return {
             self._curve: columns(x=along, mean=fits.mean, low=fits.low, high=fits.high, width=fits.width[:, 0]),
             self._prior_width: {"location": prior_width},
@@ -75,13 +81,17 @@ class CurvePlots:
         }
 
     def set_aside(self, x: Floats, y: Floats) -> Picture:
+        """Crosses on these points."""
         return {self._set_aside: columns(x=x, y=y)}
 
     def rivals(self, along: Floats, means: Mapping[str, Floats]) -> Picture:
-        colours, dashes = ([RIVAL_PENS[name][part] for name in means] for part in (0, 1))
+        """Each named rival's (q,) predictions at the queries `along`."""
+        colours = [RIVAL_PENS[name].colour for name in means]
+        dashes = [RIVAL_PENS[name].dash for name in means]
         return {self._rivals: columns(xs=[along] * len(means), ys=list(means.values()), colour=colours, dash=dashes)}
 
     def step(self, x: Floats, y: Floats, weights: Floats, extent: Extent, local: LocalModel) -> Picture:
+        """One iteration at the query: its kernel over `extent`, its line, and the (n,) points' weights."""
         query = float(local.query[0])
         width = float(local.width[0])
         near = np.union1d(np.linspace(*extent, 60), query + width * np.linspace(-3, 3, 61))

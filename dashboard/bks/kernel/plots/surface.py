@@ -6,7 +6,7 @@ import numpy as np
 from bokeh.models import Range1d
 
 from dashboard.ui import figures, palette
-from dashboard.ui.figures import Extent, Picture, columns, source, span, strokes
+from dashboard.ui.figures import Picture, Window, columns, source, span, strokes
 from model.arrays import Floats
 from model.bks import LocalModel
 
@@ -15,6 +15,8 @@ SHRINK = 1 / 3  # of the lattice's kernels, which would otherwise hide each othe
 
 
 class SurfacePlots:
+    """The `fit` as a heatmap, and one in `others` for each rival, all on one colour scale."""
+
     def __init__(self, rivals: Sequence[str]) -> None:
         self.colours = figures.ColourScale(nan_colour="#0000")
         ranges = {"x_range": Range1d(), "y_range": Range1d()}
@@ -37,28 +39,34 @@ class SurfacePlots:
         figures.to_top_layer(plot.renderers[3:])
         self.figures = [plot, self.colours.bar, *self.others.values()]
 
-    def data(self, x: Floats, y: Floats, extents: tuple[Extent, Extent], labels: Sequence[str]) -> Picture:
+    def data(self, x: Floats, y: Floats, window: Window, labels: Sequence[str]) -> Picture:
+        """The (n, 2) points, coloured by their (n,) y, and the axes."""
+        across_label, up_label, _ = labels
         return self.colours.set(*figures.extent(np.percentile(y, [1, 99]))) | {
-            self.fit.xaxis[0]: figures.axis_label(labels[0]),
-            self.fit.yaxis[0]: figures.axis_label(labels[1]),
-            self.fit.x_range: span(*extents[0]),
-            self.fit.y_range: span(*extents[1]),
+            self.fit.xaxis[0]: figures.axis_label(across_label),
+            self.fit.yaxis[0]: figures.axis_label(up_label),
+            self.fit.x_range: span(*window.across),
+            self.fit.y_range: span(*window.up),
             self._points: columns(x=x[:, 0], y=x[:, 1], target=y),
         }
 
     def blank(self) -> Picture:
+        """Clears all but the points."""
         return figures.emptied(self._surface, self._kernels, self._members, self._kernel, *self._images.values())
 
-    def overall(self, mean: Floats, extents: tuple[Extent, Extent], centres: Floats, widths: Floats, r: int) -> Picture:
+    def overall(self, mean: Floats, window: Window, centres: Floats, widths: Floats, r: int) -> Picture:
+        """The (side²,) mean on a `lattice`, under the outlines of kernels with (k, 2) centres and widths."""
         shown = apart(centres, SHRINK * widths)
         outlines = _outline(centres[shown], SHRINK * widths[shown], r)
-        return {self._surface: _image(mean, extents), self._kernels: strokes(outlines)}
+        return {self._surface: _image(mean, window), self._kernels: strokes(outlines)}
 
-    def rivals(self, means: Mapping[str, Floats], extents: tuple[Extent, Extent]) -> Picture:
-        shown = {self._images[name]: _image(mean, extents) for name, mean in means.items()}
+    def rivals(self, means: Mapping[str, Floats], window: Window) -> Picture:
+        """Each named rival's (side²,) predictions on a `lattice`. The other rivals' plots are cleared."""
+        shown = {self._images[name]: _image(mean, window) for name, mean in means.items()}
         return figures.emptied(*self._images.values()) | shown
 
     def step(self, x: Floats, weights: Floats, local: LocalModel) -> Picture:
+        """One iteration at the query: its kernel, and rings on the (n, 2) points, by their (n,) weights."""
         members = weights > 0.02
         return {
             self._members: columns(x=x[members, 0], y=x[members, 1], weight=weights[members]),
@@ -67,9 +75,9 @@ class SurfacePlots:
         }
 
 
-def lattice(extents: tuple[Extent, Extent], side: int) -> Floats:
+def lattice(window: Window, side: int) -> Floats:
     """The (side², 2) centres of equal cells, row by row from the bottom left."""
-    xs, ys = (low + (high - low) * (np.arange(side) + 0.5) / side for low, high in extents)
+    xs, ys = (low + (high - low) * (np.arange(side) + 0.5) / side for low, high in window)
     return np.stack(np.meshgrid(xs, ys), -1).reshape(-1, 2)
 
 
@@ -83,9 +91,11 @@ def apart(centres: Floats, widths: Floats) -> list[int]:
     return shown
 
 
-def _image(values: Floats, extents: tuple[Extent, Extent]) -> dict:
-    (left, right), (bottom, top) = extents
-    return figures.image(values.reshape(int(len(values) ** 0.5), -1), left, bottom, right - left, top - bottom)
+def _image(values: Floats, window: Window) -> dict:
+    left, right = window.across
+    bottom, top = window.up
+    side = int(len(values) ** 0.5)
+    return figures.image(values.reshape(side, -1), left, bottom, right - left, top - bottom)
 
 
 def _outline(centres: Floats, widths: Floats, r: int) -> Floats:

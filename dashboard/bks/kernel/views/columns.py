@@ -16,6 +16,7 @@ from dashboard.ui.layout import box, row
 
 
 def column_picker(lab: KernelState, bind: Bindings) -> pn.Column:
+    """Menus for the inputs and the target, which show only while the user's own table is on screen."""
     first, second, target = (
         pmui.Select(label=label, options=[NONE], width=170, **MENU) for label in ("Input", "Second input", "Target")
     )

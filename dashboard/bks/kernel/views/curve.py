@@ -15,6 +15,8 @@ CLICK_RADIUS = 7  # pixels
 
 
 class CurveStage(KernelStage):
+    """The fit, the weights and the bandwidth, one above another. A click adds or removes a point."""
+
     n_inputs = 1
     hint = (
         "Drag a slider and watch the fit follow. Click the top plot to add or remove a point; drag to move the query."
@@ -40,8 +42,10 @@ class CurveStage(KernelStage):
         if not self._is_shown:
             return
         lab = self._lab
-        xs, ys = self._painter.extents(lab)
-        if not (xs[0] <= click.x <= xs[1] and ys[0] <= click.y <= ys[1]):
+        window = self._painter.window(lab)
+        xs = window.across
+        ys = window.up
+        if not (xs.low <= click.x <= xs.high and ys.low <= click.y <= ys.high):
             return
         across = self._plots.fit.inner_width / np.ptp(xs)
         up = self._plots.fit.inner_height / np.ptp(ys)
@@ -53,5 +57,5 @@ class CurveStage(KernelStage):
 
     def _move_query(self, event: Any) -> None:
         if self._is_shown:
-            xs, _ = self._painter.extents(self._lab)
+            xs = self._painter.window(self._lab).across
             self._lab.edit({"query": float(np.clip(event.x, *xs))}, gesture="query")

@@ -17,6 +17,7 @@ STAGE_HEIGHT = "clamp(420px, min(100vh - 240px, 60vw), 900px)"
 
 
 def frame(lab: KernelState) -> pn.Column:
+    """A new view of the lab."""
     bind = Bindings(lab)
     captions = Captions(layout.Notice(), rate=Caption(14), errors=Caption(14), about=Caption(12), outliers=Caption(14))
     slot = box(flex="100 1 520px")
@@ -25,7 +26,8 @@ def frame(lab: KernelState) -> pn.Column:
     def show_stage() -> None:
         n_inputs = lab.points.x.ndim
         if n_inputs not in stages:
-            stages[n_inputs] = (CurveStage if n_inputs == 1 else SurfaceStage)(lab, bind, captions)
+            kind = CurveStage if n_inputs == 1 else SurfaceStage
+            stages[n_inputs] = kind(lab, bind, captions)
         if slot.objects != [stages[n_inputs].layout]:
             slot.objects = [stages[n_inputs].layout]
 

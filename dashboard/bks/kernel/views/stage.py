@@ -40,15 +40,17 @@ REST = 0.3  # the player gets its frames after so many seconds without a change
 
 
 class Captions(NamedTuple):
+    """The texts outside the stage, which whichever stage is on screen keeps up to date."""
+
     notice: layout.Notice
-    rate: Caption
-    errors: Caption
-    about: Caption
-    outliers: Caption
+    rate: Caption  # the b0 that the sliders imply
+    errors: Caption  # ours and the rivals'
+    about: Caption  # the method and the data
+    outliers: Caption  # what was done with them
 
 
 class KernelStage:
-    """A subclass arranges the plots, for its number of inputs."""
+    """Repaints the plots after each edit. A subclass arranges them in `layout`, for its number of inputs."""
 
     layout: pn.Column
     n_inputs: int
@@ -85,7 +87,7 @@ class KernelStage:
         def to_widget(place: float) -> dict[str, float]:
             if not self._is_shown:
                 return {}
-            low, high = self._painter.extents(self._lab)[axis]
+            low, high = self._painter.window(self._lab)[axis]
             return {"start": low, "end": high, "step": (high - low) / 400, "value": place}
 
         label = "Position x" if self.n_inputs == 1 else ("Position x₁", "Position x₂")[axis]
@@ -97,7 +99,7 @@ class KernelStage:
         return self._lab.points.x.ndim == self.n_inputs
 
     def _changed(self) -> None:
-        if self._has_frames:  # they are out of date, and would paint over the new picture
+        if self._has_frames:  # the player's frames are out of date, and would paint over the new picture
             self._has_frames = False
             self._player.load(Status(0), {}, [])
         self._refresher.request()
@@ -120,7 +122,8 @@ class KernelStage:
         except ValueError as error:
             self._screen.project(self._painter.points_only(sitting) | self._painter.beliefs.blank())
             captions.notice.say(warning=str(error))
-            captions.rate.html = captions.errors.html = captions.outliers.html = self._verdict.html = ""
+            for caption in (captions.rate, captions.errors, captions.outliers, self._verdict):
+                caption.html = ""
             return
         self._screen.project(picture)
         self._describe(sitting, local)
@@ -156,7 +159,7 @@ def _errors(sitting: Sitting) -> str:
     ]
     for name in sitting.rivals:
         theirs = rivals.error(sitting.points, name)
-        lines.append(f"{key(name, RIVAL_PENS[name][0])} {theirs:.3g} ({theirs / (ours or np.nan):.2f}× BKS's)")
+        lines.append(f"{key(name, RIVAL_PENS[name].colour)} {theirs:.3g} ({theirs / (ours or np.nan):.2f}× BKS's)")
     return "<br>".join(lines)
 
 

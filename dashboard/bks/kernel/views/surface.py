@@ -14,6 +14,8 @@ from dashboard.ui.layout import box, heading, row, titled
 
 
 class SurfaceStage(KernelStage):
+    """The fitted surface, beside the rivals'. A click moves the query."""
+
     n_inputs = 2
     hint = "White outlines are learned kernels, at a third of their size. Click or drag to move the query."
 
@@ -38,5 +40,7 @@ class SurfaceStage(KernelStage):
 
     def _move_query(self, event: Any) -> None:
         if self._is_shown:
-            first, second = np.clip([event.x, event.y], *np.transpose(self._painter.extents(self._lab))).tolist()
+            window = self._painter.window(self._lab)
+            first = float(np.clip(event.x, *window.across))
+            second = float(np.clip(event.y, *window.up))
             self._lab.edit({"query": first, "query_2": second}, gesture="query")

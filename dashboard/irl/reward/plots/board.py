@@ -12,11 +12,11 @@ from dashboard.irl.reward.plots.latent import CloudPlot, MeshPlot
 from dashboard.irl.reward.plots.reel import LOOK_READINGS, PALETTES, READINGS, Reel
 from dashboard.irl.reward.plots.terms import TermsPlot
 from dashboard.ui import figures
-from dashboard.ui.figures import Panels, Picture, columns, source
+from dashboard.ui.figures import Panels, Picture, SlidePlot, columns, source
 
 
 class RewardPlots:
-    """What every world with a board shows."""
+    """The `Plots` that a drawn map and a simulated world share: a board, the latent layer and the objective."""
 
     def __init__(self, board: BoardPlot, latent: CloudPlot, terms: TermsPlot) -> None:
         self.board = board
@@ -24,8 +24,8 @@ class RewardPlots:
         self.terms = terms
         self.figures = [board.figure, latent.figure, terms.figure]
         self.still_figures = [board.figure, board.colours.bar]
-        self.states = source("latent_x", "latent_y", "reward", "value")  # what hovering reads
-        self.marker = source("x", "y", "latent_x", "latent_y")  # and writes
+        self.states = source("latent_x", "latent_y", "reward", "value")  # each state's numbers, for hovering
+        self.marker = source("x", "y", "latent_x", "latent_y")  # the hovered state, which the browser sets
         figures.add_marker(board.figure, self.marker)
         figures.add_marker(latent.figure, self.marker, "latent_")
 
@@ -40,8 +40,9 @@ class RewardPlots:
         return plots | figures.readings(**dict.fromkeys(READINGS, "…"))
 
     def scales(self, reel: Reel) -> Picture:
+        board = self.board.colours.set(*reel.heat_scale()) if reel.overlays.heat in PALETTES else {}
         return (
-            (self.board.colours.set(*reel.heat_scale()) if reel.overlays.heat in PALETTES else {})
+            board
             | self.latent.colours.set(*reel.extent(reel.rewards))
             | self.latent.scales(reel.reach)
             | self.terms.scales(reel.terms, *reel.extent(reel.gains), reel.last_step)
@@ -52,6 +53,7 @@ class RewardPlots:
         return (self._frame(reel, index) for index in range(len(reel.steps)))
 
     def still(self, case: BoardCase, look: Look, overlays: Overlays) -> Picture:
+        """The board's picture for a look at the finished fit, in place of the frames' colours."""
         overlays = replace(overlays, policy=overlays.policy or look.shows_policy)
         return (
             self.board.colours.set(*look.scale, look.palette)
@@ -88,9 +90,9 @@ class MapPlots(RewardPlots):
 
     def panels(self, case: BoardCase) -> Panels:
         return {
-            "Reward": (self.board.figure, self.board.colours.bar, case.aspect),
-            "Latent layer": (self.latent.figure, self.latent.colours.bar, 1),
-            "Objective: change since step 0": (self.terms.figure, None, 1),
+            "Reward": SlidePlot(self.board.figure, case.aspect, self.board.colours.bar),
+            "Latent layer": SlidePlot(self.latent.figure, 1, self.latent.colours.bar),
+            "Objective: change since step 0": SlidePlot(self.terms.figure, 1),
         }
 
     def _frame(self, reel: Reel, index: int) -> Picture:

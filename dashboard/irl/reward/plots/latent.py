@@ -16,7 +16,7 @@ NUDGE = 0.035  # of the axes' reach: about one marker
 
 
 class CloudPlot:
-    """The points have the surface's colours, unless they are given a scale of their own."""
+    """Points over a heatmap. They share its colour scale, unless they are given one of their own."""
 
     def __init__(self, name: str, point_colours: figures.ColourScale | None = None) -> None:
         self.figure = plot = figures.bare_figure(name=name)
@@ -27,25 +27,28 @@ class CloudPlot:
         plot.scatter(source=self._points, size=8, fill_color=fill, line_color="white", line_alpha=0.7)
 
     def scales(self, reach: float) -> Picture:
+        """Both axes, from `-reach` to `reach`."""
         return {self.figure.x_range: span(-reach, reach), self.figure.y_range: span(-reach, reach)}
 
     def surface(self, surface: Surface | None, reach: float) -> Picture:
-        """Without one, the ground is grey."""
+        """The reward at every place within `reach`. Without a surface, the ground is grey."""
         pixels = reach * (2 * (np.arange(SURFACE_PIXELS) + 0.5) / SURFACE_PIXELS - 1)
         heights = surface.on_grid(pixels, pixels) if surface else np.full((1, 1), np.nan)
         return {self._surface: figures.image(heights, -reach, -reach, 2 * reach, 2 * reach)}
 
     def points(self, points: Floats, reward: Floats) -> Picture:
+        """(n, 2) points, coloured by their (n,) reward."""
         return {self._points: columns(x=points[:, 0], y=points[:, 1], reward=reward)}
 
     def crowd(self, points: Floats, reward: Floats, reach: float) -> Picture:
-        """Many states can share a point, so each is nudged, and they are shuffled, the same way in every frame."""
+        """As `points`, for states that can coincide. They are nudged and shuffled, the same way in every frame."""
         rng = np.random.default_rng(0)
         order = rng.permutation(len(points))
         nudges = rng.uniform(-NUDGE, NUDGE, points.shape)
         return self.points(points[order] + reach * nudges, reward[order])
 
     def blank(self) -> Picture:
+        """Clears the surface and the points."""
         return figures.emptied(self._surface, self._points)
 
 
@@ -61,7 +64,8 @@ class MeshPlot(CloudPlot):
         self._paths = figures.add_outlined_line(self.figure, "white", 2)
 
     def mesh(self, grid: Grid, latent: Floats, reward: Floats, paths: Sequence[Sequence[int]]) -> Picture:
-        knots = geometry.net(*grid.shape)[0]
+        """The grid at its (S, 2) latent points, coloured by (S,) reward, under paths given as states."""
+        knots = geometry.net(*grid.shape).knots
         x, y = geometry.mesh(grid.shape, latent).T
         return self.points(latent[knots], reward[knots]) | {
             self._mesh: columns(x=x, y=y),

@@ -28,7 +28,11 @@ PALETTES = {"reward": palette.REWARD, "value": palette.VALUE, "visits": palette.
 
 
 class Reel:
-    """A fit that is not `done` gets room to grow."""
+    """A run's steps as arrays, with a row for each step and a column for each state that is shown.
+
+    `rewards` is (steps, states) and `latents` is (steps, states, 2). `gains` is (steps, terms): how far each of the
+    objective's `terms` has moved. A fit that is not `done` gets scales with room to grow.
+    """
 
     def __init__(self, case: Case, steps: Sequence[irl.Step], overlays: Overlays, done: bool) -> None:
         self.case = case
@@ -44,29 +48,36 @@ class Reel:
 
     @property
     def board(self) -> BoardCase:
+        """The case, where the caller knows that it is on a board."""
         assert isinstance(self.case, BoardCase)
         return self.case
 
     @cached_property
     def values(self) -> Floats:
+        """(steps, states): the soft values, with NaN at the walls."""
         return self._masked([step.value[self.case.shown] for step in self.steps])
 
     @cached_property
     def heats(self) -> Floats:
+        """(steps, states): what the overlays say to colour the board by."""
         if self.overlays.heat == "visits":
             return self._excess_visits()
         return self.values if self.overlays.heat == "value" else self.rewards
 
     def extent(self, values: Floats) -> tuple[float, float]:
+        """A range that holds these values, with room to grow if the fit is not done."""
         return figures.extent(values, self._room)
 
     def heat_scale(self) -> tuple[float, float, Sequence[str]]:
+        """The low end, the high end and the palette of the board's colours."""
         if self.overlays.heat != "visits":
             return *self.extent(self.heats), PALETTES[self.overlays.heat]
-        reach = float(np.nanquantile(abs(self.heats), 0.99)) or 1.0  # where paths stop, it would drown the rest
+        # Not the maximum: the few cells where paths stop would drown the rest.
+        reach = float(np.nanquantile(abs(self.heats), 0.99)) or 1.0
         return -reach, reach, PALETTES["visits"]
 
     def readings(self, index: int) -> Picture:
+        """One step's numbers, for a lesson's equations."""
         step = self.steps[index]
         numbers = {name.replace(" ", "_"): f"{value:.1f}" for name, value in step.terms.items()}
         if step.latent is not None and "lambda" in step.parameters:
@@ -75,15 +86,17 @@ class Reel:
         return figures.readings(**dict.fromkeys(STEP_READINGS, "–") | numbers)
 
     def _excess_visits(self) -> Floats:
+        """(steps, S): the visits shown less those expected, which is the likelihood's gradient."""
         likelihood = likelihood_of(self.case.task, self.case.demos, 1e-5)
         gradients = []
         for step in self.steps:
             likelihood.value = step.value
-            gradients.append(likelihood(step.reward)[1])
+            _, gradient = likelihood(step.reward)
+            gradients.append(gradient)
         return np.where(self.case.walls, np.nan, gradients)
 
     def _latent(self, step: irl.Step) -> Floats:
-        """Along an axis that the model lacks, states stay where they are among the inputs."""
+        """(states, 2). Along an axis that the model lacks, states stay where their features put them."""
         if step.surface is None or step.latent is None:
             return self.case.plane[self.case.shown]
         return np.where(np.isinf(step.surface.widths), self.case.plane[self.case.shown], self._by_state(step.latent))
@@ -105,10 +118,14 @@ class Plots(Protocol):
     def backdrop(self, case: Any) -> Picture:
         """What does not depend on the fit."""
 
-    def panels(self, case: Any) -> Panels: ...
+    def panels(self, case: Any) -> Panels:
+        """The plots that go on a slide."""
 
-    def blank(self) -> Picture: ...
+    def blank(self) -> Picture:
+        """Clears all that depends on the fit."""
 
-    def scales(self, reel: Reel) -> Picture: ...
+    def scales(self, reel: Reel) -> Picture:
+        """The axes and colour scales that all of a reel's frames share."""
 
-    def frames(self, reel: Reel) -> Iterator[Picture]: ...
+    def frames(self, reel: Reel) -> Iterator[Picture]:
+        """A picture for each step, made only when it is asked for."""

@@ -14,6 +14,8 @@ MOST_BARS = 9
 
 
 class RelevancePlot:
+    """A bar for each of the features that matter most in the end. The bars keep their places along the steps."""
+
     def __init__(self) -> None:
         self.figure = plot = figures.bare_figure(
             name="relevance", x_range=Range1d(-1.6, 1.6), y_range=Range1d(MOST_BARS - 0.5, -0.5)
@@ -25,7 +27,7 @@ class RelevancePlot:
         plot.text("length", "y", "share", x_offset=4, **text)
 
     def frames(self, names: Sequence[str], relevances: Sequence[Floats | None]) -> Iterator[Picture]:
-        """The bars are those of the features that matter most in the end, and keep their places."""
+        """A picture for each step, from the F features' names and that step's (F,) relevances, if it has any."""
         table = np.array([shares(np.zeros(len(names)) if each is None else each) for each in relevances])
         shown = np.argsort(-table[-1], kind="stable")[:MOST_BARS]
         labels = {"y": np.arange(len(shown)), "name": [names[each] for each in shown]}
@@ -34,4 +36,5 @@ class RelevancePlot:
             yield {self._bars: columns(length=row / (longest or 1), share=[f"{each:.0%}" for each in row], **labels)}
 
     def blank(self) -> Picture:
+        """Clears the bars."""
         return figures.emptied(self._bars)

@@ -16,7 +16,7 @@ from dashboard.irl.reward.plots.reel import Reel
 from dashboard.irl.reward.plots.relevance import RelevancePlot
 from dashboard.irl.reward.plots.terms import TermsPlot
 from dashboard.ui import figures, palette
-from dashboard.ui.figures import Panels, Picture, columns, source, span, strokes
+from dashboard.ui.figures import Panels, Picture, SlidePlot, columns, source, span, strokes
 from model.arrays import Floats, Ints
 
 MOST_MOVES = 4000
@@ -27,6 +27,8 @@ OVER_PICTURE = 0.45  # the tiles' opacity
 
 
 class TaskPlots:
+    """The `Plots` for an `OwnTask` or an `OwnNetwork`. `states` is the figure that takes the board's place."""
+
     def __init__(self) -> None:
         self.latent = CloudPlot("warp")
         self.terms = TermsPlot()
@@ -38,14 +40,13 @@ class TaskPlots:
         self.reach = np.ones(2)  # half of each axis
         self._place = source("url", "x", "y", "w", "h")
         plot.image_url("url", "x", "y", "w", "h", source=self._place, anchor="bottom_left")
-        self._ground = source("x", "y")  # it shows until there is a reward
+        self._ground = source("x", "y")  # grey tiles, which show until there is a reward
         self._tiles = source("x", "y", "reward")
         fill = {"field": "reward", "transform": self.latent.colours.mapper}
-        self._tile_glyphs = [
-            plot.rect("x", "y", 1, 1, source=self._ground, color=palette.GREY, alpha=0.2, line_color=None).glyph,
-            plot.rect("x", "y", 1, 1, source=self._tiles, color=fill).glyph,
-        ]
-        self._streets = source("x", "y")  # as the ground does
+        ground = plot.rect("x", "y", 1, 1, source=self._ground, color=palette.GREY, alpha=0.2, line_color=None)
+        self._ground_glyph = ground.glyph
+        self._tile_glyph = plot.rect("x", "y", 1, 1, source=self._tiles, color=fill).glyph
+        self._streets = source("x", "y")  # grey links, likewise
         plot.line(source=self._streets, color=palette.GREY, alpha=0.4)
         self._links = source("x0", "y0", "x1", "y1", "reward")
         self._link_glyph = plot.segment(source=self._links, color=fill, line_cap="round").glyph
@@ -63,6 +64,7 @@ class TaskPlots:
         self.still_figures = [plot, self.latent.colours.bar]
 
     def backdrop(self, own: OwnTask | OwnNetwork, place: Place | None = None) -> Picture:
+        """All that does not depend on the fit, over any picture of the `place`. Also sets `reach`, for clicks."""
         middle = (own.coordinates.min(0) + own.coordinates.max(0)) / 2
         picture = figures.emptied(self._ground, self._streets, self._walls, self._moves, self._tips)
         if isinstance(own, OwnNetwork):
@@ -73,22 +75,22 @@ class TaskPlots:
             picture |= self._tiles_and_paths(own, tile)
         for model, change in self._under(place).items():
             picture[model] = picture.get(model, {}) | change
-        return picture | {
-            self.states.x_range: span(middle[0] - self.reach[0], middle[0] + self.reach[0]),
-            self.states.y_range: span(middle[1] - self.reach[1], middle[1] + self.reach[1]),
-        }
+        left, bottom = middle - self.reach
+        right, top = middle + self.reach
+        return picture | {self.states.x_range: span(left, right), self.states.y_range: span(bottom, top)}
 
     def _under(self, place: Place | None) -> Picture:
         """The user's picture, which shows through the tiles."""
         if place is None:
-            return figures.emptied(self._place) | {self._tile_glyphs[1]: _opacity(1, 1)}
+            return figures.emptied(self._place) | {self._tile_glyph: _opacity(1, 1)}
         left, right, bottom, top = place.extent
         return {
             self._place: columns(url=[place.url], x=[left], y=[bottom], w=[right - left], h=[top - bottom]),
-            self._tile_glyphs[1]: _opacity(OVER_PICTURE, 0),
+            self._tile_glyph: _opacity(OVER_PICTURE, 0),
         }
 
     def routes(self, coordinates: Floats, ends: list[int], routes: list[Ints]) -> Picture:
+        """Diamonds on the states at the `ends`, and lines along routes of states, at their (S, 2) coordinates."""
         lines = [coordinates[route] for route in routes]
         return {
             self._routes: columns(xs=[line[:, 0] for line in lines], ys=[line[:, 1] for line in lines]),
@@ -112,7 +114,9 @@ class TaskPlots:
                 size=[8] * len(starts) + [17] * len(ends),
             ),
         }
-        picture |= {glyph: {"width": {"value": tile[0]}, "height": {"value": tile[1]}} for glyph in self._tile_glyphs}
+        width, height = tile
+        for glyph in (self._ground_glyph, self._tile_glyph):
+            picture[glyph] = {"width": {"value": width}, "height": {"value": height}}
         if own.grid and own.walls.any():
             cell = own.cell_size
             walls = np.where(own.grid.walls[::-1], 1.0, np.nan)
@@ -121,9 +125,9 @@ class TaskPlots:
 
     def panels(self, _own: OwnTask | OwnNetwork) -> Panels:
         return {
-            "Reward": (self.states, self.latent.colours.bar, 1),
-            "Latent layer": (self.latent.figure, None, 1),
-            "Objective: change since step 0": (self.terms.figure, None, 1),
+            "Reward": SlidePlot(self.states, 1, self.latent.colours.bar),
+            "Latent layer": SlidePlot(self.latent.figure, 1),
+            "Objective: change since step 0": SlidePlot(self.terms.figure, 1),
         }
 
     def blank(self) -> Picture:
@@ -144,11 +148,11 @@ class TaskPlots:
 
     def _lanes(self, own: OwnNetwork) -> Picture:
         """The links' lines, which each frame only colours."""
-        lines, width = geometry.lanes(own.network.edges, own.coordinates)
-        x0, y0, x1, y1 = lines.reshape(-1, 4).T
+        lanes = geometry.lanes(own.network.edges, own.coordinates)
+        x0, y0, x1, y1 = lanes.lines.reshape(-1, 4).T
         return {
             self._links: figures.some_columns(x0=x0, y0=y0, x1=x1, y1=y1),
-            self._link_glyph: {"line_width": {"value": width}},
+            self._link_glyph: {"line_width": {"value": lanes.width}},
             **figures.emptied(self._tiles),
         }
 
@@ -183,11 +187,12 @@ def _grid_scale(own: OwnTask) -> tuple[Floats, Floats]:
 
 
 def _cloud_scale(own: OwnTask) -> tuple[Floats, Floats]:
-    """The same, with tiles as large as the usual gap between states."""
+    """A tile's size and half of each axis, with tiles as large as the usual gap between states."""
     points = own.coordinates[own.shown]
     spans = np.ptp(points, axis=0)
     spans = np.where(spans > 0, spans, 1.0)
-    gaps = KDTree(points / spans).query(points / spans, 2)[0][:, 1]
+    distances, _ = KDTree(points / spans).query(points / spans, 2)
+    gaps = distances[:, 1]  # each point's nearest is itself
     tile = spans * np.clip(np.median(gaps), SMALLEST_TILE, LARGEST_TILE)
     return tile, (spans + tile) / 2
 

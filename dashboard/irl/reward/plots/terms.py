@@ -6,23 +6,25 @@ import numpy as np
 from bokeh.models import Range1d
 
 from dashboard.ui import figures, palette
-from dashboard.ui.figures import Picture, columns, source, span
+from dashboard.ui.figures import Pen, Picture, columns, source, span
 from model.arrays import Floats
 
-PENS = {  # each line's colour, dash and width
-    "total": (palette.GREY, "solid", 3.5),
-    "likelihood": (palette.BLUE, "solid", 2),
-    "reward prior": (palette.ORANGE, "dashed", 2),
-    "latent KL": (palette.GREEN, "dotted", 2),
-    "latent noise": (palette.PINK, "dashdot", 2),
-    "relevance prior": (palette.VERMILION, "dotdash", 2),
+PENS = {
+    "total": Pen(palette.GREY, "solid", 3.5),
+    "likelihood": Pen(palette.BLUE, "solid", 2),
+    "reward prior": Pen(palette.ORANGE, "dashed", 2),
+    "latent KL": Pen(palette.GREEN, "dotted", 2),
+    "latent noise": Pen(palette.PINK, "dashdot", 2),
+    "relevance prior": Pen(palette.VERMILION, "dotdash", 2),
 }
-OTHER_PEN = (palette.VERMILION, "solid", 2)
+OTHER_PEN = Pen(palette.VERMILION, "solid", 2)
 KEY_SHARE = 0.42  # of the plot's height
 SIDE_SHARE = 0.54  # of its width, if the key is `beside` the curves. A phone needs that much.
 
 
 class TermsPlot:
+    """A curve for each term, and a key that gives their present values, above the curves or `beside` them."""
+
     def __init__(self, beside: bool = False) -> None:
         self.figure = plot = figures.blank_figure(name="terms", x_axis_label="Optimiser step")
         plot.grid.visible = False
@@ -43,7 +45,9 @@ class TermsPlot:
         figures.to_top_layer(plot.renderers[-2:])
 
     def scales(self, names: Sequence[str], low: float, high: float, steps: int) -> Picture:
-        across, up = (1 - SIDE_SHARE, 0.94) if self._beside else (1, 0.94 - KEY_SHARE)
+        """The key, and axes for so many steps and for gains from `low` to `high`."""
+        across = 1 - SIDE_SHARE if self._beside else 1  # the share of the plot that the curves get
+        up = 0.94 if self._beside else 0.94 - KEY_SHARE
         height = (high - low) / up
         bottom = low - 0.03 * height
         return {
@@ -53,7 +57,7 @@ class TermsPlot:
         }
 
     def frame(self, names: Sequence[str], gains: Floats) -> Picture:
-        """`gains` has a column for each name, and a row for each step up to the one shown."""
+        """The curves up to the step shown, from (steps, names) gains."""
         pens = _pens(names)
         numbers = [f"{gain:+.1f}" for gain in gains[-1]]
         return {
@@ -62,10 +66,13 @@ class TermsPlot:
         }
 
     def blank(self) -> Picture:
+        """Clears the curves and their values."""
         return figures.emptied(self._curves, self._gains)
 
     def _rows(self, names: Sequence[str]) -> list[float]:
-        return [1 - (1 if self._beside else KEY_SHARE) * (row + 0.5) / max(len(names), 5) for row in range(len(names))]
+        """The height of each line of the key, from 1 at the top of the plot."""
+        height = 1 if self._beside else KEY_SHARE
+        return [1 - height * (row + 0.5) / max(len(names), 5) for row in range(len(names))]
 
 
 def gains_since_start(terms: list[dict[str, float]]) -> tuple[list[str], Floats]:
@@ -75,7 +82,10 @@ def gains_since_start(terms: list[dict[str, float]]) -> tuple[list[str], Floats]
 
 
 def _pens(names: Sequence[str]) -> dict[str, list]:
+    """The lines' pens, as a source's columns."""
+    pens = [PENS.get(name, OTHER_PEN) for name in names]
     return {
-        part: [PENS.get(name, OTHER_PEN)[number] for name in names]
-        for number, part in enumerate(("colour", "dash", "width"))
+        "colour": [pen.colour for pen in pens],
+        "dash": [pen.dash for pen in pens],
+        "width": [pen.width for pen in pens],
     }

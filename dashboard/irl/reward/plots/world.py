@@ -14,17 +14,18 @@ from dashboard.irl.reward.plots.reel import Reel
 from dashboard.irl.reward.plots.relevance import RelevancePlot
 from dashboard.irl.reward.plots.terms import TermsPlot
 from dashboard.ui import figures
-from dashboard.ui.figures import Panels, Picture
+from dashboard.ui.figures import Panels, Picture, SlidePlot
 
 
 class WorldPlots(RewardPlots):
-    """Points keep the colour of their true reward, so that one sees the colours come apart."""
+    """Adds the truth, the regret and the features. Points are coloured by true reward, to show the colours parting."""
 
     def __init__(self) -> None:
         self.truth = HeatPlot("truth")
         self.regret = RegretPlot()
         self.relevance = RelevancePlot()
-        self.inputs, latent = (CloudPlot(name, self.truth.colours) for name in ("inputs", "warp"))
+        self.inputs = CloudPlot("inputs", self.truth.colours)
+        latent = CloudPlot("warp", self.truth.colours)
         super().__init__(BoardPlot(simulated=True), latent, TermsPlot(beside=True))
         self.figures += [self.regret.figure, self.relevance.figure]
         self.still_figures += [self.truth.figure, self.truth.colours.bar, self.inputs.figure]
@@ -46,12 +47,12 @@ class WorldPlots(RewardPlots):
 
     def panels(self, case: BoardCase) -> Panels:
         return {
-            "Learned reward": (self.board.figure, self.board.colours.bar, case.aspect),
-            "True reward": (self.truth.figure, self.truth.colours.bar, case.aspect),
-            "Input space": (self.inputs.figure, None, 1),
-            "Latent layer": (self.latent.figure, None, 1),
-            "Regret": (self.regret.figure, None, 2.6),
-            "Objective: change since step 0": (self.terms.figure, None, 2.6),
+            "Learned reward": SlidePlot(self.board.figure, case.aspect, self.board.colours.bar),
+            "True reward": SlidePlot(self.truth.figure, case.aspect, self.truth.colours.bar),
+            "Input space": SlidePlot(self.inputs.figure, 1),
+            "Latent layer": SlidePlot(self.latent.figure, 1),
+            "Regret": SlidePlot(self.regret.figure, 2.6),
+            "Objective: change since step 0": SlidePlot(self.terms.figure, 2.6),
         }
 
     def blank(self) -> Picture:

@@ -16,7 +16,7 @@ MOST_ENDS = 150  # cells that are marked as destinations
 
 
 class AheadView:
-    """It answers each of the board's questions, with nothing if there is no finished fit to trips."""
+    """Answers each of the board's questions about a growing stroke. Without a finished fit to trips, it is empty."""
 
     def __init__(self, lab: RewardState, board: Board) -> None:
         self._lab = lab
@@ -33,14 +33,15 @@ class AheadView:
         lab = self._lab
         fit = lab.run.result
         can_forecast = fit and lab.has_trips and lab.case.grid
-        self._board.show_ahead(await asyncio.to_thread(_ahead, fit, lab.grid, self._stroke) if can_forecast else {})
+        ahead = await asyncio.to_thread(_ahead, fit, lab.grid, self._stroke) if can_forecast else {}
+        self._board.show_ahead(ahead)
 
 
 def _ahead(fit: Any, grid: irl.Grid, stroke: list[Cell]) -> dict[str, Any]:
-    """Routes as lists of states, and the likeliest ends with their chances beside the highest."""
+    """Routes as lists of states, and the likeliest ends with their chances as shares of the highest."""
     try:
         forecast = fit.forecast([grid.state(cell) for cell in stroke])
-    except ValueError:  # it crosses a wall, or the board has changed under it
+    except ValueError:  # the stroke crosses a wall, or the board has changed under it
         return {}
     chances = forecast.destination / forecast.destination.max()
     ends = np.argsort(-chances)[:MOST_ENDS]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import panel as pn
 
-from dashboard.irl.reward.lenses import LENSES, REWARD
+from dashboard.irl.reward.lenses import LENSES
 from dashboard.irl.reward.plots.board import RewardPlots
 from dashboard.irl.reward.state import RewardState
 from dashboard.irl.reward.views.ahead import AheadView
@@ -28,6 +28,8 @@ HINTS = {
 
 
 class BoardStage(Stage):
+    """What the stages for a drawn map and a simulated world share: the board, its tools and its lenses."""
+
     hints = HINTS
 
     def __init__(self, lab: RewardState, bind: Bindings, notice: layout.Notice, plots: RewardPlots) -> None:
@@ -49,10 +51,10 @@ class BoardStage(Stage):
 
     def _show_words(self) -> None:
         super()._show_words()
-        self._board.quantity = "" if self._lab.lens == REWARD else self._quantity.lower()
+        self._board.quantity = "" if LENSES[self._lab.lens].heat == "reward" else self._quantity.lower()
 
     def _say(self, problem: str) -> None:
-        """A closer look's words are its result, so a warning does not replace them."""
+        """A lens's words are its result, so a warning stands above them, where it would replace a hint."""
         if self._lens.words and (problem or self._lab.tool == "path"):
             self._notice.say(self._lens.words, warning=problem)
         else:
@@ -72,14 +74,20 @@ class BoardStage(Stage):
     def _set_backdrop(self) -> None:
         super()._set_backdrop()
         grid = self._lab.grid
-        self._board.param.update(rows=grid.shape[0], columns=grid.shape[1], walls=np.flatnonzero(grid.walls).tolist())
+        rows, columns = grid.shape
+        self._board.param.update(rows=rows, columns=columns, walls=np.flatnonzero(grid.walls).tolist())
         self._board.forecasts = self._lab.has_trips
         self._board.wipe_ink()
 
     def _hint(self) -> str:
         lab = self._lab
-        topic = "rollout" if lab.tool == "path" and "rollout" in lab.overlays else lab.tool
-        if not lab.has_trips:
-            return self.hints.get(topic, HINTS["terrain"].format(topic))
-        hint = self.hints.get("trips" if topic == "path" else topic, HINTS["terrain"].format(topic))
-        return f"{hint} Values and arrows lead to the last path’s end." if lab.overlays else hint
+        if lab.tool != "path":
+            topic = lab.tool
+        elif "rollout" in lab.overlays:
+            topic = "rollout"
+        else:
+            topic = "trips" if lab.has_trips else "path"
+        hint = self.hints.get(topic, HINTS["terrain"].format(topic))
+        if lab.has_trips and lab.overlays:
+            hint += " Values and arrows lead to the last path’s end."
+        return hint

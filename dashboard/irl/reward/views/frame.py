@@ -1,5 +1,7 @@
 """The Reward lab's menus, above the stage for the chosen world."""
 
+from collections.abc import Callable
+
 import panel as pn
 import panel_material_ui as pmui
 
@@ -12,10 +14,12 @@ from dashboard.ui import controls, layout
 from dashboard.ui.bindings import Bindings
 from dashboard.ui.layout import box, hideable, row
 
+STAGES: dict[str, Callable[..., Stage]] = {MAP: MapStage, OWN: TaskStage}  # any other world is a simulated one
 GOALS = {"Share a goal": False, "Each has its own goal": True}
 
 
 def frame(lab: RewardState) -> pn.Column:
+    """A new view of the lab."""
     bind = Bindings(lab)
     notice = layout.Notice()
     slot = box(width="100%")
@@ -23,7 +27,7 @@ def frame(lab: RewardState) -> pn.Column:
 
     def show_stage() -> None:
         if lab.world not in stages:
-            kind = MapStage if lab.world == MAP else TaskStage if lab.world == OWN else WorldStage
+            kind = STAGES.get(lab.world, WorldStage)
             stages[lab.world] = kind(lab, bind, notice)
         if slot.objects != [stages[lab.world].layout]:
             slot.objects = [stages[lab.world].layout]

@@ -1,9 +1,9 @@
-"""The menu of closer looks, and the board's picture for the one that is chosen."""
+"""The menu of lenses, and the board's picture for one that looks at the finished fit."""
 
 import asyncio
 from collections.abc import Callable
 
-from dashboard.irl.reward.lenses import LENSES, SHAPING, VISITS
+from dashboard.irl.reward.lenses import LENSES
 from dashboard.irl.reward.plots.board import RewardPlots
 from dashboard.irl.reward.state import FIT_INPUTS, RewardState
 from dashboard.runtime.jobs import Interest, Job
@@ -13,10 +13,6 @@ from dashboard.ui.bindings import Bindings
 from dashboard.ui.components.caption import Caption
 from dashboard.ui.components.player import Player
 
-GRADIENT = (
-    "Orange cells are visited more than this step's policy expects, and blue ones less. That is the likelihood's "
-    "gradient: it pushes the reward up where orange, and down where blue."
-)
 CARD = """
 :host { position: absolute; inset: 0 0 auto; pointer-events: none; z-index: 2; --in-picture: no; }
 section { padding: 6px 8px; background: #14181fe8; color: white; }
@@ -26,7 +22,7 @@ th { padding-right: 6px; font-weight: normal; color: #b9c0cc; }
 
 
 class LensView:
-    """`words` are what there is to say about the look. `on_words` is called when they change."""
+    """Works out the chosen lens's look. `words` are what to say about it, and `on_words` is called when they change."""
 
     def __init__(
         self, lab: RewardState, bind: Bindings, plots: RewardPlots, player: Player, on_words: Callable[[], None]
@@ -36,7 +32,7 @@ class LensView:
         self._player = player
         self._on_words = on_words
         self._refresher = Refresher(self._refresh)
-        self._loaded = object()
+        self._loaded = object()  # the run and the overlays whose frames the player has
         self._said = ""
         self.card = Caption(size=14, stylesheets=[CARD])
         slider = controls.slider(bind, "shaping")
@@ -47,7 +43,7 @@ class LensView:
 
     @property
     def words(self) -> str:
-        return GRADIENT if self._lab.lens == VISITS else self._said
+        return LENSES[self._lab.lens].words or self._said
 
     def follow(self) -> None:
         """Call once the player has all of the present run."""
@@ -59,7 +55,7 @@ class LensView:
         return self._lab.run, self._lab.shown_overlays
 
     def _reset(self) -> None:
-        self._slider.visible = self._lab.lens == SHAPING
+        self._slider.visible = LENSES[self._lab.lens].takes_amount
         self.card.html = ""
         self._loaded = None
         self._said = "Working that out…" if LENSES[self._lab.lens].look else ""

@@ -12,6 +12,8 @@ from dashboard.ui.layout import box, heading, row, titled
 
 
 class MapStage(BoardStage):
+    """The board beside its warped grid, with the objective and the map's settings at the side."""
+
     def __init__(self, lab: RewardState, bind: Bindings, notice: layout.Notice) -> None:
         super().__init__(lab, bind, notice, plots := MapPlots())
         self._title = heading()
@@ -47,13 +49,13 @@ class MapStage(BoardStage):
 
     def _describe(self, run: Run) -> None:
         self._title.object = f"<b>{self._quantity}</b> of each cell"
-        is_deep = run.method.startswith("DGP")
+        is_deep = METHODS[run.method].is_deep
         self._latent_title.object = (
             "<b>Latent layer D</b>: the grid, warped" if is_deep else "<b>No latent layer</b>: the grid as it is"
         )
         self._about.object = METHODS[run.method].about
         for slider in self._sliders:
-            slider.disabled = self._lab.trips  # they play no part in trips
+            slider.disabled = self._lab.trips  # slip and discount play no part in trips
 
     def _side_input(self, name: str) -> NumberField:
         lab = self._lab

@@ -15,21 +15,25 @@ from dashboard.ui.components.screen import Screen
 from model import irl
 
 ROUTES = 20
-INVITATION = "Click two places to see the routes between them."
+PROMPTS = {  # by the number of ends that have been clicked
+    0: "Click two places to see the routes between them.",
+    1: "Now click where it ends.",
+    2: "Waiting for the fit…",
+}
 
 
 class RoutesView:
-    """`words` say what to do, or what is shown. `on_words` is called when they change."""
+    """Takes the clicks and draws the routes. `words` say what to do or what is shown, and a change calls `on_words`."""
 
     def __init__(self, lab: RewardState, plots: TaskPlots, on_words: Callable[[], None]) -> None:
         self._lab = lab
         self._plots = plots
         self._on_words = on_words
         self._ends: list[int] = []
-        self._run: Run | None = None  # in which they were clicked
+        self._run: Run | None = None  # the run that was on screen when the ends were clicked
         self._refresher = Refresher(self._refresh)
         self.screen = Screen([plots.states], self._refresher.start)
-        self.words = INVITATION
+        self.words = PROMPTS[0]
         plots.states.on_event(Tap, self._click)
 
     def follow(self) -> None:
@@ -53,7 +57,7 @@ class RoutesView:
         run = self._lab.run
         ends = self._ends if self._run and self._run.case is run.case else []
         routes: list[np.ndarray] = []
-        self.words = ("Now click where it ends." if len(ends) == 1 else "Waiting for the fit…") if ends else INVITATION
+        self.words = PROMPTS[len(ends)]
         if len(ends) == 2 and run.result:
             try:
                 routes = await asyncio.to_thread(_routes, run.result, *ends)

@@ -18,14 +18,15 @@ from dashboard.ui.components.screen import Screen
 from model import irl
 
 GLANCE = 0.2  # seconds. Most fits end within a glance; longer ones show as they go.
+# An unfinished fit's frames are made again, to new scales, when it has GROWTH times the steps or after PATIENCE.
+GROWTH = 3
 PATIENCE = 1.5  # seconds
-GROWTH = 3  # their frames are made again, to new scales, when there are this many times more or patience ends
-OPENING_FRAMES = 6
-HEAD_START = 0.03  # seconds, for the browser to paint the first of them
+OPENING_FRAMES = 6  # are sent before the rest are made
+HEAD_START = 0.03  # seconds, for the browser to paint the first frame
 
 
 class Stage:
-    """A subclass arranges its `layout`, and says what belongs to its kind of world in `_describe`."""
+    """Keeps one world's plots up with the lab. A subclass passes its layout to `_open`, and supplies the words."""
 
     layout: pn.Column
 
@@ -36,23 +37,26 @@ class Stage:
         self._plots = plots
         self._world = lab.world
         self._opening_run = lab.run if lab.drawing is EXAMPLE else None
-        self._playing: Run | None = None  # in the player
-        self._playing_start = 0  # the number of the start whose steps it holds
-        self._on_board: Run | None = None
+        self._playing: Run | None = None  # the run in the player
+        self._playing_start = 0  # the number of the start whose steps the player holds
+        self._on_board: Run | None = None  # the run whose case is drawn
         self._streamer = Refresher(self._stream)
         self._screen = Screen(plots.still_figures, self._streamer.start)
         self._player = Player(plots.figures, sizing_mode="stretch_width")
 
     def _open(self, arranged: pn.Column) -> None:
+        """Take the finished layout, and begin to follow the lab."""
         self.layout = arranged
         self._bind.watch(self._streamer.request, *FIT_INPUTS, "overlays", "rollout_start", "lens")
         self._bind.follow(self._show_words, "revision", "complaint", "tool")
         self._show_case()
 
     def _describe(self, run: Run) -> None:
+        """Bring the titles and captions up to date with the run."""
         raise NotImplementedError
 
     def _hint(self) -> str:
+        """What to say above the plots when nothing is wrong."""
         raise NotImplementedError
 
     @property
@@ -68,7 +72,7 @@ class Stage:
         self._screen.project(self._plots.backdrop(self._lab.run.case))
 
     def _loaded(self) -> None:
-        """The player now has all of the present run."""
+        """Called once the player has all of the present run."""
 
     def _say(self, problem: str) -> None:
         self._notice.say("" if problem else self._hint(), warning=problem)
@@ -90,7 +94,8 @@ class Stage:
             done = finished.done()
             steps = run.steps
             is_overdue = perf_counter() - sent_at > PATIENCE
-            has_grown = len(steps) > (1 if is_overdue else GROWTH) * n_sent + 1
+            growth = 1 if is_overdue else GROWTH
+            has_grown = len(steps) > growth * n_sent + 1
             if not interest.has_lapsed and (done or has_grown):
                 n_sent = len(steps)
                 sent_at = perf_counter()
@@ -105,6 +110,7 @@ class Stage:
                 return
 
     async def _load(self, run: Run, interest: Interest, steps: list[irl.Step], done: bool) -> None:
+        """Make frames of the steps so far, and send them to the player."""
         lab = self._lab
         plots = self._plots
         overlays = self._lab.shown_overlays

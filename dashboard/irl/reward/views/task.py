@@ -24,6 +24,8 @@ from model import irl
 
 
 class TaskStage(Stage):
+    """The user's states beside the latent layer, with a check of the fit on held-out paths."""
+
     def __init__(self, lab: RewardState, bind: Bindings, notice: layout.Notice) -> None:
         super().__init__(lab, bind, notice, plots := TaskPlots())
         self._task_plots = plots
@@ -129,4 +131,5 @@ class TaskStage(Stage):
         if run is not self._checked:
             self._checked = None
             self._check.say("" if run.case.is_empty else "The reward will be checked on paths that it has not seen…")
-        self._verdict.html = layout.progress(*run.race) if run.race else escape(run.verdict)
+        race = run.race
+        self._verdict.html = layout.progress(race.words, race.share) if race else escape(run.verdict)

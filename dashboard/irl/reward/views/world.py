@@ -5,7 +5,7 @@ from html import escape
 import panel as pn
 from panel.viewable import Viewable
 
-from dashboard.irl.catalogue import WORLDS
+from dashboard.irl.catalogue import METHODS, WORLDS
 from dashboard.irl.reward.plots.world import WorldPlots
 from dashboard.irl.reward.state import PATH_TOOLS, RewardState
 from dashboard.irl.reward.views.board import HINTS, BoardStage
@@ -24,6 +24,8 @@ LATENT_TITLES = {
 
 
 class WorldStage(BoardStage):
+    """The learned reward beside the true one, the features beside the latent layer, and the scores."""
+
     def __init__(self, lab: RewardState, bind: Bindings, notice: layout.Notice) -> None:
         super().__init__(lab, bind, notice, plots := WorldPlots())
         self.hints = HINTS | {
@@ -69,13 +71,15 @@ class WorldStage(BoardStage):
         )
 
     def _describe(self, run: Run) -> None:
-        self._title.object = f"<b>{'Learned reward' if self._quantity == 'Reward' else self._quantity}</b>"
+        title = "Learned reward" if self._lab.shown_overlays.heat == "reward" else self._quantity
+        self._title.object = f"<b>{title}</b>"
         rows, columns = self._lab.grid.shape
         self._rewards.styles = self._rewards.styles | {"--aspect": str(columns / rows)}
         fit = run.result
         race = run.race
-        self._verdict.html = layout.progress(*race) if race else escape(run.verdict)
-        kind = fit.winner.kind if fit else "deep" if run.method.startswith("DGP") else ""
+        self._verdict.html = layout.progress(race.words, race.share) if race else escape(run.verdict)
+        expected_kind = "deep" if METHODS[run.method].is_deep else ""
+        kind = fit.winner.kind if fit else expected_kind
         self._latent_title.html = LATENT_TITLES.get(kind, f"<b>No latent layer</b> in {run.method}")
 
 

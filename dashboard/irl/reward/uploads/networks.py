@@ -10,6 +10,7 @@ from model.tables import Table
 
 
 def links(draft: Draft, table: Table) -> OwnNetwork:
+    """A new network from a table with a row for each link."""
     draft.is_guess = True
     guesses = link_columns(table) or (None, None)
     for label, option, guess in zip(("From", "To"), ("tail", "head"), guesses, strict=True):
@@ -26,11 +27,13 @@ def links(draft: Draft, table: Table) -> OwnNetwork:
 
 
 def places(draft: Draft, table: Table, present: OwnNetwork) -> OwnNetwork:
+    """The network on screen, with coordinates from a table with a row for each state."""
     network = irl.read_places(table, present.network, **draft.options)
     draft.summary = f"The network's {counted(network.n_states, 'place')} now have coordinates."
     return replace(present, network=network)
 
 
 def trips(draft: Draft, table: Table, present: OwnNetwork) -> tuple[OwnNetwork, Reading]:
+    """The network on screen with a table's trips on it, and how the table was read."""
     found = irl.read_trips(table, present.network, **draft.options)
-    return present.with_demos(found[:]), found.reading  # the slice lets go of the table
+    return present.with_demos(found[:]), found.reading  # a slice is plain trips, which do not hold the table

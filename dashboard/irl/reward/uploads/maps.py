@@ -16,21 +16,13 @@ MOST_LANDMARKS = 4  # a file with more marks that occur only once may be no map
 
 
 def interpret(lab: RewardState, draft: Draft) -> None:
-    if is_picture(draft.file.content):
-        side = draft.options.setdefault("side", LARGEST_SIDE)
-        sides = {f"{each} cells a side": {"side": each} for each in (*SIDES, side)}
-        draft.menus.append(Menu("At most", sides, f"{side} cells a side"))
-    grid = irl.read_map(draft.file.content, slip=lab.slip, discount=lab.discount, **draft.options)
-    if is_picture(draft.file.content):
-        shades = {"The dark parts": {"invert": False}, "The light parts": {"invert": True}}
-        draft.menus.append(
-            Menu("Walls", shades, "The light parts" if draft.options.get("invert") else "The dark parts")
-        )
+    """Fill in the draft of a map, given as text or as a picture. A mark that occurs only once is a landmark."""
+    grid = _read(lab, draft)
     rows, columns = grid.shape
     draft.summary = f"The map has {rows} × {columns} cells, and {grid.walls.mean():.0%} of them are walls. "
 
     marks = _without_ground(grid)
-    landmarks = {mark: grid.terrain[mark] for mark in marks if mark not in TERRAINS and grid.terrain[mark].sum() == 1}
+    landmarks = [mark for mark in marks if mark not in TERRAINS and grid.terrain[mark].sum() == 1]
     kinds = _terrain_kinds([mark for mark in marks if mark not in landmarks])
     draft.is_guess = len(landmarks) > MOST_LANDMARKS
     if kinds is None or min(grid.shape) < 2 or max(grid.shape) > LARGEST_SIDE:
@@ -43,8 +35,8 @@ def interpret(lab: RewardState, draft: Draft) -> None:
         drawing = drawing.with_terrain(kind, np.argwhere(grid.terrain[mark]))
         if mark != kind:
             draft.summary += f"{mark} is shown as {kind}. "
-    for mark, layer in landmarks.items():
-        row, column = np.argwhere(layer)[0]
+    for mark in landmarks:
+        row, column = np.argwhere(grid.terrain[mark])[0]
         draft.summary += f"{mark} is the open cell in row {row}, column {column}. "
     draft.summary += "Draw paths on it, or open a table of them. Undo brings the last drawing back."
 
@@ -52,6 +44,21 @@ def interpret(lab: RewardState, draft: Draft) -> None:
         lab.edit({"world": MAP, "drawings": {**lab.drawings, MAP: drawing}, "rows": rows, "columns": columns})
 
     draft.apply = apply
+
+
+def _read(lab: RewardState, draft: Draft) -> irl.Grid:
+    """The map's grid. A picture also gets menus for its size and for which parts are walls."""
+    from_picture = is_picture(draft.file.content)
+    if from_picture:
+        side = draft.options.setdefault("side", LARGEST_SIDE)
+        sides = {f"{each} cells a side": {"side": each} for each in (*SIDES, side)}
+        draft.menus.append(Menu("At most", sides, f"{side} cells a side"))
+    grid = irl.read_map(draft.file.content, slip=lab.slip, discount=lab.discount, **draft.options)
+    if from_picture:
+        shades = {"The dark parts": {"invert": False}, "The light parts": {"invert": True}}
+        chosen = "The light parts" if draft.options.get("invert") else "The dark parts"
+        draft.menus.append(Menu("Walls", shades, chosen, stays=True))
+    return grid
 
 
 def _without_ground(grid: irl.Grid) -> list[str]:
