@@ -40,8 +40,7 @@ class OwnTask:
     ) -> Self:
         """Check what a user brought, and fill in the rest.
 
-        `coordinates` are (S, 2) or (S,). Without them, a grid's states are at their cells, and others at their
-        features.
+        `coordinates` are (S, 2) or (S,). By default a grid's states are at their cells, and others at their features.
         """
         if not isinstance(task, irl.Task | irl.Grid) or not isinstance(demos, irl.Demos | irl.Trips | None):
             raise TypeError("task must be a Task, a Grid or a Network, and demos must be Demos or Trips.")

@@ -15,8 +15,9 @@ from dashboard.ui.components.screen import Screen
 from model import irl
 
 ROUTES = 20
+INVITATION = "Click two places to see the routes between them."
 PROMPTS = {  # by the number of ends that have been clicked
-    0: "Click two places to see the routes between them.",
+    0: INVITATION,
     1: "Now click where it ends.",
     2: "Waiting for the fit…",
 }
@@ -33,7 +34,7 @@ class RoutesView:
         self._run: Run | None = None  # the run that was on screen when the ends were clicked
         self._refresher = Refresher(self._refresh)
         self.screen = Screen([plots.states], self._refresher.start)
-        self.words = PROMPTS[0]
+        self.words = INVITATION
         plots.states.on_event(Tap, self._click)
 
     def follow(self) -> None:
