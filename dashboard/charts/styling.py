@@ -13,7 +13,9 @@ from bokeh.core.validation import silence
 from bokeh.core.validation.warnings import FIXED_SIZING_MODE
 from bokeh.resources import INLINE
 from panel.pane import HoloViews
+from panel.widgets import DiscreteSlider
 
+from dashboard.ui.notebook import PLAIN_WIDGETS
 from model import files
 
 SIDE = 280  # pixels, of a square chart's frame
@@ -27,7 +29,7 @@ silence(FIXED_SIZING_MODE)  # Bokeh takes a chart that is sized by its frame for
 
 
 def styled(chart: Any, **look: Any) -> Any:
-    """`look` is in Bokeh's words."""
+    """The chart with these options for both backends. `look` is in Bokeh's words."""
     for_paper = {MATPLOTLIB_NAMES.get(name, name): value for name, value in look.items() if name not in BOKEH_ONLY}
     if "s" in for_paper:
         for_paper["s"] = for_paper["s"] ** 2 / 2  # an area in points, where Bokeh has a width in pixels
@@ -46,11 +48,12 @@ def framed(aspect: float = 1.0) -> dict[str, Any]:
 
 
 def save(chart: Any, path: str | os.PathLike[str]) -> None:
-    """As .html, which works offline, or as .svg, .png or .pdf. Of a chart with a slider, those show the last frame."""
+    """Write a chart as .html, which works offline, or as .svg, .png or .pdf, which show a slider's last frame."""
     kind = os.path.splitext(path)[1].lower().removeprefix(".")
     if kind == "html":
         page = io.StringIO()
-        HoloViews(chart, backend="bokeh").save(page, "Warpglass", INLINE, template=FILE, embed=True, progress=False)
+        pane = HoloViews(chart, backend="bokeh", default_widgets=PLAIN_WIDGETS)
+        pane.save(page, "Warpglass", INLINE, template=FILE, embed=True, progress=False)
         return files.write_atomically(path, page.getvalue().encode())
     if kind not in FOR_PAPER:
         raise ValueError(f"A chart is saved as .html, .svg, .png or .pdf, not as {kind!r}.")
@@ -58,7 +61,8 @@ def save(chart: Any, path: str | os.PathLike[str]) -> None:
     if isinstance(still, hv.Layout):
         still = still.opts(sublabel_format="", hspace=0.6, backend="matplotlib", clone=True)
     figure = hv.render(still, backend="matplotlib")
-    figure.savefig(image := io.BytesIO(), format=kind, dpi=DOTS_PER_INCH, bbox_inches="tight")
+    image = io.BytesIO()
+    figure.savefig(image, format=kind, dpi=DOTS_PER_INCH, bbox_inches="tight")
     files.write_atomically(path, image.getvalue())
 
 
