@@ -53,7 +53,7 @@ class Visitor:
 
     async def follow(self, fragment):
         self._tell(self._components["Browser"], as_map(event="link", fragment=fragment))
-        await self._next("picture")
+        await self._next("frames")
 
     async def draw(self):
         """A stroke to a goal of their own, until the first frames of its fit."""
@@ -126,6 +126,8 @@ class Visitor:
             self._screens[data["id"]] = item["id"]
             self._tell(item["id"], "ready")
             self._heard["lab"].set()
+        elif kind == "Player":
+            self._run = 0
         elif kind == "Browser":
             self._tell(item["id"], as_map(event="arrival", base=self._url, entries="{}"))
         return item

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 lazy from model.tables import Table
-lazy from model.tables.table import TABLE_OPTIONS
+lazy from model.tables.table import IS_TOTAL, TABLE_OPTIONS
 
 type AnyTable = Table | None  # as a field's plain annotation, it would import pandas before the first screen
 Options = Mapping[str, Any]  # the keywords of `lab.open`
@@ -106,7 +106,7 @@ def _layout_menus(table: Table, chosen: Options) -> list[Menu]:
     chosen_header = f"Row {table.header}" if table.header else NONE
     menus.append(Menu("Header", headers, chosen_header, changes_columns=True))
 
-    if "totals" in chosen or any("total" in why for why in table.left_out.values()):
+    if "totals" in chosen or IS_TOTAL in table.left_out.values():
         totals: dict[str, Options] = {"Left out": {"totals": None}, "Kept as data": {"totals": False}}
         menus.append(Menu("Totals", totals, "Kept as data" if chosen.get("totals") is False else "Left out"))
     return menus

@@ -15,7 +15,6 @@ from bokeh.resources import INLINE
 from panel.pane import HoloViews
 from panel.widgets import DiscreteSlider
 
-from dashboard.ui.notebook import PLAIN_WIDGETS
 from model import files
 
 SIDE = 280  # pixels, of a square chart's frame
@@ -23,6 +22,8 @@ FOR_PAPER = ("svg", "png", "pdf")
 DOTS_PER_INCH = 200
 MATPLOTLIB_NAMES = {"line_width": "linewidth", "size": "s"}  # for Bokeh's options
 BOKEH_ONLY = ("frame_width", "frame_height", "tools")
+# Once a lab has been used, Panel would choose Material's slider, which cannot be saved.
+PLAIN_WIDGETS = {"discrete_numeric": DiscreteSlider}
 
 hv.Store.set_current_backend("bokeh")
 silence(FIXED_SIZING_MODE)  # Bokeh takes a chart that is sized by its frame for one without a size

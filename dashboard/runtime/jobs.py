@@ -5,7 +5,6 @@ their next pause.
 """
 
 import asyncio
-import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -14,13 +13,14 @@ from time import perf_counter
 from typing import Any, cast
 
 import panel as pn
+from joblib import cpu_count
 
 from dashboard.ui import compat
 from model.pausing import at_checkpoints
 
 Pause = Callable[[], None]
 
-SLOTS = max(1, (os.cpu_count() or 1) - 1)  # one core is left for talking to browsers
+SLOTS = max(1, cpu_count() - 1)  # one core is left for talking to browsers
 QUANTUM = 0.02  # seconds. A job's rank rises by one each time that its use, counted in quanta, doubles.
 NEW_RANKS = 3  # up to this rank, which is its first 7 quanta, a job counts as new
 PATIENCE = 0.1  # seconds, after which a waiting job looks again whether its turn has come

@@ -25,6 +25,7 @@ MOST_ROWS = 10_000_000
 TABLE_OPTIONS = ("decimal", "dayfirst", "yearfirst", "sheet", "header", "separator", "totals", "labels", "progress")
 type TableSource = Source | pd.DataFrame
 type Name = str | int  # of a column, or its position counted from 0
+IS_TOTAL = "it is a total or a summary"  # why such a row is left out
 
 
 def read_table(
@@ -227,7 +228,7 @@ def _understand(
             doubts[name] = doubt.with_traceback(None)
         progress(len(columns) / (len(columns) + len(pending)))
 
-    reasons = dict.fromkeys(extras.find_totals(columns, rows, totals), "it is a total or a summary")
+    reasons = dict.fromkeys(extras.find_totals(columns, rows, totals), IS_TOTAL)
     reasons |= dict.fromkeys(extras.repeated_headers(columns), "it repeats the header")
     left_out |= {int(rows[at]): reason for at, reason in reasons.items()}
     index = pd.Index(np.delete(rows, list(reasons)) if reasons else rows, copy=False)

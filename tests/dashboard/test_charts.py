@@ -4,6 +4,7 @@ from functools import partial
 import holoviews as hv
 import numpy as np
 import pandas as pd
+import panel_material_ui  # noqa: F401 (as when a lab has been used)
 import pytest
 from PIL import Image
 

@@ -16,6 +16,7 @@ FLAT = ("x", "y")
 SPHERE = ("longitude", "latitude")
 UNIT_CHOICES = {"degrees of longitude and latitude": {"degrees": True}, "lengths on a flat map": {"degrees": False}}
 MOST_MISFIT = 0.05  # of the variance of x and y, if they are a projection of the longitude and latitude
+IS_FAR = "it is far from all the other fixes"  # why a false fix is left out
 FAR = 4  # a fix may be false if it is so many times as far from the middle as any nearer one
 FAR_AMONG_FEW = 50  # the same, where there are too few fixes to show how far apart they usually are
 FEW = 8  # fewer fixes than this are too few
@@ -57,7 +58,7 @@ def read_fixes(rows: Rows, like: Frame | None, degrees: bool | None, split: bool
     episodes = find_episodes(rows, kept, plane, distance, split)
     if not keep_far:
         is_false = _false_fixes(plane[episodes.order], episodes)
-        reasons[episodes.order[is_false]] = "it is far from all the other fixes"
+        reasons[episodes.order[is_false]] = IS_FAR
         episodes = episodes.only(~is_false)
     is_unlabelled = not rows.has("episode") and "episode" not in rows.chosen
     if split:

@@ -9,6 +9,7 @@ from dashboard.irl.reward.uploads import networks
 from dashboard.irl.reward.uploads.kinds import Own
 from model import irl
 from model.irl.readers import Reading
+from model.irl.readers.fixes import IS_FAR
 from model.irl.readers.roles import NAMES, Roles
 from model.tables import Table
 from model.tables.names import plain
@@ -95,7 +96,7 @@ def _tracks(draft: Draft, table: Table, discount: float, roles: Roles) -> _Found
     units = {"Lengths on a flat map": {"degrees": False}, "Longitude and latitude": {"degrees": True}}
     chosen_units = "Longitude and latitude" if in_degrees else "Lengths on a flat map"
     draft.menus.append(Menu("Units", units, chosen_units, stays=True))
-    if "keep_far" in draft.options or any("far from" in why for why in draft.left_out.values()):
+    if "keep_far" in draft.options or IS_FAR in draft.left_out.values():
         far = {"Left out": {"keep_far": False}, "Kept": {"keep_far": True}}
         draft.menus.append(Menu("Far fixes", far, "Kept" if draft.options.get("keep_far") else "Left out"))
 

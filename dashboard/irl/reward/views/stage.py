@@ -9,7 +9,7 @@ import panel as pn
 from dashboard.irl.reward.plots.reel import Plots, Reel
 from dashboard.irl.reward.state import EXAMPLE, FIT_INPUTS, RewardState
 from dashboard.irl.run import Run
-from dashboard.runtime.jobs import Interest, gathered
+from dashboard.runtime.jobs import Interest, ends_within, gathered
 from dashboard.runtime.refresher import Refresher
 from dashboard.ui import layout
 from dashboard.ui.bindings import Bindings
@@ -17,6 +17,7 @@ from dashboard.ui.components.player import Player, Status
 from dashboard.ui.components.screen import Screen
 from model import irl
 
+GLIMPSE = 0.04  # seconds. A fit that takes longer plays its opening frames at once, on scales that are soon replaced.
 GLANCE = 0.2  # seconds. Most fits end within a glance; longer ones show as they go.
 # An unfinished fit's frames are made again, to new scales, when it has GROWTH times the steps or after PATIENCE.
 GROWTH = 3
@@ -89,6 +90,8 @@ class Stage:
         sent_at = perf_counter()
         n_sent = 0
         finished = asyncio.wrap_future(run.future)
+        if run is not self._playing and not await ends_within(finished, GLIMPSE) and not interest.has_lapsed:
+            self._glimpse(run)
         while self._is_shown and not self._streamer.stale and not interest.has_lapsed:
             await asyncio.wait([finished], timeout=GLANCE)
             done = finished.done()
@@ -108,6 +111,19 @@ class Stage:
             self._show_case()
             if done:
                 return
+
+    def _glimpse(self, run: Run) -> None:
+        """Start the player on a fit's first few steps, if it has taken them."""
+        steps = run.steps
+        overlays = self._lab.shown_overlays
+        if not self._is_shown or len(steps) < OPENING_FRAMES or overlays.heat == "visits":
+            return
+        reel = Reel(run.case, steps, overlays, done=False)
+        opening = list(islice(self._plots.frames(reel), OPENING_FRAMES))
+        status = Status(len(steps) - 1, done=False, loop=run is self._opening_run, look="a glimpse")
+        self._playing = run
+        self._playing_start = steps[0].start
+        self._player.load(status, self._plots.scales(reel), opening, self._plots.blank())
 
     async def _load(self, run: Run, interest: Interest, steps: list[irl.Step], done: bool) -> None:
         """Make frames of the steps so far, and send them to the player."""

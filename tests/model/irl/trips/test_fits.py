@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy.special import softmax
@@ -195,3 +197,9 @@ def test_the_gps_take_features_of_actions(model):
     fit = irl.fit(model, irl.Task(grid.task.mdp, features), demos)
     assert fit.reward - fit.reward.mean() == pytest.approx(reward - reward.mean(), abs=0.5)
     assert fit.reward_std.shape == (16, 5)
+
+
+def test_a_fit_that_was_saved_in_version_2_still_forecasts_what_it_did():
+    fit = irl.load_fit(Path(__file__).parents[3] / "fixtures" / "trips-fit-2.json")
+    assert fit.reward[:4] == pytest.approx([-3.273263, -1.722211, -1.722211, -2.193377], abs=1e-5)
+    assert fit.forecast(["Mill"], "Hill").next_state == pytest.approx([0.0, 0.539898, 0.460102, 0.0], abs=1e-5)
