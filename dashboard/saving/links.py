@@ -39,7 +39,8 @@ def pack(content: bytes) -> str:
 
 def unpack(packed: str, most_bytes: int) -> bytes:
     """The inverse of `pack`. Raises a ValueError if the text is damaged, cut short, or unpacks to too much."""
-    whole = packed[:-1] if len(packed) % 4 == 1 else packed  # a cut can leave less than a byte at the end
+    ends_mid_byte = len(packed) % 4 == 1 and packed.isascii()  # as a cut can leave it
+    whole = packed[:-1] if ends_mid_byte else packed
     try:
         unpacker = zlib.decompressobj()
         content = unpacker.decompress(urlsafe_b64decode(whole + "==="), most_bytes + 1)

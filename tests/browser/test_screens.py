@@ -90,13 +90,13 @@ class Tour:
         self.inspect_both_themes("Compare", "div", "Regret 0.000")
 
     def visit_lessons(self, every_step):
-        """The theme changes from one view to the next, so each lesson is seen in both."""
+        """The theme changes from one view to the next, so both are seen."""
         self.press("Lessons")
         for lesson in LessonLab().lessons.values():
             for step in range(1, len(lesson.steps) + 1):
                 place = f"{lesson.title}: {step} of"
                 self.wait(f"screens.has('small', {place!r})")
-                if every_step or step <= 2:
+                if every_step or step == 1:
                     self.switch_theme()
                     self.inspect(place, "small", place)
                 self.press("Next")

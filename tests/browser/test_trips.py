@@ -30,7 +30,8 @@ def test_a_growing_stroke_is_forecast_until_it_is_released(page, url):
 def test_tracks_lie_over_a_picture_and_come_back_after_a_reload(page, url):
     page.goto(url)
     lab = RewardPage(page)
-    upload(page, "tracks.csv", TRACKS)
+    with lab.stored():
+        upload(page, "tracks.csv", TRACKS)
     expect(page.get_by_text("Click two places")).to_be_visible(timeout=PATIENCE)
     with lab.stored():
         upload(page, "square.png", picture())
@@ -38,8 +39,10 @@ def test_tracks_lie_over_a_picture_and_come_back_after_a_reload(page, url):
     with lab.stored():
         edges.fill("9, 15, -1, 5")
         edges.press("Enter")
+    is_in_place = "plot('states') && glyphData('states', 'url').w[0] === 6"
+    page.wait_for_function(is_in_place)
     page.reload()
-    page.wait_for_function("plot('states') && glyphData('states', 'url').w[0] === 6", timeout=PATIENCE)
+    page.wait_for_function(is_in_place, timeout=PATIENCE)
     expect(page.get_by_role("combobox", name="Paths")).to_have_text("Each has its own goal")
 
 

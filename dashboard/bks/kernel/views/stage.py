@@ -74,7 +74,7 @@ class KernelStage:
             heading("<b>At the query</b>"),
             *self._sliders,
             layout.plot_title(BELIEFS_TITLE),
-            layout.plot(self._painter.beliefs.figure, height="calc(0.42 * var(--stage))"),
+            layout.plot(self._painter.beliefs.figure, height="calc(0.34 * var(--stage))"),
             self._verdict,
             layout.hideable("notes", heading(READING, size=13)),
             flex="100 1 230px",
