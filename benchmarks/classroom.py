@@ -107,7 +107,7 @@ async def start():
 
 
 async def arrival():
-    """One visitor has been before, as a lecturer would have."""
+    """One visitor has been to each tab before, as a lecturer would have."""
 
     async def crowd(what, actions, baseline=None):
         before = processor_seconds()
@@ -124,7 +124,10 @@ async def arrival():
         await Visitor(url).connect()
         bare = await crowd("The bare app", (each.connect() for each in visitors(url, VISITORS)))
     with served("dashboard") as url:
-        await asyncio.gather(Visitor(url).arrive(), asyncio.sleep(SETTLING))
+        lecturer = Visitor(url)
+        await asyncio.gather(lecturer.arrive(), asyncio.sleep(SETTLING))
+        for tab in ("Compare", "Kernel lab"):
+            await lecturer.open(tab)
         await seconds_until_idle()
         everyone = visitors(url, VISITORS)
         await crowd("Arrive", (each.arrive() for each in everyone), bare)

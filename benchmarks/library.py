@@ -49,11 +49,14 @@ def simulated_world(name, size):
     def measure(seed):
         world, fits = WORLDS[name].build(size, seed), []
         fit = partial(irl.fit, task=world.task, demos=world.demos(64, seed=seed))
-        ours = lambda: fits.append(fit(irl.DGPIRL())), lambda: fits[0].reward_std, lambda: fits[0].suggest_start()
+        ours = lambda: fits.append(fit(irl.DGPIRL())), lambda: fits[0].reward_std, lambda: next_use(fits[0])
         return milliseconds(*ours, partial(fit, irl.GPIRL()), partial(fit, irl.MaxEnt()), repeats=1)
 
+    def next_use(fit):
+        return fit.forecast([0]).visits if isinstance(fit.demos, irl.Trips) else fit.suggest_start()
+
     times = list(map(measure, SEEDS[:3]))
-    print(f"{name} {size}, ms for DGP-IRL, its SD, its suggestion, GPIRL and MaxEnt:", np.median(times, 0).round())
+    print(f"{name} {size}, ms for DGP-IRL, its SD, its suggestion or forecast, GPIRL and MaxEnt:", np.median(times, 0).round())
 
 
 if __name__ == "__main__":
