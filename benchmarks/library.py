@@ -56,7 +56,10 @@ def simulated_world(name, size):
         return fit.forecast([0]).visits if isinstance(fit.demos, irl.Trips) else fit.suggest_start()
 
     times = list(map(measure, SEEDS[:3]))
-    print(f"{name} {size}, ms for DGP-IRL, its SD, its suggestion or forecast, GPIRL and MaxEnt:", np.median(times, 0).round())
+    print(
+        f"{name} {size}, ms for DGP-IRL, its SD, its suggestion or forecast, GPIRL and MaxEnt:",
+        np.median(times, 0).round(),
+    )
 
 
 if __name__ == "__main__":

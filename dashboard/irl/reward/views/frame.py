@@ -37,7 +37,7 @@ def frame(lab: RewardState) -> pn.Column:
         hideable("world", layout.shrinking(controls.select(bind, "world", 210, lambda: lab.offered_worlds))),
         hideable("method", layout.shrinking(controls.select(bind, "method", 210))),
         _goal_switch(lab, bind),
-        box(notice, flex="1 1 420px", align_self="center"),
+        box(notice, flex="1 1 540px", min_height="56px", justify_content="center"),  # two lines move nothing below
         gap="0 12px",
         min_height="52px",
     )
