@@ -50,7 +50,10 @@ def ground_of(on: Any, task: irl.Task | None = None) -> Ground:
     if isinstance(on, irl.Network):
         return Ground(laid_out(on.graph), edges=on.edges)
     if isinstance(on, Tracks):
-        return Ground(on.centres, on.grid, axes=("longitude", "latitude") if on.frame.in_degrees else ("x", "y"))
+        if not on.frame.in_degrees:
+            return Ground(on.centres, on.grid)
+        unbroken = np.unwrap(on.centres, period=360, axis=0)  # at the date line
+        return Ground(unbroken, on.grid, axes=("longitude", "latitude"))
     coordinates = finite(on, "on")
     if coordinates.ndim != 2 or coordinates.shape[1] != 2:
         raise ValueError(f"Coordinates must have shape (S, 2), not {coordinates.shape}.")

@@ -5,6 +5,7 @@ network's own task knows that already. Any other is drawn at its features' first
 """
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from math import ceil
 from typing import Any, NamedTuple
 
@@ -44,9 +45,10 @@ def uncertainty(fit: irl.Fit, on: Any = None) -> hv.Element:
     return _coloured(_checked(fit).reward_std, ground_of(on, fit.task), "SD of the reward", palette.DOUBT)
 
 
-def heatmap(values: ArrayLike, on: Any, title: str = "Value") -> hv.Element:
-    """Any (S,) values, such as a forecast's visits or a true reward. On a network they are (E,)."""
-    return _coloured(np.asarray(values, float), ground_of(on), title, palette.REWARD)
+def heatmap(values: ArrayLike, on: Any, title: str = "Value", edges: bool = False) -> hv.Element:
+    """Any (S,) values, such as a forecast's visits or a true reward. With `edges`, they are a network's (E,)."""
+    ground = ground_of(on)
+    return _coloured(np.asarray(values, float), ground if edges else replace(ground, edges=None), title, palette.REWARD)
 
 
 def paths(fit: irl.Fit, on: Any = None) -> hv.Path:

@@ -12,6 +12,7 @@ from bokeh.core.templates import FILE
 from bokeh.core.validation import silence
 from bokeh.core.validation.warnings import FIXED_SIZING_MODE
 from bokeh.resources import INLINE
+from matplotlib.ticker import ScalarFormatter
 from panel.pane import HoloViews
 from panel.widgets import DiscreteSlider
 
@@ -73,3 +74,6 @@ def _shape_frame(height: float, plot: Any, _chart: Any) -> None:
     axes.set_aspect("auto")
     axes.set_box_aspect(height)
     axes.xaxis.minorticks_off()
+    for axis in (axes.xaxis, axes.yaxis):
+        if isinstance(formatter := axis.get_major_formatter(), ScalarFormatter):
+            formatter.set_useOffset(False)  # a latitude is written in full

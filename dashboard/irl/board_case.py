@@ -86,7 +86,7 @@ class BoardCase:
         if not isinstance(trips, irl.Trips):
             return irl.soft_value_iteration(self.task.mdp, reward, guess).policy
         graph = trips.graph
-        chances = Forecaster(trips, reward[graph.heads]).first_moves(trips.destinations[-1])
+        chances = Forecaster(trips, reward[graph.heads]).first_moves(trips.lasts[-1])
         policy = np.zeros(self.task.mdp.available.shape)
         policy[graph.edges[:, 0], graph.actions] = chances[graph.move_of_edge]
         policy[:, 0] = np.maximum(1 - policy.sum(1), 0)  # action 0 is to stay

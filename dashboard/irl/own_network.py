@@ -59,7 +59,7 @@ class OwnNetwork:
 
     @property
     def routes(self) -> list[Ints]:
-        return list(self.given.paths) if self.given else []
+        return list(self.given.states) if self.given else []
 
     @property
     def feature_names(self) -> tuple[str, ...]:

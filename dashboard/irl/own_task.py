@@ -127,7 +127,7 @@ class OwnTask:
 def routes_of(demos: irl.Demos | irl.Trips, task: irl.Task) -> list[Ints]:
     """Each demonstration's states, up to the one that its last action leads to, where that is fairly sure."""
     if isinstance(demos, irl.Trips):
-        return list(demos.paths)
+        return list(demos.states)
     mdp = task.mdp
     last_states, last_actions = np.array([path[-1] for path in demos.paths]).T
     outcomes = mdp.transitions[last_states * mdp.n_actions + last_actions]

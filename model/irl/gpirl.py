@@ -52,7 +52,7 @@ class GPIRL:
         task = problem.task
         visited = problem.visits > 0
         rng = problem.rng
-        ruler = Ruler.of(task.features)
+        ruler = Ruler.of(task.typical_features)
         features = ruler(task.features)
         may_warp = self.warp and not task.spatial
         warped = graded_columns(task.features) if may_warp else np.zeros(features.shape[1], bool)

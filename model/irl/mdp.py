@@ -112,6 +112,11 @@ class Task:
                 f"not shape {shape}."
             )
 
+    @property
+    def typical_features(self) -> Floats:
+        """What a reward model takes each feature's scale from."""
+        return self.features
+
     def __repr__(self) -> str:
         return f"Task({self.mdp}, {self.features.shape[-1]} features)"
 

@@ -147,7 +147,7 @@ class Scaler:
     """Centres features and divides them by their SD, or by 0.5 for 0/1 columns. Constant columns become 0."""
 
     def __init__(self, task: Task) -> None:
-        features = task.features.reshape(-1, task.features.shape[-1])
+        features = task.typical_features.reshape(-1, task.features.shape[-1])
         is_binary = np.isin(features, (0, 1)).all(0)
         spread = np.where(is_binary, 0.5, features.std(0))
         varies = np.ptp(features, axis=0) > 0

@@ -171,15 +171,18 @@ def _check_trips(original: Fit, trips: Trips, held_out: object, folds: int, seed
 def _trip_totals(fitted: Fit, seen: Trips, unseen: Trips) -> Floats:
     """The log chance of the unseen moves: with their ends known, unknown, under a flat reward, and by each rule."""
     TripLikelihood(fitted.task, unseen)  # it refuses trips from another graph
+    frames = {trips.positions.frame for trips in (seen, unseen)} - {None}
+    if len(frames) > 1:
+        raise ValueError("The held-out tracks lie on other cells. Read them with read_tracks(source, like=tracks).")
 
     def with_ends_known(candidate: Fit, positions: Positions) -> float:
-        likelihood = TripLikelihood(candidate.task, Trips(positions, unseen.paths))
+        likelihood = TripLikelihood(candidate.task, Trips(positions, unseen.states))
         return likelihood.log_chances(likelihood.pricing.pack(candidate.reward, candidate.turn_costs)).sum()
 
     featureless = copy(fitted.task)
     featureless.features = np.zeros((*fitted.reward.shape, 1))
     no_turns = Positions(seen.graph)
-    flat = fit(MaxEnt(), featureless, Trips(no_turns, seen.paths), on_step=quietly)
+    flat = fit(MaxEnt(), featureless, Trips(no_turns, seen.states), on_step=quietly)
     known = with_ends_known(fitted, seen.positions)
     unknown = log_chances_without_ends(fitted.forecaster, unseen)
     return np.array([known, unknown, with_ends_known(flat, no_turns), *rule_scores(seen, unseen)])

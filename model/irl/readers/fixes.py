@@ -88,7 +88,7 @@ def _points(rows: Rows, like: Frame | None, degrees: bool | None) -> tuple[Float
     if not len(seen):
         return points, False
     if degrees is None:
-        degrees = _look_like_degrees(seen, names)
+        degrees = look_like_degrees(seen, names)
     if degrees and _are_on_earth(seen).mean() < 0.5:
         cause = f"Most of {names[0]!r} and {names[1]!r} are outside the range of longitude and latitude."
         swapped = {roles[0]: names[1], roles[1]: names[0], "degrees": True}
@@ -128,7 +128,7 @@ def _are_on_earth(points: Floats) -> Bools:
     return (longitude >= -180) & (longitude <= 360) & (abs(latitude) <= 90)
 
 
-def _look_like_degrees(points: Floats, names: list[str]) -> bool:
+def look_like_degrees(points: Floats, names: list[str]) -> bool:
     """Degrees fill a small patch far from 0, which lengths on a map within ±180 seldom do."""
     low, high = np.quantile(points, [0.02, 0.98], axis=0, method="nearest")
     span = (high - low).max()

@@ -10,13 +10,14 @@ import pandas as pd
 from model.arrays import Floats, Ints
 from model.irl.readers.episodes import find_episodes
 from model.irl.readers.features import feature_columns
+from model.irl.readers.fixes import look_like_degrees
 from model.irl.readers.frame import Projection
 from model.irl.readers.rows import Reading, Rows
 from model.irl.trips.network import Network
 from model.irl.trips.positions import NameTurn, Positions
 from model.irl.trips.trips import Trips
 from model.tables import Doubt, Table, TableSource
-from model.tables.names import ID_WORDS, words
+from model.tables.names import ID_WORDS, plain, words
 from model.tables.table import Name
 
 END_NAMES = (
@@ -24,6 +25,8 @@ END_NAMES = (
     ("init", "term"), ("a", "b"),
 )  # fmt: skip
 NODE_WORDS = {"node", "state", "vertex", "stop", "station", *ID_WORDS}  # as in from_node_id
+ID_NAMES = {"key", "osmid", "fid", "gid", "objectid", "linkid", "edgeid"}  # which do not end in a word for an id
+ORDER_WORDS = {"seq", "sequence", "order"}
 
 
 class ReadTrips(Trips):
@@ -59,7 +62,7 @@ def read_network(
     states, labels = pd.factorize(pairs.ravel())
     edges = states.reshape(-1, 2)
 
-    others = [name for name in rows.table.frame if name not in ends and not ID_WORDS & set(words(name)[-1:])]
+    others = [name for name in rows.table.frame if name not in ends and not _is_id(name)]
     columns = feature_columns(rows, others, features) or {"link": np.ones(len(edges))}
     values = np.column_stack(list(columns.values()))
     if both_ways:
@@ -68,13 +71,16 @@ def read_network(
     return Network(edges, values, labels=list(labels), feature_names=list(columns))
 
 
-def read_places(source: TableSource | Table, network: Network, **options: Any) -> Network:
+def read_places(
+    source: TableSource | Table, network: Network, *, degrees: bool | None = None, **options: Any
+) -> Network:
     """Give a network coordinates, from a table with a row for each state. Degrees are projected to metres.
 
     Parameters
     ----------
     source : A path, a file's bytes, an open file, a DataFrame or a `Table`.
     network : It is left as it is. The table must list each of its states.
+    degrees : Whether x and y are longitude and latitude. By default that is judged from their values, as for tracks.
     options : Those of `Table.read`, and the columns for state, x, y, longitude and latitude.
 
     Returns
@@ -89,7 +95,9 @@ def read_places(source: TableSource | Table, network: Network, **options: Any) -
     is_known = states >= 0
     is_repeated = np.bincount(states + 1)[states + 1] > 1
     rows.refuse(is_known & is_repeated, lambda _: "the state is listed more than once")
-    if in_degrees:
+    if degrees is None:
+        degrees = in_degrees or look_like_degrees(places, [rows.column(role) for role in roles])
+    if degrees:
         places = Projection.around(places).forward(places)
     coordinates = np.full((network.n_states, 2), np.nan)
     coordinates[states[is_known]] = places[is_known]
@@ -124,6 +132,8 @@ def read_trips(
         raise TypeError(f"network must be a Network, not a {type(network).__name__}. On a grid, use read_tracks.")
     graph = network.graph
     rows = Rows(source, **options)
+    if not rows.has("time") and "time" not in rows.chosen:
+        rows.roles["time"] = [name for name in rows.free() if ORDER_WORDS & set(words(name)[-1:])][:1]
     labels, states = _states(rows, network)
     rows.refuse(states < 0, lambda at: f"the network has no state {labels[at]!r:.60}")
 
@@ -158,6 +168,10 @@ def link_columns(table: Table) -> tuple[str, str] | None:
         by_name.setdefault(bare_name, name)
     found = ((by_name[tail], by_name[head]) for tail, head in END_NAMES if tail in by_name and head in by_name)
     return next(found, None)
+
+
+def _is_id(name: str) -> bool:
+    return plain(name) in ID_NAMES or not ID_WORDS.isdisjoint(words(name)[-1:])
 
 
 def _end_columns(table: Table, tail: Name | None, head: Name | None) -> tuple[str, str]:
@@ -195,7 +209,7 @@ def _labels(rows: Rows, name: str) -> np.ndarray:
 
 
 def _label(cell: Hashable) -> int | str:
-    """The same whether a table held it as text or as a number."""
+    """The same whether a table held it as text or as a number. A code such as 007 stays text."""
     text = str(cell).strip()
-    whole = re.fullmatch(r"(-?\d+)(\.0)?", text)
+    whole = re.fullmatch(r"(0|-?[1-9]\d*)(\.0)?", text)
     return int(whole[1]) if whole else text

@@ -60,7 +60,9 @@ class Tracks:
     @cached_property
     def trips(self) -> Trips:
         """The tracks that leave their first cell, each bound for its last."""
-        return self.grid.trips(path.tolist() for path in self.paths if len(path) > 1)
+        trips = self.grid.trips(path.tolist() for path in self.paths if len(path) > 1)
+        trips.positions.frame = (*self.corner, self.cell_size)
+        return trips
 
     @property
     def cell_size(self) -> float:

@@ -25,9 +25,9 @@ class Ends:
     def log_prior(self, origin: int) -> Floats:
         """(S,): the log chance that a trip from `origin` ends in each state, up to a constant. None is ruled out."""
         trips = self._trips
-        distances = dijkstra(self._neighbours, indices=origin, limit=4 * NEAR_START)[trips.origins]
+        distances = dijkstra(self._neighbours, indices=origin, limit=4 * NEAR_START)[trips.firsts]
         likeness = np.exp(-0.5 * (distances / NEAR_START) ** 2) + ANY_START / len(trips)
-        ends = np.bincount(trips.destinations, likeness, trips.graph.n_states)
+        ends = np.bincount(trips.lasts, likeness, trips.graph.n_states)
         for share in BLUR:
             ends = (1 - share) * ends + share * (ends @ self._hop)
         return np.log(ends + ANYWHERE / len(ends))

@@ -68,6 +68,10 @@ class Graph:
         """What people call a state."""
         return int(state) if self.labels is None else self.labels[state]
 
+    def names(self, states: Ints) -> np.ndarray:
+        """The same, for an array of states."""
+        return states if self.labels is None else np.fromiter(map(self.name, states), object)
+
     def path(self, states: Ints, where: str) -> tuple[Ints, Ints]:
         """A path's states and its moves. A repeated state is a wait, and is dropped, unless an edge loops there."""
         moves = self.moves(states[:-1], states[1:])

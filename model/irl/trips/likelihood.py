@@ -49,7 +49,7 @@ class TripLikelihood:
         log_probability = self._link_counts @ rewards
         expected = np.zeros(len(rewards))
         for sums, z, log_units, trips, columns in self._batches(rewards):
-            origins = self.trips.origins[trips]
+            origins = self.trips.firsts[trips]
             totals = z[origins, columns]
             log_probability -= (np.log(totals) + sums.potential[origins] + log_units[columns]).sum()
             departures = np.zeros_like(z)
@@ -126,14 +126,14 @@ class TripLikelihood:
 
         taken = self._decisions.link[decisions]
         is_move = taken >= 0
-        scores = -value_changes(self.trips.origins[trips])
+        scores = -value_changes(self.trips.firsts[trips])
         np.add.at(scores, owners[is_move], derivative[taken[is_move]] @ basis)
         return np.dot(rows.T * weights, rows), scores
 
     def _batches(self, rewards: Floats) -> Iterator[Batch]:
         """Every trip once. Those that underflow are tried again, measured from the destination of one of them."""
         plain = PathSums(self._links, rewards)
-        destinations = self.trips.destinations
+        destinations = self.trips.lasts
         is_waiting = np.ones(len(destinations), bool)
         if plain.is_in_range:
             yield from self._within_range(plain, is_waiting)
@@ -146,7 +146,7 @@ class TripLikelihood:
 
     def _within_range(self, sums: PathSums, is_waiting: Bools) -> Iterator[Batch]:
         """The waiting trips that `sums` can serve, which then no longer wait."""
-        destinations = self.trips.destinations
+        destinations = self.trips.lasts
         candidates = np.flatnonzero(is_waiting & np.isfinite(sums.potential[destinations]))
         ends, numbers = np.unique(destinations[candidates], return_inverse=True)
         for start in range(0, len(ends), BLOCK):

@@ -11,7 +11,9 @@ from model.irl.mdp import MDP, Task
 from model.irl.trips.graph import Graph
 from model.irl.trips.positions import NameTurn
 from model.irl.trips.trips import Trips, trips_on
+lazy from model.irl.readers.frame import Projection
 
+FENCE = 10  # times the spread of a feature's middle 80%
 MOST_STATES = 5_000_000
 
 
@@ -27,6 +29,13 @@ class NetworkTask(Task):
     def mdp(self) -> MDP:  # type: ignore[override]
         """A network has none, so this raises a TypeError that says what to use instead."""
         raise TypeError("A network has no MDP, and takes only trips: use network.trips(paths).")
+
+    @property
+    def typical_features(self) -> Floats:
+        """With the far-off values pulled in, so that one ferry does not set the scale for every street."""
+        low, high = np.quantile(self.features, [0.1, 0.9], axis=0)
+        reach = np.where(high > low, FENCE * (high - low), np.inf)
+        return self.features.clip(low - reach, high + reach)
 
     def __repr__(self) -> str:
         return f"Task({len(self.features)} edges, {self.features.shape[1]} features)"
@@ -75,7 +84,7 @@ class Network:
         """From a NetworkX or OSMnx graph. Its nodes are the labels, and `features` names attributes of its edges.
 
         The edges keep the graph's order. If it is undirected, they then follow once more, the other way. Nodes with
-        `x` and `y`, or `pos`, give the coordinates.
+        `x` and `y`, or `pos`, give the coordinates. If the graph's `crs` is EPSG:4326, they are projected to metres.
         """
         names = [features] if isinstance(features, str) else list(features)
         numbers = {node: number for number, node in enumerate(graph.nodes)}
@@ -86,7 +95,9 @@ class Network:
         values = [[_attribute(edge, name) for name in names] for edge in listed]
         places = [node.get("pos", (node.get("x"), node.get("y"))) for _, node in graph.nodes(data=True)]
         has_places = all(len(place) == 2 and None not in tuple(place) for place in places)
-        coordinates = places if has_places else None
+        coordinates = np.array(places, float) if has_places else None
+        if coordinates is not None and str(graph.graph.get("crs")).lower() == "epsg:4326":
+            coordinates = Projection.around(coordinates).forward(coordinates)
         return cls(edges, values, coordinates, labels=list(numbers), feature_names=names)
 
     def __repr__(self) -> str:

@@ -66,6 +66,7 @@ class Positions:
     def __init__(self, graph: Graph, turns: Turns | None = None) -> None:
         self.graph = graph
         self.turns = turns
+        self.frame: Hashable = None  # for tracks: where their grid lies in the world
         self.state = np.arange(graph.n_states)
         self._after_move = graph.heads
         if turns:

@@ -26,7 +26,7 @@ def rebuild_trips(saved: Content) -> Trips:
 def describe_paths(trips: Trips) -> Content:
     """The trips without their graph."""
     turns = trips.positions.turns
-    return {"paths": trips.paths, "turns": turns and {"names": turns.names, "kinds": turns.kinds}}
+    return {"paths": trips.states, "turns": turns and {"names": turns.names, "kinds": turns.kinds}}
 
 
 def rebuild_paths(saved: Content, graph: Graph) -> Trips:

@@ -13,9 +13,9 @@ def log_chances_without_ends(forecaster: Forecaster, trips: Trips) -> float:
     """The total log chance of the trips' moves, each forecast from the path before it, with no destination given."""
     links = forecaster.positions.links
     total = 0.0
-    for origin in np.unique(trips.origins):  # trips from one origin share their solves
+    for origin in np.unique(trips.firsts):  # trips from one origin share their solves
         _, values = forecaster.values(origin)
-        for number in np.flatnonzero(trips.origins == origin):
+        for number in np.flatnonzero(trips.firsts == origin):
             positions, taken = forecaster.positions.along(origin, trips.moves[number])
             deciders, options = spread(links.first, positions[:-1])
             odds = np.exp(forecaster.rewards[options] + values[links.heads[options]] - values[links.tails[options]])

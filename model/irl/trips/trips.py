@@ -26,9 +26,9 @@ class Trips:
 
     Attributes
     ----------
-    paths : For each trip of T moves, its (T + 1,) states.
-    origins : (trips,): the first state of each.
-    destinations : (trips,): the last state of each.
+    paths : For each trip of T moves, its (T + 1,) states, as `fit.forecast` takes them: by label, if they have labels.
+    origins, destinations : (trips,): the first and the last of those.
+    states, firsts, lasts : The same three, always by number.
     """
 
     def __init__(self, positions: Positions, paths: Iterable[Ints]) -> None:
@@ -37,29 +37,41 @@ class Trips:
         checked = [self._checked(path, f"Trip {number}") for number, path in enumerate(paths)]
         if not checked:
             raise ValueError("There are no trips: give at least one path.")
-        self.paths = tuple(states for states, _ in checked)
+        self.states = tuple(states for states, _ in checked)
         self.moves = [moves for _, moves in checked]
-        self.origins = np.array([path[0] for path in self.paths])
-        self.destinations = np.array([path[-1] for path in self.paths])
+        self.firsts = np.array([path[0] for path in self.states])
+        self.lasts = np.array([path[-1] for path in self.states])
+
+    @cached_property
+    def paths(self) -> tuple[np.ndarray, ...]:
+        return tuple(map(self.graph.names, self.states))
+
+    @property
+    def origins(self) -> np.ndarray:
+        return self.graph.names(self.firsts)
+
+    @property
+    def destinations(self) -> np.ndarray:
+        return self.graph.names(self.lasts)
 
     def __len__(self) -> int:
-        return len(self.paths)
+        return len(self.states)
 
     def __repr__(self) -> str:
         n_moves = sum(map(len, self.moves))
-        return f"Trips({len(self)} paths to {len(set(self.destinations))} destinations, {n_moves} moves)"
+        return f"Trips({len(self)} paths to {len(set(self.lasts))} destinations, {n_moves} moves)"
 
     def __getitem__(self, chosen: slice | Ints | list[int]) -> Trips:
         """Some of the trips, by a slice, their indices or a mask."""
         numbers = np.atleast_1d(np.arange(len(self))[chosen])
-        return Trips(self.positions, (self.paths[number] for number in numbers))
+        return Trips(self.positions, (self.states[number] for number in numbers))
 
     @cached_property
     def decisions(self) -> Decisions:
         """Every move and every stop, trip by trip."""
-        followed = [self.positions.along(origin, moves) for origin, moves in zip(self.origins, self.moves, strict=True)]
+        followed = [self.positions.along(origin, moves) for origin, moves in zip(self.firsts, self.moves, strict=True)]
         return Decisions(
-            trip=np.repeat(np.arange(len(self)), [len(path) for path in self.paths]),
+            trip=np.repeat(np.arange(len(self)), [len(path) for path in self.states]),
             position=np.concatenate([positions for positions, _ in followed]),
             link=np.concatenate([np.append(links, -1) for _, links in followed]),
         )

@@ -49,7 +49,7 @@ class TaskStage(Stage):
                 heading("<b>The objective</b>: change since step 0"), layout.plot(plots.terms.figure, height="300px")
             ),
             titled(
-                heading("<b>Feature relevance</b> (none on a map)"), layout.plot(plots.relevance.figure, height="180px")
+                heading("<b>Feature relevance</b> (if learned)"), layout.plot(plots.relevance.figure, height="180px")
             ),
             self._verdict,
             flex="1 1 270px",

@@ -203,3 +203,17 @@ def test_a_fit_that_was_saved_in_version_2_still_forecasts_what_it_did():
     fit = irl.load_fit(Path(__file__).parents[3] / "fixtures" / "trips-fit-2.json")
     assert fit.reward[:4] == pytest.approx([-3.273263, -1.722211, -1.722211, -2.193377], abs=1e-5)
     assert fit.forecast(["Mill"], "Hill").next_state == pytest.approx([0.0, 0.539898, 0.460102, 0.0], abs=1e-5)
+
+
+@pytest.mark.parametrize("model", [irl.MaxEnt(), irl.GPIRL(starts=1), irl.DGPIRL()])
+def test_one_very_long_link_does_not_blunt_the_others(model):
+    network, trips = streets(0, 150)
+    with_ferry = irl.Network([*network.edges, (0, 35)], [*network.features, (2000, 0)])
+    reward = irl.fit(model, with_ferry.task, with_ferry.trips(trips.paths)).reward
+    assert np.corrcoef(reward[:-1], network.features @ [-2, -0.5])[0, 1] > 0.85
+
+
+def test_held_out_tracks_from_another_place_are_refused():
+    here, there = (irl.read_tracks(f"id,x,y\n1,{x},0\n1,{x + 20},9".encode(), cell_size=1) for x in (0, 1000))
+    with pytest.raises(ValueError, match="like=tracks"):
+        irl.check_fit(irl.fit(irl.MaxEnt(), here.grid.task, here.trips), there.trips)

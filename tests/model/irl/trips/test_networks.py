@@ -29,7 +29,7 @@ def test_places_are_matched_by_label():
 def test_trips_come_from_a_table_in_order_of_time():
     table = b"trip,step,stop\nA,2,Quay\nA,0,Mill\nA,1,7\nB,0,Quay\nB,1,Quay\nB,2,7\nC,0,Mill\n"
     trips = irl.read_trips(table, irl.read_network(LINKS))
-    assert [path.tolist() for path in trips.paths] == [[0, 1, 2], [2, 1]]
+    assert [path.tolist() for path in trips.paths] == [["Mill", 7, "Quay"], ["Quay", 7]]
     assert trips.reading.left_out == {8: "its trip never moves"}
 
 
@@ -80,3 +80,26 @@ def test_parallel_streets_are_all_kept():
 def test_bad_arrays_are_refused(edges, features, message):
     with pytest.raises(ValueError, match=message):
         irl.Network(edges, features)
+
+
+def test_codes_with_leading_zeros_stay_apart_and_ids_are_no_features():
+    network = irl.read_network(b"u,v,key,osmid,length\n007,7,0,88,1.5\n7,A,0,99,2")
+    assert (network.labels, network.feature_names) == (("007", 7, "A"), ("length",))
+
+
+def test_a_trips_own_paths_can_be_forecast_where_labels_are_numbers_too():
+    network = irl.read_network(b"from,to\n1,2\n2,3\n3,4\n4,5", both_ways=True)
+    trips = irl.read_trips(b"trip,seq,node\n1,3,4\n1,1,2\n1,4,5\n1,2,3", network)
+    assert trips.paths[0].tolist() == [2, 3, 4, 5]
+    (route,) = irl.fit(irl.MaxEnt(), network.task, trips).forecast(trips.paths[0][:2], trips.destinations[0]).routes()
+    assert (route[0], route[-1]) == (3, 5)
+
+
+def test_degrees_are_projected_so_that_a_slight_bend_is_no_turn():
+    places = {node: (10 + x / 55600, 60 + y / 111200) for node, (x, y) in enumerate([(0, 0), (0, 100), (34, 194)])}
+    graph = nx.DiGraph([(0, 1, {"length": 1}), (1, 2, {"length": 1})], crs="epsg:4326")
+    nx.set_node_attributes(graph, places, "pos")
+    table = "node,x,y\n" + "\n".join(f"{node},{x},{y}" for node, (x, y) in places.items())
+    from_graph = irl.Network.from_networkx(graph)
+    for network in (from_graph, irl.read_places(table.encode(), from_graph)):
+        assert network.coordinates[2] - network.coordinates[0] == pytest.approx([34, 194], abs=0.5)
