@@ -1,4 +1,4 @@
-"""The race between a fit's starts: most are dropped after a few steps, and only the leader climbs to the top."""
+"""The race between a fit's starts: half are dropped early, and only those near the lead climb to the top."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -13,9 +13,10 @@ from model.irl.fitting.steps import OnStep
 from model.irl.likelihood import AnyLikelihood
 from model.irl.rewards import Start
 
-CUTS = {12: 3 / 4, 25: 1 / 3}  # by step, the share of each kind that stays in. Early heights are a rough guide.
+CUT_STEP = 25  # the lower half of each kind drops out here. An earlier or deeper cut doubles some worlds' regret.
 HEAT_STEPS = 50  # the rest are then weighed by their evidence
-FINAL_STEPS = 200  # for the leader
+FINAL_STEPS = 200  # for those in reach of the lead
+REACH = 15.0  # in log evidence
 TEMPERATURE = 2.0  # the evidence is approximate, so a lead in it counts for this many times less
 
 
@@ -39,29 +40,30 @@ def _run(climbers: Climbers) -> dict[Ascent, float]:
         climbers.climb(runners, FINAL_STEPS)
         return {max(runners, key=Ascent.height): 1.0}
 
-    for last_step, share in CUTS.items():
-        climbers.climb(runners, last_step)
-        runners = _highest(runners, share)
+    climbers.climb(runners, CUT_STEP)
+    runners = _upper_half(runners)
     climbers.climb(runners, HEAT_STEPS)
     evidence = _weighed(runners)
 
-    leader = max(evidence, key=evidence.__getitem__)
-    if leader.can_go_on:
-        climbers.climb([leader], FINAL_STEPS)
-        evidence[leader] = leader.evidence()
-    for ascent in evidence:
-        if ascent.can_go_on and ascent is not leader:
+    lead = max(evidence.values())
+    unfinished = [ascent for ascent in evidence if ascent.can_go_on]
+    finalists = [ascent for ascent in unfinished if evidence[ascent] >= lead - REACH]
+    climbers.climb(finalists, FINAL_STEPS)
+    for ascent in unfinished:
+        if ascent in finalists:
+            evidence[ascent] = ascent.evidence()
+        else:
             ascent.stop_reason = "overtaken"
     weights = softmax(np.array(list(evidence.values())) / TEMPERATURE)
     return dict(zip(evidence, weights, strict=True))
 
 
-def _highest(ascents: Sequence[Ascent], share: float) -> list[Ascent]:
+def _upper_half(ascents: Sequence[Ascent]) -> list[Ascent]:
     """Each kind is cut by itself, since only starts of one kind share an objective."""
     kept = []
     for _, group in groupby(ascents, key=lambda ascent: ascent.start.kind):
         alike = sorted(group, key=Ascent.height, reverse=True)
-        kept += alike[: ceil(share * len(alike))]
+        kept += alike[: ceil(len(alike) / 2)]
     return kept
 
 
