@@ -13,7 +13,7 @@ from model.arrays import Floats
 
 MOST_STEPS = 30
 MOST_TRIALS = 5  # for each step
-LONGEST_STEP = 0.6  # along any axis
+LONGEST_STEP = 0.3  # along any axis. A longer one can leap past the nearest minimum to a far worse one.
 JUMP = 0.02  # a rise of the loss that may be no more than one of its jumps
 SLIGHT_GAIN = 0.1  # the descent ends once a step gains less than this, if the next one also promises little
 SLIGHT_PROMISE = 0.03  # a predicted gain that counts as little

@@ -8,6 +8,8 @@ from scipy.stats import multivariate_normal
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, WhiteKernel
 
+from benchmarks import problems
+from model import bks
 from model.bks import BKSRegressor, baselines
 from model.bks.gp import tuning
 from model.bks.gp.tuning import Hyperparameters, Rows
@@ -120,3 +122,10 @@ def test_many_rows_keep_helping_in_little_memory():
 def test_the_fixed_bandwidth_smoother_is_exact_on_a_plane():
     X = sample(peak, 0, inputs=2)[0]
     np.testing.assert_allclose(baselines.fixed_bandwidth(X, X @ [2, -1])(X[:9] / 2), X[:9] @ [1, -0.5], atol=0.05)
+
+
+def test_tuning_does_not_leap_to_a_poor_optimum_beside_a_peak_with_outliers():
+    problem = problems.SPOILT["peak, outliers"]
+    queries, truth = problem.queries()
+    errors = bks.BKSRegressor().fit(*problem.draw(527)).predict(queries) - truth
+    assert np.mean(errors**2) / truth.var() < 0.01

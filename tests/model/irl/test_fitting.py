@@ -107,7 +107,7 @@ def test_threads_change_neither_the_steps_nor_the_result(stop_after):
     assert outcome(1) == outcome(3)
 
 
-def test_each_kind_is_cut_twice_and_only_the_leader_climbs_on():
+def test_the_upper_half_of_each_kind_climbs_on():
     world = irl.object_world(8, seed=100)
     seen = []
     fit = irl.fit(irl.DGPIRL(), world.task, world.demos(16), on_step=seen.append)
@@ -118,11 +118,9 @@ def test_each_kind_is_cut_twice_and_only_the_leader_climbs_on():
         "linear": 1,
     }
 
-    at_first_cut = {step.start: step.objective for step in seen if step.kind == "deep" and step.index <= 12}
-    beyond = {step.start for step in seen if step.kind == "deep" and step.index > 12}
-    assert beyond == set(sorted(at_first_cut, key=at_first_cut.get)[1:])
-    assert sum(step.index == 26 and step.kind == "deep" for step in seen) == 1
-    assert sum(step.index == 51 for step in seen) <= 1
+    at_the_cut = {step.start: step.objective for step in seen if step.kind == "deep" and step.index <= 25}
+    beyond = {step.start for step in seen if step.kind == "deep" and step.index > 25}
+    assert beyond == set(sorted(at_the_cut, key=at_the_cut.get)[2:])
     for member in fit.members:
         assert (member.stop_reason == "overtaken") == (len(member.history) == 51)
 
