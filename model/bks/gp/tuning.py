@@ -10,16 +10,18 @@ import numpy as np
 from scipy import sparse
 from scipy.linalg.blas import dger
 from scipy.linalg.lapack import dtrtri
+from scipy.optimize import minimize
 from scipy.spatial import KDTree
 
 from model.arrays import Floats, Ints
 from model.bks.gp import gibbs
-from model.bks.gp.descent import Evaluation, descend
 from model.bks.sample import LEAST_NOISE
 from model.kernels import whitener, whitener_pullback_of
 from model.pausing import checkpoint
 
 MOST_PIVOTS = 400
+MOST_STEPS = 30
+TOLERANCE = 0.1  # a climb ends when two steps gain less
 BUDGET = 0.1  # pivots are added until the variance that is lost costs the bound less than half of this
 
 
@@ -122,8 +124,8 @@ class Rows(NamedTuple):
         return pivots, inverse
 
 
-def bound(rows: Rows, at: Hyperparameters, room: Room) -> Evaluation:
-    """The bound, up to a constant, with its gradient and a rough curvature, both laid out as `at.as_vector()`.
+def bound(rows: Rows, at: Hyperparameters, room: Room) -> tuple[float, Floats]:
+    """The bound, up to a constant, and its gradient, laid out as `at.as_vector()`.
 
     Only two products run over all the rows: the basis's Gram matrix G, and the gradient for K. The rest is in terms of
     G and the weights' covariance (I + G)⁻¹.
@@ -162,17 +164,7 @@ def bound(rows: Rows, at: Hyperparameters, room: Room) -> Evaluation:
         power=float(np.vdot(for_lengths, rows.stretch)),
         scales=for_lengths.sum(1),
     )
-    return Evaluation(value, gradient.as_vector(), _rough_curvature(rows, rank))
-
-
-def _rough_curvature(rows: Rows, rank: int) -> Floats:
-    """Each row tells of the noise, and each basis function of the amplitude and the lengths."""
-    n_inputs = len(rows.points)
-    for_scales = np.full(n_inputs, 1.5 * rank / n_inputs)
-    for_power = for_scales @ (rows.stretch**2).mean(1)
-    for_noise = 0.5 * rows.trust.sum()
-    curvature = Hyperparameters(amplitude=0.5 * rank, trend=1.0, noise=for_noise, power=for_power, scales=for_scales)
-    return curvature.as_vector()
+    return value, gradient.as_vector()
 
 
 def tune(
@@ -187,15 +179,24 @@ def tune(
     floor = lowest._replace(noise=max(lowest.noise, least_noise)).as_vector()
 
     def within_limits(vector: Floats) -> Floats:
+        """Given these as bounds, L-BFGS-B would first leap to short lengths, which need the most pivots."""
         return vector.clip(floor, mean + 4 * sd)
 
-    def loss(vector: Floats) -> Evaluation:
+    def loss(vector: Floats) -> tuple[float, Floats]:
         checkpoint()
         allowed = within_limits(vector)
-        evidence = bound(rows, Hyperparameters.of(allowed), room)
+        evidence, slope = bound(rows, Hyperparameters.of(allowed), room)
         scores = (vector - mean) / sd
-        value = float(0.5 * scores @ scores) - evidence.value
-        gradient = scores / sd - np.where(vector == allowed, evidence.gradient, 0.0)
-        return Evaluation(value, gradient, evidence.curvature + sd**-2)
+        value = float(0.5 * scores @ scores) - evidence
+        gradient = scores / sd - np.where(vector == allowed, slope, 0.0)
+        return value, gradient
 
-    return Hyperparameters.of(within_limits(descend(loss, start.as_vector())))
+    def stop_when_flat(intermediate_result: dict) -> None:
+        losses.append(intermediate_result["fun"])
+        if len(losses) > 2 and losses[-3] - losses[-1] < TOLERANCE:
+            raise StopIteration
+
+    losses: list[float] = []
+    options = {"maxiter": MOST_STEPS, "maxls": 6}
+    result = minimize(loss, start.as_vector(), jac=True, method="L-BFGS-B", callback=stop_when_flat, options=options)
+    return Hyperparameters.of(within_limits(result.x))
