@@ -187,7 +187,7 @@ def time_lenses(lab, label):
     at = lab.slider("Amount")
     time_answer(lab, f"{label}: Amount", lambda: lab.page.mouse.click(*at(0.7)), parameter="still", event="mousedown")
     with lab.answered("Player", "still"):
-        lab.page.mouse.click(*at(0.1))
+        lab.page.mouse.click(*lab.slider("Amount")(0.1))  # the words above it may have moved it
     with lab.refit():
         lab.select("Board shows", "Reward")
 
