@@ -1,6 +1,7 @@
 """A network from a table of links, and trips on it from a table of visits."""
 
 import re
+import unicodedata
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -44,6 +45,7 @@ def read_network(
     head: Name | None = None,
     features: Sequence[Name] | None = None,
     both_ways: bool = False,
+    exact_labels: bool = False,
     **options: Any,
 ) -> Network:
     """Read a network from a table with a row for each link. States can have any labels.
@@ -54,6 +56,7 @@ def read_network(
     tail, head : The columns of the states that a link leads from and to. Names such as from and to are recognised.
     features : The columns that are the links' features. By default, all the others but ids.
     both_ways : Whether the links follow once more, turned round.
+    exact_labels : Whether labels that differ only in letter case or a full stop are meant to differ.
     options : Those of `Table.read`.
     """
     rows = Rows(source, **options, episode=False, time=False)
@@ -61,6 +64,8 @@ def read_network(
     pairs = np.column_stack([_labels(rows, name) for name in ends])
     states, labels = pd.factorize(pairs.ravel())
     edges = states.reshape(-1, 2)
+    if not exact_labels:
+        _query_twins(labels)
 
     others = [name for name in rows.table.frame if name not in ends and not _is_id(name)]
     columns = feature_columns(rows, others, features) or {"link": np.ones(len(edges))}
@@ -170,6 +175,16 @@ def link_columns(table: Table) -> tuple[str, str] | None:
     return next(found, None)
 
 
+def _query_twins(labels: np.ndarray) -> None:
+    """A slip of the shift key would cut the network in two."""
+    seen: dict[str, str] = {}
+    for label in (each for each in labels if isinstance(each, str) and len(each) > 1):
+        twin = seen.setdefault(label.casefold().rstrip("."), label)
+        if twin != label:
+            cause = f"{twin!r} and {label!r} look like one place. If they are, spell them alike."
+            raise Doubt(cause, "exact_labels", {"they are different places": {"exact_labels": True}})
+
+
 def _is_id(name: str) -> bool:
     return plain(name) in ID_NAMES or not ID_WORDS.isdisjoint(words(name)[-1:])
 
@@ -210,6 +225,6 @@ def _labels(rows: Rows, name: str) -> np.ndarray:
 
 def _label(cell: Hashable) -> int | str:
     """The same whether a table held it as text or as a number. A code such as 007 stays text."""
-    text = str(cell).strip()
+    text = unicodedata.normalize("NFKC", str(cell)).strip()
     whole = re.fullmatch(r"(0|-?[1-9]\d*)(\.0)?", text)
     return int(whole[1]) if whole else text

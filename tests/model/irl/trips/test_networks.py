@@ -103,3 +103,10 @@ def test_degrees_are_projected_so_that_a_slight_bend_is_no_turn():
     from_graph = irl.Network.from_networkx(graph)
     for network in (from_graph, irl.read_places(table.encode(), from_graph)):
         assert network.coordinates[2] - network.coordinates[0] == pytest.approx([34, 194], abs=0.5)
+
+
+def test_one_place_under_two_spellings_is_joined_or_queried():
+    assert irl.read_network("from,to\nH\u00f6he,Mill\nMill,Ho\u0308he".encode()).n_states == 2
+    with pytest.raises(Doubt, match="look like one place"):
+        irl.read_network(b"from,to\nInn,Mill\nMILL,Inn")
+    assert irl.read_network(b"from,to\nInn,Mill\nMILL,Inn", exact_labels=True).n_states == 3
