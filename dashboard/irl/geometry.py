@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from model.arrays import Bools, Floats, Ints
 from model.irl.trips.graph import Graph
-from model.irl.worlds.grid import MOVES, Cell, Grid
+from model.irl.worlds.grid import MOVES, Cell, Grid, from_xy, to_xy
 
 ARROW = np.array([-0.5, 0.5, 0.15 + 0.22j, 0.5, 0.15 - 0.22j])  # pointing right, as complex numbers
 MOST_ARROWS = 24  # per side of a square board
@@ -35,8 +35,14 @@ class Lanes(NamedTuple):
 
 def centres(grid: Grid, cells: Sequence[Cell] | np.ndarray) -> Floats:
     """The (n, 2) x and y of n cells, from the bottom left."""
-    row, column = np.reshape(cells, (-1, 2)).T
-    return np.column_stack([column, grid.shape[0] - 1.0 - row])
+    rows, columns = np.reshape(cells, (-1, 2)).T
+    return to_xy(grid.shape, rows, columns).astype(float)
+
+
+def pixels(grid: Grid, values: np.ndarray) -> np.ndarray:
+    """(S,) or (rows, columns) values, indexed by y and then x, as an image is drawn."""
+    y, x = np.indices(grid.shape)
+    return values.reshape(grid.shape)[from_xy(grid.shape, x, y)]
 
 
 def cell_size(grid: Grid, coordinates: Floats) -> Floats:

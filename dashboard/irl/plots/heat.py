@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dashboard.irl.board_case import BoardCase
-from dashboard.irl.geometry import centres
+from dashboard.irl.geometry import centres, pixels
 from dashboard.ui import figures, palette
 from dashboard.ui.figures import Picture, columns, source, span, strokes
 from model.arrays import Bools, Floats
@@ -111,7 +111,7 @@ class HeatPlot:
 def image(grid: Grid, values: Floats) -> dict:
     """The part of a picture that covers the board with (S,) or (rows, columns) values."""
     n_rows, n_columns = grid.shape
-    return figures.image(values.reshape(grid.shape)[::-1], -0.5, -0.5, n_columns, n_rows)
+    return figures.image(pixels(grid, values), -0.5, -0.5, n_columns, n_rows)
 
 
 def wraps(shifts: Floats) -> Bools:

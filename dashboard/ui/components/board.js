@@ -113,10 +113,11 @@ export function render({model, view, el}) {
   function mark() {
     const [state] = marker.tags
     const [row, column] = [Math.floor(state / model.columns), state % model.columns]
+    const y = model.rows - 1 - row // rows count down from the top, and y up from the bottom
     const at = (name) => states.data[name]?.[state] ?? NaN
     const point = Object.fromEntries(Object.keys(marker.data).map((name) => [name, [at(name)]]))
-    marker.setv({data: {...point, x: [column], y: [model.rows - 1 - row]}}, {sync: false})
-    const shown = heat.data.image[0]?.[(model.rows - 1 - row) * model.columns + column]
+    marker.setv({data: {...point, x: [column], y: [y]}}, {sync: false})
+    const shown = heat.data.image[0]?.[y * model.columns + column]
     const other = model.quantity ? `${model.quantity} ${shown?.toFixed(2) ?? "…"}` : `value ${at("value").toFixed(1)}`
     const numbers = isNaN(at("reward")) ? "" : `: reward ${at("reward").toFixed(2)}, ${other}`
     const usingKeys = canvas.matches(":focus-visible") && state === stateOf(cursor)

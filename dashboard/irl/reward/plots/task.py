@@ -119,7 +119,7 @@ class TaskPlots:
             picture[glyph] = {"width": {"value": width}, "height": {"value": height}}
         if own.grid and own.walls.any():
             cell = own.cell_size
-            walls = np.where(own.grid.walls[::-1], 1.0, np.nan)
+            walls = np.where(geometry.pixels(own.grid, own.grid.walls), 1.0, np.nan)
             picture[self._walls] = figures.image(walls, *(low - cell / 2), *(high - low + cell))
         return picture
 
