@@ -14,6 +14,7 @@ from model.irl.rewards import Blocks, Start
 
 STOP_REASONS = {0: "converged", 1: "step limit", 2: "line search stalled", 99: "converged"}  # by SciPy's status
 SLOW_STEPS = 2  # a single slow step is often followed by quicker ones
+WARM_UP = 5  # steps. A resumed climb has forgotten the curvature, so its first steps are slow wherever it is.
 LARGEST_LOGARITHM = 15.0  # in size, of a parameter that is held as one
 
 
@@ -77,7 +78,8 @@ class Ascent:
 
         def accept(_vector: Floats) -> None:
             self._accept()
-            if not tolerance and self._has_levelled_off():
+            is_warming_up = last.index > 0 and len(self.steps) <= last.index + WARM_UP
+            if not tolerance and not is_warming_up and self._has_levelled_off():
                 raise StopIteration
 
         result = minimize(

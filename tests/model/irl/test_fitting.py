@@ -125,6 +125,14 @@ def test_the_upper_half_of_each_kind_climbs_on():
         assert (member.stop_reason == "overtaken") == (len(member.history) == 51)
 
 
+def test_a_climb_that_is_resumed_does_not_take_its_slow_first_steps_for_the_top():
+    world = irl.binary_world(12, seed=102)
+    seen = []
+    irl.fit(irl.DGPIRL(), world.task, world.demos(8, 144, seed=102), on_step=seen.append)
+    last_steps = {step.start: step.index for step in seen if step.kind == "ridge"}
+    assert sum(index >= 50 for index in last_steps.values()) == 2
+
+
 @pytest.mark.parametrize(("threads", "stop_after"), [(1, None), (3, None), (3, 20)])
 def test_a_fit_with_no_room_for_its_steps_has_the_same_history(monkeypatch, threads, stop_after):
     def outcome():
