@@ -30,17 +30,22 @@ def linear_world(seed):
 MAP = partial(drawn_from_the_prior, irl.DGPIRL(), irl.Grid(16, 16))
 OBJECTS = partial(irl.object_world, 16)
 BINARY = partial(irl.binary_world, 16)
+SQUARE = partial(irl.square, 16)
 CALIBRATION = {
     "DGP-IRL, its own prior on a map": (irl.DGPIRL(), MAP),
     "DGP-IRL, object world": (irl.DGPIRL(), OBJECTS),
     "DGP-IRL, binary world": (irl.DGPIRL(), BINARY),
     "DGP-IRL, highway": (irl.DGPIRL(), partial(irl.highway, 32)),
+    "DGP-IRL, trips in the square": (irl.DGPIRL(), SQUARE),
     "GPIRL, DGP-IRL's prior on a map": (irl.GPIRL(), MAP),
     "GPIRL, object world": (irl.GPIRL(), OBJECTS),
     "GPIRL, binary world": (irl.GPIRL(), BINARY),
     "MaxEnt, its own prior on a map": (irl.MaxEnt(), partial(drawn_from_the_prior, irl.MaxEnt(), irl.Grid(16, 16))),
     "MaxEnt, its own prior off a map": (irl.MaxEnt(), linear_world),
+    "MaxEnt, DGP-IRL's prior on a map": (irl.MaxEnt(), MAP),
     "MaxEnt, object world": (irl.MaxEnt(), OBJECTS),
+    "MaxEnt, binary world": (irl.MaxEnt(), BINARY),
+    "MaxEnt, trips in the square": (irl.MaxEnt(), SQUARE),
 }
 WORLDS = {"Map": MAP, "Object world": OBJECTS, "Binary world": BINARY}
 
@@ -54,12 +59,14 @@ def errors(model, build, count, seed):
     world = build(seed=seed)
     fit = irl.fit(model, world.task, world.demos(count, seed=seed), seed, threads=1)
     error = fit.reward - world.reward
-    misses = abs(error - error.mean()) / fit.reward_std
+    if not world.has_trips:  # the reward's level changes nothing
+        error -= error.mean()
+    misses = abs(error) / fit.reward_std
     return {
         "sd": fit.reward_std.mean(),
         "covered": np.mean(misses < 1.96),
         "log_density": np.mean(-np.log(fit.reward_std) - misses**2 / 2),
-        "squared_error": error.var(),
+        "squared_error": np.mean(error**2),
     }
 
 

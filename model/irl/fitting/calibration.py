@@ -4,18 +4,20 @@ A member is *rigid* if it learns nothing but weights with a fixed prior, as MaxE
 approximation is then sound, unless the model is wrong. A member that also tunes its relevances or scales can shrink
 them to nothing, and its uncertainty with them. It is widened, and has to beat the rival to be believed.
 
-The constants were tuned on seeds 0-11 of the object and binary worlds. docs/uncertainty.md has the results on others.
+The constants were tuned on seeds 0-23 of the simulated worlds. docs/uncertainty.md has the results on others.
 """
 
 import numpy as np
 from scipy.special import expit
 
 from model.arrays import Floats
+from model.irl.fitting.bending import bent
 from model.irl.fitting.evidence import HEAD_STARTS, deviations, log_evidence
 from model.irl.fitting.posterior import Mode, Posterior, less_mean
 from model.irl.fitting.rival import Rival, first_choices
 from model.irl.level import LEVEL_SD
 from model.irl.likelihood import AnyLikelihood, Likelihood
+from model.irl.maxent import LinearReward
 from model.irl.trips.likelihood import TripLikelihood
 from model.irl.trips.misfit import unexplained_sd
 from model.irl.trips.trips import Trips
@@ -29,6 +31,7 @@ TEMPERATURE = 4.0  # any further lead counts for this many times less
 OUTSIZED = 8.0  # a scale of reward that no model's prior allows for
 WIDENING = 1.6  # the rival's scale is too small by this: paths show that a state is avoided, but not how badly
 SCATTER = 0.6  # every state shares in a mode's mean SD by this much, since the mode may misplace its errors
+ODDS_OF_MISFIT = 10.0  # beforehand, that a rigid model cannot express the true reward
 
 
 def calibrated_posterior(fit: Fit) -> Posterior:
@@ -41,7 +44,7 @@ def calibrated_posterior(fit: Fit) -> Posterior:
     mdp = fit.task.mdp
     can_end = bool(mdp.terminal.any())
     likelihood = Likelihood(mdp, fit.demos)
-    modes = [_laplace(member, likelihood) for member in members]
+    modes = [mode for member in members for mode in _modes(fit, member, likelihood)]
     if is_rigid and fit.task.spatial:
         return Posterior(modes, can_end)
 
@@ -68,14 +71,32 @@ def _on_trips(fit: Fit, trips: Trips, members: list[Member]) -> Posterior:
     """In place of a rival, every entry of the reward scatters by as much as the trips say that the fit has missed."""
     likelihood = TripLikelihood(fit.task, trips)
     scatter = WIDENING * unexplained_sd(fit.task, trips, fit.reward, fit.turn_costs)
-    modes = [_laplace(member, likelihood)._replace(scatter=scatter) for member in members]
-    return Posterior(modes, level_matters=True)
+    modes = [mode for member in members for mode in _modes(fit, member, likelihood)]
+    scattered = [mode._replace(scatter=max(mode.scatter, scatter)) for mode in modes]
+    return Posterior(scattered, level_matters=True)
 
 
-def _laplace(member: Member, likelihood: AnyLikelihood) -> Mode:
+def _modes(fit: Fit, member: Member, likelihood: AnyLikelihood) -> list[Mode]:
+    """Laplace's approximation. A fit that is only linear shares its weight with a curved one, if that is likelier."""
     last = member.history[-1]
-    each = [likelihood.unpack(deviation)[0] for deviation in deviations(member.start, last.parameters, likelihood)]
-    return Mode(member.weight, last.reward, np.array(each))
+
+    def mode(share: float, each: Floats) -> Mode:
+        without_turns = [likelihood.unpack(deviation)[0] for deviation in each]
+        return Mode(share * member.weight, last.reward, np.array(without_turns))
+
+    laplace = deviations(member.start, last.parameters, likelihood)
+    if member.kind != LinearReward.kind or len(fit.members) > 1:
+        return [mode(1, laplace)]
+    curved = bent(fit.task, likelihood, member.start.evaluate(last.parameters).reward, laplace)
+    doubt = _doubt(curved.log_bayes_factor)
+    widened = np.concatenate([laplace, WIDENING * curved.deviations])
+    return [mode(1 - doubt, laplace), _scattered(mode(doubt, widened))]
+
+
+def _doubt(log_bayes_factor: float) -> float:
+    """The share that a rigid model gives up to an alternative: 0 until that is the likelier, and then towards 1."""
+    log_odds = log_bayes_factor + np.log(ODDS_OF_MISFIT)
+    return float(-np.expm1(-max(log_odds, 0)))
 
 
 def _rival(reward: Floats, sample: Likelihood) -> Rival:
@@ -87,11 +108,10 @@ def _rival(reward: Floats, sample: Likelihood) -> Rival:
 
 
 def _misfit(reward: Floats, sample: Likelihood) -> float:
-    """0 unless the evidence favours adding a free amount to each state's reward, and towards 1 the more it does."""
+    """The doubt that comes of the alternative in which each state's reward gains a free amount."""
     rival = Rival(sample, reward)
     log_likelihood, _ = sample(reward)
-    log_bayes_factor = rival.log_evidence - log_likelihood
-    return float(-np.expm1(-max(log_bayes_factor, 0)))
+    return _doubt(rival.log_evidence - log_likelihood)
 
 
 def _lack_of_lead(members: list[Member], likelihood: Likelihood, rival: Rival, sample: Likelihood) -> float:

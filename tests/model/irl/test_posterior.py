@@ -3,6 +3,10 @@ import pytest
 from scipy.special import softmax
 
 from model import irl
+from model.irl.fitting import bending
+from model.irl.fitting.evidence import deviations
+from model.irl.likelihood import Likelihood
+from model.irl.rewards import Scaler
 from tests.scenes import drawn_from_the_prior
 
 GRID = irl.Grid(8, 8)
@@ -77,6 +81,39 @@ def test_off_the_prior_it_is_neither_overconfident_nor_vague(build, count):
 def test_a_linear_model_of_a_reward_that_is_not_linear_admits_it():
     each = np.array([misses(irl.MaxEnt(), irl.binary_world(12, seed), 32) for seed in range(100, 106)])
     assert np.mean(each < 1.96) > 0.8
+
+
+@pytest.mark.parametrize("count", [2, 8])
+def test_it_admits_that_from_few_paths_too(count):
+    each = np.array([misses(irl.MaxEnt(), irl.object_world(16, seed), count) for seed in range(100, 108)])
+    assert np.mean(each < 1.96) > 0.75
+
+
+def test_a_linear_model_is_not_sure_of_a_curved_reward_on_a_map():
+    worlds = [drawn_from_the_prior(irl.DGPIRL(), GRID, seed) for seed in range(100, 106)]
+    each = np.array([misses(irl.MaxEnt(), world, 32) for world in worlds])
+    assert np.mean(each < 1.96) > 0.75
+
+
+def test_the_curved_alternative_has_the_evidence_of_one_dense_gaussian():
+    world = irl.object_world(6, 100)
+    demos = world.demos(8)
+    member = irl.fit(irl.MaxEnt(), world.task, demos).winner
+    last = member.history[-1]
+    likelihood = Likelihood(world.task.mdp, demos)
+    basis = Scaler(world.task)(world.task.features).T
+    _, slope = likelihood(last.reward)
+
+    def log_evidence(directions):
+        precision = np.eye(len(directions)) + likelihood.information(last.reward, directions)
+        pulls = directions @ slope
+        pulls[: len(basis)] = 0  # the linear weights are at their optimum
+        return 0.5 * (pulls @ np.linalg.solve(precision, pulls) - np.linalg.slogdet(precision).logabsdet)
+
+    bends = bending._bends(world.task, last.reward.shape)
+    each = [log_evidence(np.vstack([basis, scale * bends])) - log_evidence(basis) for scale in bending.SCALES]
+    found = bending.bent(world.task, likelihood, last.reward, deviations(member.start, last.parameters, likelihood))
+    assert found.log_bayes_factor == pytest.approx(np.log(np.mean(np.exp(each))))
 
 
 def test_a_linear_model_of_a_linear_reward_is_as_sure_off_a_map_as_on_it():
