@@ -16,7 +16,7 @@ from tornado.httpclient import AsyncHTTPClient
 
 from benchmarks.shaping import time_beside_gp
 from benchmarks.visitor import Visitor
-from dashboard import RewardLab
+from dashboard import RewardLab, spares
 from dashboard.app_hooks import FIRST_PAGE
 from dashboard.saving import links
 from tests.browser import driver
@@ -24,7 +24,7 @@ from tests.browser import driver
 VISITORS = 30
 SEATED = 3  # who draw while the class does something else
 FITTERS = 6
-STARTS = 3
+ROUNDS = 3
 SETTLING = FIRST_PAGE + 2  # seconds, by which a new server has begun to import the other labs
 STROKES = 3
 PAUSES = (2, 6)  # seconds between a visitor's strokes
@@ -96,7 +96,7 @@ def report(what, waits):
 async def start():
     """The apps take turns. The first round, which may have to compile, does not count."""
     times = {app: [] for app in APPS}
-    for _ in range(1 + STARTS):
+    for _ in range(1 + ROUNDS):
         for app in APPS:
             began = time.perf_counter()
             with served(app) as url:
@@ -107,32 +107,33 @@ async def start():
 
 
 async def arrival():
-    """One visitor has been to each tab before, as a lecturer would have."""
+    """One visitor has been to each tab before, as a lecturer would have. The apps take turns, as the machine drifts."""
 
-    async def crowd(what, actions, baseline=None):
-        before = processor_seconds()
-        waits = await together(actions)
-        await seconds_until_idle()
-        cost = (processor_seconds() - before) / len(waits)
-        last = max(waits)
-        ratio = last / (baseline or last)
-        print(f"  {what:16s} first {min(waits):.2f} s, last {last:.2f} s ({ratio:.2f}x), CPU {cost:.2f} s each")
-        return last
+    async def bare_crowd():
+        with served("bare") as url:
+            await Visitor(url).connect()
+            return max(await together(each.connect() for each in visitors(url, VISITORS)))
 
-    print(f"{VISITORS} at once")
-    with served("bare") as url:
-        await Visitor(url).connect()
-        bare = await crowd("The bare app", (each.connect() for each in visitors(url, VISITORS)))
-    with served("dashboard") as url:
-        lecturer = Visitor(url)
-        await asyncio.gather(lecturer.arrive(), asyncio.sleep(SETTLING))
-        for tab in ("Compare", "Kernel lab"):
-            await lecturer.open(tab)
-        await seconds_until_idle()
-        everyone = visitors(url, VISITORS)
-        await crowd("Arrive", (each.arrive() for each in everyone), bare)
-        for tab in ("Compare", "Kernel lab"):
-            await crowd(f"Open {tab}", (each.open(tab) for each in everyone), bare)
+    async def our_crowds():
+        with served("dashboard") as url:
+            lecturer = Visitor(url)
+            await asyncio.gather(lecturer.arrive(), asyncio.sleep(SETTLING))
+            for tab in ("Compare", "Kernel lab"):
+                await lecturer.open(tab)
+            await seconds_until_idle()
+            await asyncio.sleep(2 * spares.REST)  # by when the server has begun to build its spares
+            everyone = visitors(url, VISITORS)
+            crowds = {"Arrive": await together(each.arrive() for each in everyone)}
+            for tab in ("Compare", "Kernel lab"):
+                crowds[f"Open {tab}"] = await together(each.open(tab) for each in everyone)
+            return crowds
+
+    rounds = [(await bare_crowd(), await our_crowds()) for _ in range(ROUNDS)]
+    bare = np.median([last for last, _ in rounds])
+    print(f"{VISITORS} at once, where the bare app's last visitor waits {bare:.2f} s")
+    for what in rounds[0][1]:
+        first, last = np.median([(min(crowds[what]), max(crowds[what])) for _, crowds in rounds], axis=0)
+        print(f"  {what:16s} first {first:.2f} s, last {last:.2f} s ({last / bare:.2f}x)")
 
 
 async def seated():

@@ -16,10 +16,11 @@ from tornado.websocket import WebSocketClosedError
 from dashboard.labs import LABS
 from dashboard.runtime.turns import Door, importer
 from dashboard.ui import compat, components
+lazy from dashboard import spares
 
 YOUNG_OBJECTS = 10_000  # between collections. Python's 700 would collect hundreds of times in building one page.
-FIRST_PAGE = 5  # seconds before the other labs are imported, so that they do not hold the first page up
-_kept: list[object] = []  # runs that all visitors share, which would otherwise be collected
+FIRST_PAGE = 5  # seconds before labs are imported and built ahead, so that this does not hold the first page up
+_kept: list[object] = []  # shared runs and tasks, which would otherwise be collected
 _ended: list[object] = []  # sessions whose garbage is still frozen
 
 
@@ -39,7 +40,7 @@ def on_server_loaded(server: Any) -> None:
     gate.keep_links_whole()
     RunSlot.shared = WeakValueDictionary()
     _kept.append(RewardState().run)  # the opening example: it compiles the solver, and all visitors share it
-    asyncio.get_running_loop().call_later(FIRST_PAGE, _import_labs)
+    _kept.append(asyncio.create_task(_work_ahead(server)))
 
 
 def on_session_created(_session: object) -> None:
@@ -69,9 +70,11 @@ def _define_components() -> None:
         import_module(f"{components.__name__}.{module.name}")
 
 
-def _import_labs() -> None:
+async def _work_ahead(server: Any) -> None:
+    await asyncio.sleep(FIRST_PAGE)
     for entry in LABS.values():
         importer.submit(entry.load)
+    await spares.keep_stocked(lambda: len(server.sessions))
 
 
 def _is_worth_logging(record: logging.LogRecord) -> bool:

@@ -3,6 +3,9 @@
 import asyncio
 from collections.abc import Callable, Iterable
 
+import panel as pn
+
+from dashboard import spares
 from dashboard.history import History
 from dashboard.lab import Lab
 from dashboard.labs import LABS
@@ -16,7 +19,7 @@ class Keeper:
 
     def __init__(self, on_change: Callable[[], None], warn: Callable[[str], None]) -> None:
         self.touched: set[str] = set()  # the labs that are no longer as they open
-        self._labs: dict[str, Lab] = {}
+        self._seats: dict[str, spares.Seat] = {}
         self._unsaved: set[str] = set()
         self._storage: Storage | None = None
         self._on_change = on_change
@@ -29,24 +32,22 @@ class Keeper:
 
     def lab(self, kind: str) -> Lab:
         """The visitor's lab of this kind, which is a key of `LABS`."""
-        if kind not in self._labs:
-            lab_class = LABS[kind].load()
-            lab = lab_class()
-            self._labs[kind] = lab
-            lab.param.watch(lambda _event: self._note_change(kind), "revision")
-            self._restore(lab)
-        return self._labs[kind]
+        return self._seat(kind).lab
+
+    def view(self, kind: str) -> pn.Column | Lab:
+        """What the page shows for that lab."""
+        return self._seat(kind).view
 
     def attach(self, storage: Storage) -> None:
         """Restore the labs from the tab's storage. Call it once the browser has said what that holds."""
         self._storage = storage
-        for lab in self._labs.values():
-            self._restore(lab)
+        for seat in self._seats.values():
+            self._restore(seat.lab)
 
     async def save(self) -> None:
         """Store the scenes that have changed."""
         while self._storage and self._unsaved:
-            lab = self._labs[self._unsaved.pop()]
+            lab = self.lab(self._unsaved.pop())
             entries = await asyncio.to_thread(self._storage.entries_for, lab.codec, lab.scene)
             self.warn_of_full(self._storage.keep(entries))
 
@@ -58,6 +59,14 @@ class Keeper:
                 f"This tab has no room for all the data under {titles}, so a reload would lose some. "
                 "To keep them, choose All my work under Save or share."
             )
+
+    def _seat(self, kind: str) -> spares.Seat:
+        if kind not in self._seats:
+            seat = spares.seat(kind)
+            self._seats[kind] = seat
+            seat.lab.param.watch(lambda _event: self._note_change(kind), "revision")
+            self._restore(seat.lab)
+        return self._seats[kind]
 
     def _note_change(self, kind: str) -> None:
         self.touched.add(kind)

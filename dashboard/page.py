@@ -153,7 +153,7 @@ class Page:
             for kind, slot in self._slots.items():
                 slot.visible = kind == self._tabs.value
                 if slot.visible and not slot.objects:
-                    slot.append(self._keeper.lab(kind))
+                    slot.append(self._keeper.view(kind))
         self._follow_change()
 
     def _follow_change(self) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from time import perf_counter, thread_time
+from time import perf_counter, process_time, thread_time
 
 from bokeh.application.handlers import Handler
 
@@ -13,6 +13,7 @@ BEAT = 0.002  # seconds
 IDLE = 0.001  # seconds of work in a beat, under which the loop has nothing else to do
 QUIET_BEATS = 3
 PATIENCE = 0.5  # seconds that a piece of work gives way for, at most
+LULL = 0.03  # seconds for which the whole process must rest, to count as idle
 
 importer = ThreadPoolExecutor(1, "warpglass-import")  # two threads that import one library at once can deadlock
 
@@ -30,6 +31,13 @@ async def turn() -> None:
             await asyncio.sleep(BEAT)
             is_quiet = thread_time() - began < IDLE and not jobs.any_is_new()
             quiet_beats = quiet_beats + 1 if is_quiet else 0
+
+
+async def is_idle() -> bool:
+    """Whether no page, message or job wants the processor just now."""
+    began = process_time()
+    await asyncio.sleep(LULL)
+    return process_time() - began < LULL / 4
 
 
 class Door(Handler):
