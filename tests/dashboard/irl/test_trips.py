@@ -118,6 +118,11 @@ def test_a_networks_table_has_its_labels_as_text(tmp_path):
     assert pd.read_csv(tmp_path / "reward.csv").to.tolist()[:2] == ["Quay", "'=Inn"]
 
 
+def test_trips_that_are_opened_before_their_network_say_what_to_open_first():
+    with pytest.raises(ValueError, match="open its table of links first"):
+        RewardLab().open(b"trip,node\n1,Mill\n1,Inn\n2,Quay\n2,Hill")
+
+
 def test_a_network_without_coordinates_is_laid_out_by_its_links():
     line = irl.Network([(state, state + 1) for state in range(9)], np.ones(9))
     along = RewardLab(line).case.coordinates[:, 0]

@@ -11,7 +11,7 @@ from model import irl
 from model.irl.readers import Reading
 from model.irl.readers.fixes import IS_FAR
 from model.irl.readers.roles import NAMES, Roles
-from model.tables import Table
+from model.tables import Doubt, Table
 from model.tables.names import plain
 
 # The forms in which a row can give its place, each as the roles of its columns
@@ -80,7 +80,16 @@ def _read(draft: Draft, table: Table, kind: str, roles: Roles, present: Own, dis
         return _Found({"own": network}, _note(draft, reading, roles))
     if kind == "features":
         return _Found({"own": _features(draft, table, present)}, roles)
-    demos = irl.read_demos(table, present.grid or present.task, **draft.options)
+    return _steps(draft, table, present, roles)
+
+
+def _steps(draft: Draft, table: Table, present: OwnTask, roles: Roles) -> _Found:
+    try:
+        demos = irl.read_demos(table, present.grid or present.task, **draft.options)
+    except ValueError as error:
+        if isinstance(error, Doubt) or roles["action"] or not roles["state"]:
+            raise
+        raise ValueError(f"{error}\nIf these are trips on a network, open its table of links first.") from error
     used = _note(draft, demos.reading, roles)
     return _Found({"own": present.with_demos(irl.Demos(demos.paths))}, used)
 
