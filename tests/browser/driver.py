@@ -21,6 +21,8 @@ from playwright.sync_api import expect, sync_playwright
 ROOT = Path(__file__).parents[2]
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 SERVE = (sys.executable, "-m", "panel", "serve", "dashboard", "--address=localhost")
+ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"
+ELSEWHERE = re.compile(r"https?://(?!localhost:|127\.0\.0\.1:)")
 PATIENCE = 60_000  # ms; enough for numba's first compilation on a slow machine
 
 # Finds a figure's view by name, and logs each paint with the step that the player shows.
@@ -51,7 +53,7 @@ def find_browser():
 @contextmanager
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=find_browser())
+        yield playwright.chromium.launch(executable_path=find_browser(), args=[ONLY_LOOPBACK])
 
 
 @contextmanager
@@ -63,11 +65,11 @@ def visitor(chromium, **options):
     page.faults = []
     page.on("pageerror", lambda error: page.faults.append(error.stack))
 
-    def refuse(route):
-        page.faults.append(f"requested {route.request.url}")
-        route.abort()
+    def note(request):
+        if ELSEWHERE.match(request.url):
+            page.faults.append(f"requested {request.url}")
 
-    context.route(re.compile(r"^https?://(?!localhost:|127\.0\.0\.1:)"), refuse)
+    context.on("request", note)  # a route would switch the browser's cache off
     try:
         yield page
     finally:
