@@ -31,6 +31,13 @@ def test_both_labs_work_in_jupyterlab_and_python_reads_them(page, tmp_path):
         with lab.refit():
             run(2)
         assert len(lab.paths()) == 4
+        page.get_by_label("Rows", exact=True).click(click_count=3)
+        with lab.refit():
+            page.keyboard.type("21\n")  # to JupyterLab, these keys would make the cell a heading
+        assert lab.shape == (21, 16)
+        lab.scrubber.press("Home")
+        lab.scrubber.press("ArrowUp")  # and this one would leave it
+        assert lab.step == 1
         assert page.evaluate("Bokeh.documents.at(-1).roots().some((root) => root.debounce === 0)")  # sendPromptly
         lab.select("World", "Binary world")  # new plots arrive, and the link to Python must survive that
         expect(page.get_by_text("is the result")).to_be_visible(timeout=driver.PATIENCE)

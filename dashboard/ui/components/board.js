@@ -35,7 +35,7 @@ function cellsTowards(from, to, isOpen) {
 }
 
 export function render({model, view, el}) {
-  el.innerHTML = `<canvas tabindex="0" role="application" data-lm-suppress-shortcuts="true"></canvas><output></output><i></i><i></i>`
+  el.innerHTML = `<canvas tabindex="0" role="application"></canvas><output></output><i></i><i></i>`
   const [canvas, readout, ...margins] = el.children
   // Chrome hands a touch to the nearest thing that takes clicks. These keep a swipe beside the board for scrolling.
   for (const margin of margins) margin.onclick = () => {}

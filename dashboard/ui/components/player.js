@@ -120,7 +120,6 @@ export function render({model, view, el}) {
   forward.onclick = control(() => stepTo(index + 1))
   scrubber.oninput = control(() => stepTo(scrubber.valueAsNumber))
   toggle.onclick = control(() => (playing ? pause() : play(index === last() && reel.done ? 0 : index)))
-  el.dataset.lmSuppressShortcuts = true
   // A stroke is about to replace this run, so leave the processor to the refit.
   view.parent.el.addEventListener("stroke", () => (due = performance.now() + STROKE_REST))
   model.on("reel", load)

@@ -29,7 +29,11 @@ export function render({model, view, el}) {
     clearTimeout(timer)
     say(model.when_closed)
   })
-  if (!model.interval) for (const event of ["pointerdown", "keydown"]) view.parent.el.addEventListener(event, ask, true)
+  const isInNotebook = !model.interval
+  if (isInNotebook) {
+    for (const event of ["pointerdown", "keydown"]) view.parent.el.addEventListener(event, ask, true)
+    keepKeys(view.parent.el)
+  }
   model.on("remove", () => clearTimeout(timer))
   ask()
 }

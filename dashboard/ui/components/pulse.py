@@ -21,7 +21,7 @@ class Pulse(Component):
     when_silent = param.String()
     when_closed = param.String()
 
-    JS = read("pulse.js")
+    JS = read("keys.js", "pulse.js")
     CSS = "[role=alert]:not(:empty) { padding: 14px; background: #a33400; color: white; font: 16px sans-serif }"
 
     def receive(self, _question: str) -> None:
