@@ -35,11 +35,13 @@ APPS = {"bare": "benchmarks/bare.py", "dashboard": "dashboard"}
 @contextmanager
 def served(app):
     command = [APPS[app] if word == "dashboard" else word for word in driver.SERVE]
-    with tempfile.TemporaryDirectory() as folder:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        driver.dashboard(folder, command, PYTHONDONTWRITEBYTECODE="") as address,
+    ):
         try:
-            with driver.dashboard(folder, command, PYTHONDONTWRITEBYTECODE="") as address:
-                yield f"{address}/{app}"
-        finally:
+            yield f"{address}/{app}"
+        finally:  # before the server stops: Bokeh trips over messages that arrive during its shutdown
             log = (Path(folder) / "server.log").read_text()
             if "Traceback" in log:
                 raise RuntimeError(f"The server logged an error:\n{log[log.index('Traceback') :]:.5000}")
