@@ -1,4 +1,4 @@
-"""A class of thirty at one server, on loopback: python -m benchmarks.classroom [parts], in about five minutes.
+"""A class of thirty at one server, on loopback: python -m benchmarks.classroom [parts], in about seven minutes.
 
 The parts are `start`, `arrival`, `seated`, `slider`, `drawing` and `shaping`. The bare app is in `bare.py`.
 """
