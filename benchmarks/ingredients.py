@@ -43,7 +43,7 @@ CHANGES = {
 
 
 def changed(method, constant, value, X, y, queries):
-    with patch(f"model.bks.{constant}", value):
+    with patch(f"model.bks.{method}.{constant}", value):
         return regression.kernel_shaping(X, y, queries, method=method)
 
 
