@@ -41,8 +41,9 @@ def centres(grid: Grid, cells: Sequence[Cell] | np.ndarray) -> Floats:
 
 def pixels(grid: Grid, values: np.ndarray) -> np.ndarray:
     """(S,) or (rows, columns) values, indexed by y and then x, as an image is drawn."""
-    y, x = np.indices(grid.shape)
-    return values.reshape(grid.shape)[from_xy(grid.shape, x, y)]
+    y = np.arange(grid.shape[0])
+    rows, _ = from_xy(grid.shape, np.zeros_like(y), y)
+    return values.reshape(grid.shape)[rows]
 
 
 def cell_size(grid: Grid, coordinates: Floats) -> Floats:
